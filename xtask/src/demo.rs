@@ -1,0 +1,93 @@
+//! A real `pulumi up` of `examples/ingress`, which touches nothing of the user's.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use crate::process::{CommandExt, cargo};
+use crate::support::cluster::Cluster;
+use crate::support::stack::Stack;
+use crate::support::tools::root;
+use crate::{progress, tools};
+
+const TOOLS: [&str; 7] = [
+    "etcd",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "kubectl",
+    "pulumi",
+    "pulumi-language-yaml",
+    "pulumi-resource-kubernetes",
+];
+
+/// Builds inlay, deploys the example and prints what the API server then holds.
+pub fn run() -> Result<()> {
+    tools::install(&TOOLS)?;
+    deploy(&build_inlay()?, &root().join("examples/ingress"))
+}
+
+fn build_inlay() -> Result<PathBuf> {
+    progress::step("Building", "inlay");
+    let messages = cargo("build")
+        .args(["--package", "pulumi-inlay"])
+        .arg("--message-format=json-render-diagnostics")
+        .read()?;
+    messages
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .filter(|message| message["target"]["name"] == "inlay")
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .context("cargo built no `inlay` executable")
+}
+
+fn deploy(inlay: &Path, program: &Path) -> Result<()> {
+    progress::step("Starting", "a throw-away Kubernetes API server");
+    let cluster = Cluster::start()?;
+
+    progress::step("Running", "`inlay install` in a temporary Pulumi home");
+    let stack = Stack::new(inlay)?.with_cluster(&cluster);
+    stack.copy_from(program)?;
+
+    progress::step(
+        "Running",
+        format!("`pulumi up` on a copy of {}", program.display()),
+    );
+    let mut up = stack.pulumi_command(&["up", "--yes", "--skip-preview"])?;
+    up.run()?;
+
+    progress::step("Reading", "back from the API server");
+    let output = cluster.kubectl(&["get", "deployments", "-n", "default", "-ojson"], "")?;
+    ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let list: Value = serde_json::from_slice(&output.stdout)?;
+    ensure!(
+        list["items"][0].is_object(),
+        "the program made no Deployment"
+    );
+    items(&list["items"]).for_each(print_deployment);
+    Ok(())
+}
+
+fn print_deployment(deployment: &Value) {
+    let metadata = &deployment["metadata"];
+    println!("Deployment {}", text(&metadata["name"]));
+    for container in items(&deployment["spec"]["template"]["spec"]["containers"]) {
+        println!("  image: {}", text(&container["image"]));
+    }
+    println!("  annotations:");
+    for (key, value) in metadata["annotations"].as_object().into_iter().flatten() {
+        println!("    {key}: {value}");
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

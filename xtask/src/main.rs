@@ -1,0 +1,80 @@
+//! `cargo xtask`: gets the tools, builds the packs, and runs the tests and the demo.
+
+mod demo;
+mod files;
+mod lint;
+mod packs;
+mod process;
+mod progress;
+mod support;
+mod tools;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::process::{CommandExt, cargo};
+
+/// Development tasks for inlay.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Put the pinned tools into target/tools/bin, and find or get a WebAssembly toolchain
+    Tools {
+        /// The tools to get; all of them if none is named
+        #[arg(value_name = "NAME", value_parser = tools::names())]
+        names: Vec<String>,
+    },
+    /// Build every example and test pack into target/packs
+    Packs {
+        /// Also refresh the built-in packs that are checked in under host/packs
+        #[arg(long)]
+        update: bool,
+    },
+    /// Check the formatting of the Rust and Go code, and lint it
+    Lint,
+    /// Get the tools, build the packs, lint, and run every test
+    Test {
+        /// Passed to `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+    /// Deploy examples/ingress to a throw-away API server, and show the patched Deployment
+    Demo,
+}
+
+fn main() -> ExitCode {
+    match Task::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl Task {
+    fn run(self) -> Result<()> {
+        match self {
+            Task::Tools { names } if names.is_empty() => tools::install(&tools::names()),
+            Task::Tools { names } => tools::install(&names),
+            Task::Packs { update } => packs::build(update),
+            Task::Lint => lint::check(),
+            // Taken as typed, since clap drops a leading `--`, which `cargo test` needs.
+            Task::Test { .. } => test(env::args_os().skip(2)),
+            Task::Demo => demo::run(),
+        }
+    }
+}
+
+fn test(args: impl Iterator<Item = OsString>) -> Result<()> {
+    tools::install(&tools::names())?;
+    packs::build(false)?;
+    lint::check()?;
+    progress::step("Testing", "the workspace");
+    let mut command = cargo("test");
+    command.args(["--workspace", "--locked"]).args(args).run()
+}

@@ -1,0 +1,142 @@
+//! Building the example and test packs into components.
+
+mod built_in;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use wit_component::ComponentEncoder;
+
+use crate::process::{CommandExt, cargo, remove_variables};
+use crate::support::tools::root;
+use crate::tools::{self, wasm};
+use crate::{files, progress};
+
+const EXAMPLES: &str = "examples/packs";
+const FIXTURES: &str = "tests/packs";
+
+/// Components, by the name of their pack's folder.
+type Components = BTreeMap<String, Vec<u8>>;
+
+/// Builds every pack into `target/packs`, and with `update` refreshes the checked-in ones.
+pub fn build(update: bool) -> Result<()> {
+    tools::install(&[wasm::NAME])?;
+    let root = root();
+    let names = [
+        names_in(&root.join(EXAMPLES))?,
+        names_in(&root.join(FIXTURES))?,
+    ]
+    .concat();
+    ensure!(!names.is_empty(), "no pack is in {EXAMPLES} or {FIXTURES}");
+
+    let target = root.join("target/packs-build");
+    let _lock = files::lock(&target)?;
+    progress::step("Building", format!("packs {}", names.join(", ")));
+    compile(&names, &target)?;
+
+    let modules = target.join(wasm::TARGET).join("pack");
+    let mut components = Components::new();
+    for name in names {
+        let module = modules.join(format!("inlay_pack_{}.wasm", name.replace('-', "_")));
+        let component = wrap(&module)
+            .with_context(|| format!("cannot make a component of {}", module.display()))?;
+        components.insert(name, component);
+    }
+    write_components(&root.join("target/packs"), &components)?;
+    if update {
+        built_in::update(&root, components)?;
+        progress::step("Updated", built_in::FOLDER);
+    }
+    Ok(())
+}
+
+/// The folders in `parent` that hold a crate.
+fn names_in(parent: &Path) -> Result<Vec<String>> {
+    Ok(files::list(parent)?
+        .iter()
+        .filter(|folder| folder.join("Cargo.toml").is_file())
+        .filter_map(|folder| Some(folder.file_name()?.to_str()?.to_owned()))
+        .collect())
+}
+
+fn compile(names: &[String], target: &Path) -> Result<()> {
+    let rustc = wasm::find()?.context("no compiler has the WebAssembly target")?;
+    let flags: Vec<_> = neutral_paths(&rustc)?
+        .iter()
+        .map(|(path, neutral)| format!("--remap-path-prefix={}={neutral}", path.display()))
+        .collect();
+    let mut command = cargo("build");
+    remove_variables(
+        &mut command,
+        &[
+            "CARGO_PROFILE_",
+            "CARGO_INCREMENTAL",
+            "RUSTC_WORKSPACE_WRAPPER",
+        ],
+    );
+    command
+        .args(["--profile=pack", "--target", wasm::TARGET, "--target-dir"])
+        .arg(target)
+        .args(
+            names
+                .iter()
+                .map(|name| format!("--package=inlay-pack-{name}")),
+        )
+        .env("RUSTC", rustc)
+        // Cargo reads no other source of flags when this one is set.
+        .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+        .run()
+}
+
+/// Folders of this machine that panic locations would name, and what they say instead.
+///
+/// Where several match, rustc takes the last.
+fn neutral_paths(rustc: &Path) -> Result<Vec<(PathBuf, &'static str)>> {
+    let cargo_home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")))
+        .context("cannot find cargo's home; set `CARGO_HOME`")?;
+    let registries = files::list(&cargo_home.join("registry/src"))?;
+    let mut paths = vec![
+        (root(), "inlay"),
+        (wasm::sysroot(rustc)?, "rust"),
+        (cargo_home, "cargo"),
+    ];
+    paths.extend(registries.into_iter().map(|folder| (folder, "crates")));
+    Ok(paths)
+}
+
+fn wrap(module: &Path) -> Result<Vec<u8>> {
+    ComponentEncoder::default()
+        .validate(true)
+        .module(&fs::read(module)?)?
+        .encode()
+}
+
+/// Makes these the only `.wasm` files in a folder.
+fn write_components(folder: &Path, components: &Components) -> Result<()> {
+    for name in component_names(folder)? {
+        if !components.contains_key(&name) {
+            files::remove(&component_path(folder, &name))?;
+        }
+    }
+    for (name, component) in components {
+        files::write(&component_path(folder, name), component)?;
+    }
+    Ok(())
+}
+
+fn component_names(folder: &Path) -> Result<Vec<String>> {
+    Ok(files::list(folder)?
+        .iter()
+        .filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".wasm"))
+        .map(str::to_owned)
+        .collect())
+}
+
+fn component_path(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}.wasm"))
+}

@@ -1,0 +1,10 @@
+//! The end-to-end tests' harness, on which the demo runs too.
+
+#![allow(dead_code, reason = "the demo needs only a part of it")]
+
+#[path = "../../tests/support/cluster.rs"]
+pub mod cluster;
+#[path = "../../tests/support/stack.rs"]
+pub mod stack;
+#[path = "../../tests/support/tools.rs"]
+pub mod tools;

@@ -1,0 +1,89 @@
+//! The pinned programs that the tests and the demo run, installed under `target/tools`.
+
+mod conda;
+pub mod go;
+mod prerequisite;
+mod stamp;
+pub mod wasm;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+pub use self::prerequisite::Prerequisite;
+use self::stamp::Stamp;
+use crate::support::tools::{bin, root};
+use crate::{files, progress};
+
+/// Something that `cargo xtask tools` can install.
+trait Tool {
+    /// What it is called on the command line.
+    fn name(&self) -> &'static str;
+
+    /// Text that changes whenever it must be installed again.
+    fn pin(&self) -> Result<String>;
+
+    /// The files that installing it makes.
+    fn outputs(&self) -> Vec<PathBuf> {
+        vec![bin().join(self.name())]
+    }
+
+    /// What installing it needs.
+    fn prerequisite(&self) -> Prerequisite;
+
+    /// Installs it, over whatever an interrupted attempt has left.
+    fn install(&self) -> Result<()>;
+}
+
+/// Every tool, the quick ones first, so that a failure shows early.
+fn catalogue() -> impl Iterator<Item = &'static dyn Tool> {
+    let downloads = conda::PROGRAMS.iter().map(|tool| tool as &dyn Tool);
+    downloads.chain(go::PROGRAMS.iter().map(|tool| tool as &dyn Tool))
+}
+
+/// The names that [`install`] takes.
+pub fn names() -> Vec<&'static str> {
+    let tools = catalogue().map(Tool::name);
+    [wasm::NAME].into_iter().chain(tools).collect()
+}
+
+/// Installs those of the named tools that are missing or out of date.
+pub fn install(names: &[impl AsRef<str>]) -> Result<()> {
+    let is_named = |name: &str| names.iter().any(|named| named.as_ref() == name);
+    let _lock = files::lock(&folder())?;
+
+    let mut stale = Vec::new();
+    for tool in catalogue().filter(|tool| is_named(tool.name())) {
+        let stamp = Stamp::new(tool.name(), tool.pin()?);
+        if !stamp.is_current(&tool.outputs()) {
+            stale.push((tool, stamp));
+        }
+    }
+    let needs_wasm = is_named(wasm::NAME) && wasm::find()?.is_none();
+
+    let mut prerequisites = vec![Prerequisite::CCompiler];
+    prerequisites.extend(stale.iter().map(|(tool, _)| tool.prerequisite()));
+    prerequisites.extend(needs_wasm.then_some(Prerequisite::WasmInstaller));
+    Prerequisite::check(&prerequisites)?;
+
+    if needs_wasm {
+        wasm::install()?;
+    }
+    std::fs::create_dir_all(bin())?;
+    for (index, (tool, stamp)) in stale.iter().enumerate() {
+        let name = tool.name();
+        progress::step(
+            "Installing",
+            format!("{name} ({} of {})", index + 1, stale.len()),
+        );
+        stamp
+            .renew(|| progress::with_reminders(name, || tool.install()))
+            .with_context(|| format!("cannot install {name}"))?;
+    }
+    progress::step("Ready", format!("tools in {}", folder().display()));
+    Ok(())
+}
+
+fn folder() -> PathBuf {
+    root().join("target/tools")
+}
