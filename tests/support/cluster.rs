@@ -101,10 +101,8 @@ impl Cluster {
     }
 
     fn without_servers() -> Result<Cluster> {
-        let folder = tempfile::Builder::new()
-            .prefix("inlay-cluster-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()?;
+        let folder =
+            tempfile::Builder::new().prefix("inlay-cluster-").permissions(Permissions::from_mode(0o700)).tempdir()?;
         let watchdog = Command::new("sh")
             .args(["-c", WATCHDOG, "watchdog"])
             .arg(folder.path())
@@ -115,12 +113,7 @@ impl Cluster {
             .process_group(0)
             .spawn()
             .context("cannot start the cluster's watchdog")?;
-        Ok(Cluster {
-            servers: Vec::new(),
-            watchdog,
-            kubeconfig: folder.path().join("kubeconfig"),
-            folder,
-        })
+        Ok(Cluster { servers: Vec::new(), watchdog, kubeconfig: folder.path().join("kubeconfig"), folder })
     }
 
     fn start_servers(&mut self) -> Result<()> {
@@ -179,10 +172,7 @@ impl Cluster {
         File::open("/dev/urandom")?.read_exact(&mut random)?;
         let token = format!("{:032x}", u128::from_le_bytes(random));
         let folder = self.folder.path();
-        fs::write(
-            folder.join("tokens.csv"),
-            format!("{token},admin,admin,system:masters\n"),
-        )?;
+        fs::write(folder.join("tokens.csv"), format!("{token},admin,admin,system:masters\n"))?;
         let kubeconfig = json!({
             "apiVersion": "v1",
             "kind": "Config",
@@ -200,10 +190,7 @@ impl Cluster {
     /// A pinned program that sees nothing of the user's environment.
     fn command(&self, name: &str) -> Result<Command> {
         let mut command = Command::new(tool(name)?);
-        command
-            .current_dir(&self.folder)
-            .env_clear()
-            .env("HOME", self.folder.path());
+        command.current_dir(&self.folder).env_clear().env("HOME", self.folder.path());
         Ok(command)
     }
 

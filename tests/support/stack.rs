@@ -39,21 +39,10 @@ const PRIVATE_FOLDERS: [(&str, &str); 6] = [
 ];
 
 /// Pinned programs that lead PATH.
-const PROGRAMS: [&str; 6] = [
-    "pulumi",
-    "pulumi-language-yaml",
-    "helm",
-    "helm4",
-    "kubectl",
-    "kustomize",
-];
+const PROGRAMS: [&str; 6] = ["pulumi", "pulumi-language-yaml", "helm", "helm4", "kubectl", "kustomize"];
 
 /// Pulumi prefers a plugin on PATH, so a folder that holds one of these is left out of it.
-const PLUGINS: [&str; 3] = [
-    "pulumi-resource-kubernetes",
-    "pulumi-resource-inlay",
-    "pulumi-language-inlay",
-];
+const PLUGINS: [&str; 3] = ["pulumi-resource-kubernetes", "pulumi-resource-inlay", "pulumi-language-inlay"];
 
 /// An empty project with inlay installed, and the stack `dev` on a file backend.
 ///
@@ -81,12 +70,8 @@ impl Stack {
     pub fn new(inlay: &Path) -> Result<Stack> {
         let folder = TempDir::with_prefix("inlay-stack-")?;
         let root = folder.path().canonicalize()?;
-        let mut stack = Stack {
-            variables: BTreeMap::new(),
-            project: root.join("project"),
-            created: OnceLock::new(),
-            folder,
-        };
+        let mut stack =
+            Stack { variables: BTreeMap::new(), project: root.join("project"), created: OnceLock::new(), folder };
         for name in ["project", "backend", "bin"] {
             fs::create_dir(root.join(name))?;
         }
@@ -142,8 +127,7 @@ impl Stack {
     /// Copies what a folder holds into the project, following links.
     pub fn copy_from(&self, folder: impl AsRef<Path>) -> Result<()> {
         let folder = folder.as_ref();
-        copy_folder(folder, &self.project)
-            .with_context(|| format!("cannot copy {}", folder.display()))
+        copy_folder(folder, &self.project).with_context(|| format!("cannot copy {}", folder.display()))
     }
 
     /// A command with the stack's environment and working folder.
@@ -157,10 +141,7 @@ impl Stack {
                 command.env_remove(name);
             }
         }
-        command
-            .envs(&self.variables)
-            .current_dir(&self.project)
-            .stdin(Stdio::null());
+        command.envs(&self.variables).current_dir(&self.project).stdin(Stdio::null());
         command
     }
 
@@ -192,11 +173,7 @@ impl Stack {
             sleep(Duration::from_millis(10));
         };
         let signal = status.signal().unwrap_or_default();
-        Ok(Run {
-            code: status.code().unwrap_or(128 + signal),
-            stdout: read_text(stdout)?,
-            stderr: read_text(stderr)?,
-        })
+        Ok(Run { code: status.code().unwrap_or(128 + signal), stdout: read_text(stdout)?, stderr: read_text(stderr)? })
     }
 
     /// Runs Pulumi without prompts or colour. `up` and `destroy` need `--yes`.
@@ -289,26 +266,21 @@ impl Run {
 }
 
 fn link_programs(root: &Path, inlay: &Path) -> Result<()> {
-    let inlay = inlay
-        .canonicalize()
-        .with_context(|| format!("cannot find {}", inlay.display()))?;
+    let inlay = inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?;
     symlink(inlay, root.join("bin/inlay"))?;
     tool("pulumi-language-yaml")?;
     for name in PROGRAMS {
         symlink(tools::bin().join(name), root.join("bin").join(name))?;
     }
     let provider = "pulumi-resource-kubernetes";
-    let plugin = root.join(format!(
-        "pulumi/plugins/resource-kubernetes-v{KUBERNETES_PROVIDER_VERSION}"
-    ));
+    let plugin = root.join(format!("pulumi/plugins/resource-kubernetes-v{KUBERNETES_PROVIDER_VERSION}"));
     fs::create_dir_all(&plugin)?;
     Ok(symlink(tool(provider)?, plugin.join(provider))?)
 }
 
 fn search_path(first: PathBuf) -> Result<OsString> {
     let inherited = env::var_os("PATH").unwrap_or_default();
-    let rest = env::split_paths(&inherited)
-        .filter(|folder| !PLUGINS.iter().any(|plugin| folder.join(plugin).exists()));
+    let rest = env::split_paths(&inherited).filter(|folder| !PLUGINS.iter().any(|plugin| folder.join(plugin).exists()));
     Ok(env::join_paths([first].into_iter().chain(rest))?)
 }
 

@@ -9,10 +9,7 @@ pub const KUBERNETES_PROVIDER_VERSION: &str = "4.24.0";
 
 /// The root of the repository.
 pub fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .parent()
-        .expect("the package is a folder of the repository")
-        .to_path_buf()
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is a folder of the repository").to_path_buf()
 }
 
 /// The folder that `cargo xtask tools` fills.
@@ -23,10 +20,6 @@ pub fn bin() -> PathBuf {
 /// The path of a pinned program. A missing one is an error, so that no test passes without it.
 pub fn tool(name: &str) -> Result<PathBuf> {
     let path = bin().join(name);
-    ensure!(
-        path.is_file(),
-        "`{name}` is not in {}; run `cargo xtask tools`",
-        bin().display()
-    );
+    ensure!(path.is_file(), "`{name}` is not in {}; run `cargo xtask tools`", bin().display());
     Ok(path)
 }

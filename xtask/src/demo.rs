@@ -29,10 +29,8 @@ pub fn run() -> Result<()> {
 
 fn build_inlay() -> Result<PathBuf> {
     progress::step("Building", "inlay");
-    let messages = cargo("build")
-        .args(["--package", "pulumi-inlay"])
-        .arg("--message-format=json-render-diagnostics")
-        .read()?;
+    let messages =
+        cargo("build").args(["--package", "pulumi-inlay"]).arg("--message-format=json-render-diagnostics").read()?;
     messages
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
@@ -49,25 +47,15 @@ fn deploy(inlay: &Path, program: &Path) -> Result<()> {
     let stack = Stack::new(inlay)?.with_cluster(&cluster);
     stack.copy_from(program)?;
 
-    progress::step(
-        "Running",
-        format!("`pulumi up` on a copy of {}", program.display()),
-    );
+    progress::step("Running", format!("`pulumi up` on a copy of {}", program.display()));
     let mut up = stack.pulumi_command(&["up", "--yes", "--skip-preview"])?;
     up.run()?;
 
     progress::step("Reading", "back from the API server");
     let output = cluster.kubectl(&["get", "deployments", "-n", "default", "-ojson"], "")?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let list: Value = serde_json::from_slice(&output.stdout)?;
-    ensure!(
-        list["items"][0].is_object(),
-        "the program made no Deployment"
-    );
+    ensure!(list["items"][0].is_object(), "the program made no Deployment");
     items(&list["items"]).for_each(print_deployment);
     Ok(())
 }

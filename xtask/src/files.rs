@@ -51,10 +51,7 @@ pub fn lock(folder: &Path) -> Result<File> {
     match file.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => {
-            progress::step(
-                "Blocking",
-                format!("on another run in {}", folder.display()),
-            );
+            progress::step("Blocking", format!("on another run in {}", folder.display()));
             file.lock()?;
         }
         Err(TryLockError::Error(error)) => return Err(error.into()),
@@ -71,11 +68,7 @@ pub fn digest(base: &Path, paths: &[impl AsRef<Path>]) -> Result<String> {
     let mut hasher = Sha256::new();
     for path in paths {
         let walk = WalkDir::new(base.join(path)).follow_root_links(false);
-        for entry in walk
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_visible)
-        {
+        for entry in walk.sort_by_file_name().into_iter().filter_entry(is_visible) {
             let entry = entry?;
             let content = if entry.path_is_symlink() {
                 fs::read_link(entry.path())?.as_os_str().as_bytes().to_vec()

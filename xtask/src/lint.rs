@@ -15,22 +15,16 @@ pub fn check() -> Result<()> {
 
     progress::step("Linting", "Rust");
     cargo("fmt").args(["--all", "--check"]).run()?;
-    cargo("clippy")
-        .args(["--workspace", "--all-targets", "--", "-D", "warnings"])
-        .run()?;
+    cargo("clippy").args(["--workspace", "--all-targets", "--", "-D", "warnings"]).run()?;
 
     progress::step("Linting", "Go");
     for module in go::MODULES_WITH_CODE {
         let go_root = go::command(module).args(["env", "GOROOT"]).read()?;
-        let unformatted = Command::new(Path::new(&go_root).join("bin/gofmt"))
-            .arg("-l")
-            .arg(go::folder(module))
-            .read()?;
+        let unformatted =
+            Command::new(Path::new(&go_root).join("bin/gofmt")).arg("-l").arg(go::folder(module)).read()?;
         ensure!(unformatted.is_empty(), "run `gofmt -w` on:\n{unformatted}");
         // The first time, vet analyses every dependency too.
-        progress::with_reminders("go vet", || {
-            go::command(module).args(["vet", "./..."]).run()
-        })?;
+        progress::with_reminders("go vet", || go::command(module).args(["vet", "./..."]).run())?;
     }
     Ok(())
 }

@@ -42,9 +42,7 @@ fn cannot_start(command: &Command) -> String {
 }
 
 fn check(command: &Command, status: ExitStatus) -> Result<()> {
-    let words = [command.get_program()]
-        .into_iter()
-        .chain(command.get_args());
+    let words = [command.get_program()].into_iter().chain(command.get_args());
     let line = words.collect::<Vec<_>>().join(OsStr::new(" "));
     ensure!(status.success(), "`{}` failed ({status})", line.display());
     Ok(())

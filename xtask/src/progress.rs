@@ -21,10 +21,7 @@ pub fn with_reminders<T>(subject: &str, work: impl FnOnce() -> T) -> T {
             while finished.recv_timeout(REMINDER_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 let seconds = start.elapsed().as_secs();
                 let (minutes, seconds) = (seconds / 60, seconds % 60);
-                step(
-                    "Waiting",
-                    format!("for {subject} ({minutes}m {seconds:02}s)"),
-                );
+                step("Waiting", format!("for {subject} ({minutes}m {seconds:02}s)"));
             }
         });
         let _working = working;

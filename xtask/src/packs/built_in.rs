@@ -43,17 +43,10 @@ fn names(root: &Path) -> Result<Vec<String>> {
 /// What the record would say of a pack as it is now.
 fn record_line(root: &Path, name: &str) -> Result<String> {
     let own = ["Cargo.toml", "src"].map(|path| format!("{EXAMPLES}/{name}/{path}"));
-    let sources: Vec<_> = own
-        .iter()
-        .map(String::as_str)
-        .chain(SHARED_SOURCES)
-        .collect();
+    let sources: Vec<_> = own.iter().map(String::as_str).chain(SHARED_SOURCES).collect();
     let sources = files::digest(root, &sources)?;
     let component = fs::read(component_path(&root.join(FOLDER), name))?;
-    Ok(format!(
-        "{name} {sources} {}",
-        hex::encode(Sha256::digest(component))
-    ))
+    Ok(format!("{name} {sources} {}", hex::encode(Sha256::digest(component))))
 }
 
 #[cfg(test)]
@@ -73,11 +66,7 @@ mod tests {
         let lines: Vec<_> = record.lines().filter(|it| !it.starts_with('#')).collect();
         let mut packs = BTreeSet::from_iter(names(root).unwrap());
         packs.extend(component_names(&root.join(FOLDER)).unwrap());
-        packs.extend(
-            lines
-                .iter()
-                .filter_map(|line| Some(line.split_once(' ')?.0.to_owned())),
-        );
+        packs.extend(lines.iter().filter_map(|line| Some(line.split_once(' ')?.0.to_owned())));
         packs.retain(|name| !record_line(root, name).is_ok_and(|line| lines.contains(&&*line)));
         packs.into_iter().collect()
     }
@@ -100,12 +89,7 @@ mod tests {
             write(&folder, &format!("{EXAMPLES}/{name}/src/lib.rs"));
             components.insert(name.to_owned(), name.into());
         }
-        for path in [
-            "guest-sdk/rust/Cargo.toml",
-            "guest-sdk/rust/src/lib.rs",
-            "wit/pack.wit",
-            "elsewhere/file",
-        ] {
+        for path in ["guest-sdk/rust/Cargo.toml", "guest-sdk/rust/src/lib.rs", "wit/pack.wit", "elsewhere/file"] {
             write(&folder, path);
         }
         let link = folder.path().join("guest-sdk/rust/src/link");

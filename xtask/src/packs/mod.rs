@@ -25,11 +25,7 @@ type Components = BTreeMap<String, Vec<u8>>;
 pub fn build(update: bool) -> Result<()> {
     tools::install(&[wasm::NAME])?;
     let root = root();
-    let names = [
-        names_in(&root.join(EXAMPLES))?,
-        names_in(&root.join(FIXTURES))?,
-    ]
-    .concat();
+    let names = [names_in(&root.join(EXAMPLES))?, names_in(&root.join(FIXTURES))?].concat();
     ensure!(!names.is_empty(), "no pack is in {EXAMPLES} or {FIXTURES}");
 
     let target = root.join("target/packs-build");
@@ -41,8 +37,7 @@ pub fn build(update: bool) -> Result<()> {
     let mut components = Components::new();
     for name in names {
         let module = modules.join(format!("inlay_pack_{}.wasm", name.replace('-', "_")));
-        let component = wrap(&module)
-            .with_context(|| format!("cannot make a component of {}", module.display()))?;
+        let component = wrap(&module).with_context(|| format!("cannot make a component of {}", module.display()))?;
         components.insert(name, component);
     }
     write_components(&root.join("target/packs"), &components)?;
@@ -69,22 +64,11 @@ fn compile(names: &[String], target: &Path) -> Result<()> {
         .map(|(path, neutral)| format!("--remap-path-prefix={}={neutral}", path.display()))
         .collect();
     let mut command = cargo("build");
-    remove_variables(
-        &mut command,
-        &[
-            "CARGO_PROFILE_",
-            "CARGO_INCREMENTAL",
-            "RUSTC_WORKSPACE_WRAPPER",
-        ],
-    );
+    remove_variables(&mut command, &["CARGO_PROFILE_", "CARGO_INCREMENTAL", "RUSTC_WORKSPACE_WRAPPER"]);
     command
         .args(["--profile=pack", "--target", wasm::TARGET, "--target-dir"])
         .arg(target)
-        .args(
-            names
-                .iter()
-                .map(|name| format!("--package=inlay-pack-{name}")),
-        )
+        .args(names.iter().map(|name| format!("--package=inlay-pack-{name}")))
         .env("RUSTC", rustc)
         // Cargo reads no other source of flags when this one is set.
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
@@ -100,20 +84,13 @@ fn neutral_paths(rustc: &Path) -> Result<Vec<(PathBuf, &'static str)>> {
         .or_else(|| Some(env::home_dir()?.join(".cargo")))
         .context("cannot find cargo's home; set `CARGO_HOME`")?;
     let registries = files::list(&cargo_home.join("registry/src"))?;
-    let mut paths = vec![
-        (root(), "inlay"),
-        (wasm::sysroot(rustc)?, "rust"),
-        (cargo_home, "cargo"),
-    ];
+    let mut paths = vec![(root(), "inlay"), (wasm::sysroot(rustc)?, "rust"), (cargo_home, "cargo")];
     paths.extend(registries.into_iter().map(|folder| (folder, "crates")));
     Ok(paths)
 }
 
 fn wrap(module: &Path) -> Result<Vec<u8>> {
-    ComponentEncoder::default()
-        .validate(true)
-        .module(&fs::read(module)?)?
-        .encode()
+    ComponentEncoder::default().validate(true).module(&fs::read(module)?)?.encode()
 }
 
 /// Makes these the only `.wasm` files in a folder.

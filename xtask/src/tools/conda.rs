@@ -12,10 +12,8 @@ use crate::files;
 use crate::process::find_program;
 use crate::support::tools::bin;
 
-const KUBERNETES: Environment = Environment {
-    name: "kubernetes",
-    packages: &["kubernetes-server==1.34.3", "kubernetes-client==1.34.3"],
-};
+const KUBERNETES: Environment =
+    Environment { name: "kubernetes", packages: &["kubernetes-server==1.34.3", "kubernetes-client==1.34.3"] };
 
 /// Each program and its pin.
 pub static PROGRAMS: [Program; 7] = [
@@ -52,15 +50,12 @@ impl Environment {
     /// The path of an executable, if the environment is whole, up to date and has it.
     pub fn find(&self, executable: &str) -> Option<PathBuf> {
         let path = self.prefix().join("bin").join(executable);
-        self.stamp()
-            .is_current(std::slice::from_ref(&path))
-            .then_some(path)
+        self.stamp().is_current(std::slice::from_ref(&path)).then_some(path)
     }
 
     /// Makes the environment afresh.
     pub fn create(&self) -> Result<()> {
-        let client =
-            client().context("no conda client (`micromamba`, `mamba` or `conda`) is on PATH")?;
+        let client = client().context("no conda client (`micromamba`, `mamba` or `conda`) is on PATH")?;
         self.stamp().renew(|| {
             files::remove(&self.prefix())?;
             let output = Command::new(&client)
@@ -95,24 +90,12 @@ impl Environment {
 }
 
 impl Program {
-    const fn alone(
-        name: &'static str,
-        executable: &'static str,
-        packages: &'static [&'static str],
-    ) -> Program {
-        Program {
-            name,
-            executable,
-            environment: Environment { name, packages },
-        }
+    const fn alone(name: &'static str, executable: &'static str, packages: &'static [&'static str]) -> Program {
+        Program { name, executable, environment: Environment { name, packages } }
     }
 
     const fn part_of(environment: Environment, name: &'static str) -> Program {
-        Program {
-            name,
-            executable: name,
-            environment,
-        }
+        Program { name, executable: name, environment }
     }
 }
 
@@ -134,13 +117,10 @@ impl Tool for Program {
             self.environment.create()?;
         }
         let executable = self.environment.find(self.executable);
-        let executable = executable
-            .with_context(|| format!("no `{}` in {}", self.executable, self.environment.pin()))?;
+        let executable =
+            executable.with_context(|| format!("no `{}` in {}", self.executable, self.environment.pin()))?;
         let link = bin().join(self.name);
         files::remove(&link)?;
-        Ok(symlink(
-            Path::new("..").join(executable.strip_prefix(super::folder())?),
-            link,
-        )?)
+        Ok(symlink(Path::new("..").join(executable.strip_prefix(super::folder())?), link)?)
     }
 }

@@ -75,10 +75,7 @@ pub struct Program {
 #[derive(Debug)]
 enum Product {
     /// The program, with the pinned version of a module linked into a variable.
-    Executable {
-        version_variable: &'static str,
-        version_of: &'static str,
-    },
+    Executable { version_variable: &'static str, version_of: &'static str },
     /// The program, and beside it the schema that it serves.
     KubernetesProvider,
     /// What the program prints, in this file of `target/tools`.
@@ -93,10 +90,7 @@ pub fn folder(module: &str) -> PathBuf {
 /// The `go` command in a module. Builds and vet share these settings, and so Go's cache.
 pub fn command(module: &str) -> Command {
     let mut command = Command::new("go");
-    command
-        .current_dir(folder(module))
-        .env("CGO_ENABLED", "0")
-        .env("GOWORK", "off");
+    command.current_dir(folder(module)).env("CGO_ENABLED", "0").env("GOWORK", "off");
     command
 }
 
@@ -129,24 +123,18 @@ impl Tool for Program {
 
     fn install(&self) -> Result<()> {
         let minutes = self.cold_minutes;
-        progress::step(
-            "Building",
-            format!("with Go; the first time, about {minutes} min on two cores"),
-        );
+        progress::step("Building", format!("with Go; the first time, about {minutes} min on two cores"));
         match self.product {
-            Product::Executable {
-                version_variable,
-                version_of,
-            } => self.build(version_variable, &self.describe(version_of, "Version")?),
+            Product::Executable { version_variable, version_of } => {
+                self.build(version_variable, &self.describe(version_of, "Version")?)
+            }
             Product::KubernetesProvider => {
                 let version_variable = format!("{PROVIDER_MODULE}/pkg/version.Version");
                 self.build(&version_variable, KUBERNETES_PROVIDER_VERSION)?;
                 copy_provider_schema(Path::new(&self.describe(PROVIDER_MODULE, "Dir")?))
             }
             Product::Output(file) => {
-                let output = command(self.module)
-                    .args(["run", self.package])
-                    .read_bytes()?;
+                let output = command(self.module).args(["run", self.package]).read_bytes()?;
                 files::write(&super::folder().join(file), &output)
             }
         }
@@ -169,9 +157,7 @@ impl Program {
 
     /// One field of what `go list` knows about a dependency.
     fn describe(&self, dependency: &str, field: &str) -> Result<String> {
-        command(self.module)
-            .args(["list", "-m", "-f", &format!("{{{{.{field}}}}}"), dependency])
-            .read()
+        command(self.module).args(["list", "-m", "-f", &format!("{{{{.{field}}}}}"), dependency]).read()
     }
 }
 

@@ -72,10 +72,7 @@ pub fn install(names: &[impl AsRef<str>]) -> Result<()> {
     std::fs::create_dir_all(bin())?;
     for (index, (tool, stamp)) in stale.iter().enumerate() {
         let name = tool.name();
-        progress::step(
-            "Installing",
-            format!("{name} ({} of {})", index + 1, stale.len()),
-        );
+        progress::step("Installing", format!("{name} ({} of {})", index + 1, stale.len()));
         stamp
             .renew(|| progress::with_reminders(name, || tool.install()))
             .with_context(|| format!("cannot install {name}"))?;

@@ -28,11 +28,7 @@ impl Prerequisite {
     pub fn check(needed: &[Prerequisite]) -> Result<()> {
         let needed = BTreeSet::from_iter(needed);
         let missing: Vec<_> = needed.iter().filter_map(|it| it.complaint()).collect();
-        ensure!(
-            missing.is_empty(),
-            "missing prerequisites:\n  - {}",
-            missing.join("\n  - ")
-        );
+        ensure!(missing.is_empty(), "missing prerequisites:\n  - {}", missing.join("\n  - "));
         Ok(())
     }
 
@@ -42,8 +38,7 @@ impl Prerequisite {
             Prerequisite::CCompiler => {
                 let found = env::var_os("CC").is_some() || find_program(&["cc"]).is_some();
                 (!found).then(|| {
-                    "a C compiler (`cc`): install gcc or clang, as with `apt install build-essential`"
-                        .to_owned()
+                    "a C compiler (`cc`): install gcc or clang, as with `apt install build-essential`".to_owned()
                 })
             }
             Prerequisite::Conda => conda::client()
@@ -64,14 +59,12 @@ impl Prerequisite {
 fn go_complaint() -> Option<String> {
     const GET_GO: &str = "install the current release from https://go.dev/dl";
     // Loading a module is what makes Go compare its version with the module's.
-    go::PROGRAMS.iter().find_map(|program| {
-        match go::command(program.module).args(["list", "-m"]).output() {
-            Ok(output) if output.status.success() => None,
-            Ok(output) => {
-                let reason = String::from_utf8_lossy(&output.stderr);
-                Some(format!("a newer Go ({}): {GET_GO}", reason.trim_end()))
-            }
-            Err(_) => Some(format!("Go (`go`): {GET_GO}")),
+    go::PROGRAMS.iter().find_map(|program| match go::command(program.module).args(["list", "-m"]).output() {
+        Ok(output) if output.status.success() => None,
+        Ok(output) => {
+            let reason = String::from_utf8_lossy(&output.stderr);
+            Some(format!("a newer Go ({}): {GET_GO}", reason.trim_end()))
         }
+        Err(_) => Some(format!("Go (`go`): {GET_GO}")),
     })
 }

@@ -22,8 +22,7 @@ impl Stamp {
 
     /// Whether this pin was installed to the end, and its files are still there.
     pub fn is_current(&self, outputs: &[PathBuf]) -> bool {
-        fs::read_to_string(&self.path).is_ok_and(|pin| pin == self.pin)
-            && outputs.iter().all(|output| output.is_file())
+        fs::read_to_string(&self.path).is_ok_and(|pin| pin == self.pin) && outputs.iter().all(|output| output.is_file())
     }
 
     /// Runs an installation, which counts only if it succeeds.
@@ -45,10 +44,7 @@ mod tests {
 
     fn stamp(folder: &TempDir, pin: &str) -> Stamp {
         let path = folder.path().join("stamp");
-        Stamp {
-            path,
-            pin: pin.to_owned(),
-        }
+        Stamp { path, pin: pin.to_owned() }
     }
 
     #[test]
@@ -56,9 +52,7 @@ mod tests {
         let folder = TempDir::new().unwrap();
         let program = folder.path().join("program");
         let outputs = slice::from_ref(&program);
-        stamp(&folder, "1")
-            .renew(|| files::write(&program, b""))
-            .unwrap();
+        stamp(&folder, "1").renew(|| files::write(&program, b"")).unwrap();
         assert!(stamp(&folder, "1").is_current(outputs));
         assert!(!stamp(&folder, "2").is_current(outputs));
         files::remove(&program).unwrap();
@@ -69,9 +63,7 @@ mod tests {
     fn an_unfinished_installation_counts_for_neither_pin() {
         let folder = TempDir::new().unwrap();
         stamp(&folder, "1").renew(|| Ok(())).unwrap();
-        stamp(&folder, "2")
-            .renew(|| bail!("interrupted"))
-            .unwrap_err();
+        stamp(&folder, "2").renew(|| bail!("interrupted")).unwrap_err();
         assert!(!stamp(&folder, "1").is_current(&[]));
         assert!(!stamp(&folder, "2").is_current(&[]));
     }
