@@ -1,0 +1,174 @@
+//! Drives libyaml, and keeps from it the few inputs that it would panic on.
+
+use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
+
+use libyaml_safer::{Encoding, Event, EventData, MappingStyle, Mark, Parser, ScalarStyle, SequenceStyle};
+
+use super::Dialect;
+use super::builder::{Builder, Opening};
+use super::fault::Fault;
+use super::lines::{BLANKS, BOM, before_break, is_break, is_space, line_end, next_token};
+use super::pieces::{content_start, is_finished};
+use super::scalar::Scalar;
+use super::tree::{Layout, Style, Tree};
+use crate::value::MAX_DEPTH;
+
+/// Ends a last line that has no break, since libyaml panics at the end of input in a block scalar or
+/// after a backslash. Unlike `\n`, this break can be told apart in a scalar and taken off again.
+const FINAL_BREAK: &str = "\u{2028}";
+
+pub(super) fn parse(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
+    if is_finished(text, content_start(text)) {
+        return Ok(None);
+    }
+    refuse_tags_before_commas(text)?;
+    read(text, dialect)
+}
+
+fn read(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
+    let body = text.trim_start_matches(BOM);
+    let skipped = text.len() - body.len();
+    let offset = |mark: Mark| text.floor_char_boundary(skipped + mark.index as usize);
+    let mut parser = parser(body);
+    let mut builder = Builder::new(text, dialect);
+    loop {
+        let Event { data, start_mark, end_mark, .. } =
+            parser.parse().map_err(|error| Fault::syntax(text, &error, offset))?;
+        let (start, end) = (offset(start_mark), offset(end_mark));
+        match data {
+            EventData::StreamEnd => return Ok(builder.finish(false)),
+            EventData::StreamStart { .. } | EventData::DocumentStart { .. } | EventData::DocumentEnd { .. } => {}
+            EventData::Alias { anchor } => builder.alias(&anchor, start..end)?,
+            EventData::Scalar { anchor, tag, value, style, .. } => {
+                let mut scalar = Scalar { text: value, style: style_of(style), tag };
+                let mut end = end;
+                if scalar.style.is_block() {
+                    if skipped + end_mark.index as usize > text.len() && scalar.text.ends_with(FINAL_BREAK) {
+                        scalar.text.pop();
+                    }
+                    end = block_end(text, start..end, &scalar.text);
+                }
+                builder.scalar(scalar, anchor.map(Into::into), start..end)?;
+            }
+            EventData::SequenceStart { anchor, style, .. } => {
+                let layout = if style == SequenceStyle::Flow { Layout::Flow } else { Layout::Block };
+                // The event of a list that is not indented under its key includes the first `-`.
+                let past_dash = layout == Layout::Block && !text[end..].starts_with('-');
+                let body = if past_dash { text.floor_char_boundary(end.saturating_sub(1)) } else { end };
+                builder.open(Opening { is_map: false, layout, anchor: anchor.map(Into::into), start, body })?;
+            }
+            EventData::MappingStart { anchor, style, .. } => {
+                let (layout, body) = match style {
+                    MappingStyle::Flow if start < end && text[..end].ends_with('{') => (Layout::Flow, end),
+                    MappingStyle::Flow => (Layout::Pair, start),
+                    _ => (Layout::Block, end),
+                };
+                builder.open(Opening { is_map: true, layout, anchor: anchor.map(Into::into), start, body })?;
+            }
+            EventData::SequenceEnd | EventData::MappingEnd => builder.close(end)?,
+        }
+    }
+}
+
+fn parser(text: &str) -> Parser<impl BufRead> {
+    let ending = if text.ends_with(is_break) { "" } else { FINAL_BREAK };
+    let mut parser = Parser::new();
+    parser.set_encoding(Encoding::Utf8);
+    // libyaml widens all that it is offered to four bytes a character.
+    parser.set_input(BufReader::with_capacity(4096, text.as_bytes().chain(ending.as_bytes())));
+    parser
+}
+
+fn style_of(style: ScalarStyle) -> Style {
+    match style {
+        ScalarStyle::SingleQuoted => Style::SingleQuoted,
+        ScalarStyle::DoubleQuoted => Style::DoubleQuoted,
+        ScalarStyle::Literal => Style::Literal,
+        ScalarStyle::Folded => Style::Folded,
+        _ => Style::Plain,
+    }
+}
+
+/// The `|` or `>` and its modifiers, in a block scalar whose anchor or tag starts at `start`.
+pub(super) fn block_header(text: &str, mut start: usize) -> Option<Range<usize>> {
+    while text[start..].starts_with(['&', '!']) {
+        start = next_token(text, start + text[start..].find(is_space)?);
+    }
+    let rest = text[start..].strip_prefix(['|', '>'])?;
+    let rest = rest.trim_start_matches(|letter| matches!(letter, '+' | '-' | '1'..='9'));
+    Some(start..text.len() - rest.len())
+}
+
+/// The end of the last line of a block scalar that counts towards its `content`.
+fn block_end(text: &str, span: Range<usize>, content: &str) -> usize {
+    let keeps = block_header(text, span.start).is_some_and(|header| text[header].contains('+'));
+    let last_line = content.trim_end_matches('\n').rsplit('\n').next().unwrap_or_default();
+    let ends_in_blanks = !last_line.is_empty() && last_line.trim_matches(BLANKS).is_empty();
+    if ends_in_blanks || keeps {
+        let has_unread_blanks = content.is_empty() || content.ends_with('\n');
+        let end = if has_unread_blanks { text[..span.end].trim_end_matches(' ').len() } else { span.end };
+        before_break(text, end).unwrap_or(end)
+    } else {
+        line_end(text, text[..span.end].trim_end_matches(is_space).len())
+    }
+}
+
+/// libyaml panics on `[!tag, a]`. Only parsing tells such a tag from text like `=, !=, <`, so
+/// this parses a copy with `@` for the `!`, which is the same inside a scalar and an error outside.
+fn refuse_tags_before_commas(text: &str) -> Result<(), Fault> {
+    let suspects = suspect_tags(text);
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let mut masked = String::with_capacity(text.len());
+    for position in suspects {
+        masked.push_str(&text[masked.len()..position]);
+        masked.push('@');
+    }
+    masked.push_str(&text[masked.len()..]);
+    let body = masked.trim_start_matches(BOM);
+    let offset = |mark: Mark| text.floor_char_boundary(masked.len() - body.len() + mark.index as usize);
+    let mut parser = parser(body);
+    let mut depth = 0;
+    // Beyond the nesting limit, the real reading stops as well.
+    while depth <= MAX_DEPTH {
+        match parser.parse().map_err(|error| Fault::syntax(text, &error, offset))?.data {
+            EventData::StreamEnd => break,
+            EventData::SequenceStart { .. } | EventData::MappingStart { .. } => depth += 1,
+            EventData::SequenceEnd | EventData::MappingEnd => depth -= 1,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The positions of each `!` that could start a tag which ends at a comma.
+fn suspect_tags(text: &str) -> Vec<usize> {
+    let in_tag = |letter: char| letter.is_ascii_alphanumeric() || "_-;/?:@&=+$.%!~*'()".contains(letter);
+    let mut suspects = Vec::new();
+    let (mut run_end, mut verbatim_end) = (0, 0);
+    for (position, _) in text.match_indices('!') {
+        let may_start_token =
+            text[..position].ends_with(|letter| is_space(letter) || "[]{},:?'\"\u{feff}".contains(letter));
+        if !may_start_token {
+            continue;
+        }
+        let end_of = |stops: &dyn Fn(char) -> bool| text[position..].find(stops).map_or(text.len(), |at| position + at);
+        let ends_at_comma = if text[position..].starts_with("!<") {
+            if verbatim_end <= position {
+                verbatim_end = end_of(&|letter| letter == '>' || is_space(letter));
+            }
+            text[verbatim_end..].starts_with(">,")
+        } else {
+            if run_end <= position {
+                run_end = end_of(&|letter| !in_tag(letter));
+            }
+            text[run_end..].starts_with(',')
+        };
+        if ends_at_comma {
+            suspects.push(position);
+        }
+    }
+    suspects
+}

@@ -1,0 +1,79 @@
+//! Cutting a stream into documents without parsing them.
+
+use std::ops::Range;
+
+use super::json;
+use super::lines::{BOM, is_space, line_end, line_start, next_token, skip_space};
+
+/// Ranges that cover `text` in order, each holding at most one document.
+///
+/// A piece starts with its directives and its `---`, and ends with its `...`. No scalar can hold
+/// such a marker at the start of a line, so no context is needed to find them.
+pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
+    let mut cuts = vec![0];
+    let mut directives = None;
+    let mut has_content = false;
+    let mut end = 0;
+    for whole in text.split_inclusive('\n') {
+        let start = end;
+        end += whole.len();
+        let line = whole.strip_prefix(BOM).unwrap_or(whole);
+        if starts_with_marker(line, "---") {
+            cuts.push(directives.take().unwrap_or(start));
+            has_content = !is_remark(&line[3..]);
+        } else if starts_with_marker(line, "...") {
+            cuts.push(end);
+            (directives, has_content) = (None, false);
+        } else if line.starts_with("%YAML ") || line.starts_with("%TAG ") {
+            directives.get_or_insert(start);
+        } else if !has_content || directives.is_some() {
+            // Concatenating files leaves their byte order marks after the separators.
+            if line.len() < whole.len() && !has_content {
+                cuts.push(start);
+            }
+            if !is_remark(line) {
+                (directives, has_content) = (None, true);
+            }
+        }
+    }
+    cuts.push(text.len());
+    cuts.dedup();
+    let mut pieces = Vec::with_capacity(cuts.len());
+    for (&start, &end) in cuts.iter().zip(&cuts[1..]) {
+        let mut start = start;
+        while let Some(length) = leading_object(&text[start..end]) {
+            pieces.push(start..start + length);
+            start += length;
+        }
+        pieces.push(start..end);
+    }
+    pieces
+}
+
+/// Where the content of a piece starts, after any `---` and comments.
+pub(super) fn content_start(piece: &str) -> usize {
+    let start = next_token(piece, piece.len() - piece.trim_start_matches(BOM).len());
+    if starts_with_marker(&piece[start..], "---") { next_token(piece, start + 3) } else { start }
+}
+
+/// Whether nothing but comments and `...` follows `position`.
+pub(super) fn is_finished(piece: &str, position: usize) -> bool {
+    let next = next_token(piece, position);
+    let marker = starts_with_marker(&piece[next..], "...") && line_start(piece, next) == next;
+    (if marker { next_token(piece, next + 3) } else { next }) == piece.len()
+}
+
+/// The length of the JSON object at the start of `piece`, if another follows it.
+fn leading_object(piece: &str) -> Option<usize> {
+    let end = json::value_end(piece, content_start(piece))?;
+    let next = skip_space(piece, end);
+    piece[next..].starts_with('{').then(|| piece[end..next].rfind('\n').map_or(next, |newline| end + newline + 1))
+}
+
+fn starts_with_marker(line: &str, marker: &str) -> bool {
+    line.strip_prefix(marker).is_some_and(|rest| rest.chars().next().is_none_or(is_space))
+}
+
+fn is_remark(line: &str) -> bool {
+    next_token(line, 0) >= line_end(line, 0)
+}

@@ -1,0 +1,57 @@
+//! Which parts of a configuration file must not be shown in a message.
+
+use std::ops::Range;
+
+use super::tree::{Node, Shape, Tree};
+
+const SECRET_WORDS: [&str; 13] = [
+    "secret",
+    "secure",
+    "passw",
+    "passphrase",
+    "pwd",
+    "token",
+    "credential",
+    "apikey",
+    "accesskey",
+    "privatekey",
+    "encryptedkey",
+    "encryptionsalt",
+    "authorization",
+];
+
+/// Whether a value called `name` may be secret. This covers `fn::secret` and `secure`.
+pub(super) fn looks_secret(name: &str) -> bool {
+    let letters: String =
+        name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase()).collect();
+    SECRET_WORDS.iter().any(|word| letters.contains(word))
+}
+
+/// The text of every entry that may be secret, and of every anchor that such an entry uses.
+pub(super) fn secret_spans(tree: &Tree) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let mut secret = vec![false; tree.nodes.len()];
+    // Backwards, containers come before their members and aliases before their anchors.
+    for (id, node) in tree.nodes.iter().enumerate().rev() {
+        if let (true, Shape::Alias(target)) = (secret[id], &node.shape) {
+            secret[*target] = true;
+            spans.push(tree[*target].span.clone());
+        }
+        let names_a_secret = names_a_secret(node);
+        for member in node.members() {
+            let key = node.entry(member).map_or("", |(key, _)| key);
+            if secret[id] {
+                secret[member.node] = true;
+            } else if looks_secret(key) || key == "value" && names_a_secret {
+                secret[member.node] = true;
+                spans.push(member.start..tree[member.node].span.end);
+            }
+        }
+    }
+    spans
+}
+
+/// Whether this is a pair like `{name: DB_PASSWORD, value: …}`.
+fn names_a_secret(node: &Node) -> bool {
+    ["name", "key", "path"].iter().filter_map(|key| node.value.get(key)?.as_text()).any(looks_secret)
+}
