@@ -1,0 +1,63 @@
+//! What may not be written, whatever the place.
+
+use super::{Refusal, Resource};
+use crate::value::{Data, MAX_DEPTH, Value};
+
+/// The key that makes the engine read a map as an asset, a secret, an output or a reference.
+pub const SIGNATURE_KEY: &str = "4dabf18193072939515e22adb298388d";
+
+/// Text that the engine reads as an unknown: the plain one, then the six typed ones.
+pub const UNKNOWN_SENTINELS: [&str; 7] = [
+    "04da6b54-80e4-46f7-96ec-b56ff0331ba9",
+    "1c4a061d-8072-4f0a-a4cb-0ff528b18fe7",
+    "3eeb2bf0-c639-47a8-9e75-3b44932eb421",
+    "6a19a0b0-7e62-4c92-b797-7f8e31da9cc2",
+    "030794c1-ac77-496b-92df-f27374a8bd58",
+    "e48ece36-62e2-4504-bad9-02848725956a",
+    "dd056dcd-154b-4c76-9bd3-c8f88648b5ff",
+];
+
+/// Roughly what a value costs the host, apart from its text.
+pub(super) const NODE_BYTES: usize = 64;
+
+/// Refuses a key that the engine would take for its own.
+pub(super) fn check_key(key: &str) -> Result<(), Refusal> {
+    if key == SIGNATURE_KEY { Err(Refusal::Forgery) } else { Ok(()) }
+}
+
+/// Checks a value that is to lie `depth` deep, and returns its size with shared parts counted each time.
+pub(super) fn weigh(value: &Value, depth: usize) -> Result<usize, Refusal> {
+    if depth > MAX_DEPTH {
+        return Err(Refusal::TooDeep);
+    }
+    let mut bytes = NODE_BYTES;
+    match value.data() {
+        Data::Text(text) if UNKNOWN_SENTINELS.contains(&text.as_str()) => return Err(Refusal::Forgery),
+        Data::Text(text) => bytes += text.len(),
+        Data::Opaque(opaque) => bytes += text_bytes(&opaque.content),
+        Data::Map(entries) => {
+            for key in entries.keys() {
+                check_key(key)?;
+                bytes += key.len();
+            }
+        }
+        _ => {}
+    }
+    value.members().try_fold(bytes, |bytes, member| Ok(bytes + weigh(member, depth + 1)?))
+}
+
+fn text_bytes(value: &Value) -> usize {
+    value.as_text().map_or(0, str::len) + value.members().map(text_bytes).sum::<usize>()
+}
+
+/// Whether writing this top-level property could make Pulumi run a program, or write where it should not.
+pub(super) fn runs_a_program(resource: &Resource, key: &str) -> bool {
+    let type_token = resource.type_token.as_str();
+    // The engine keeps a provider's plugin name, version and download address under `__internal`,
+    // and a dynamic provider's code under `__provider`.
+    matches!(key, "postRenderer" | "postrender" | "kubeconfig" | "__internal" | "__provider")
+        || type_token.starts_with("command:")
+        || type_token.starts_with("pulumi:providers:") && matches!(key, "pluginDownloadURL" | "version")
+        || type_token == "pulumi:providers:kubernetes"
+            && matches!(key, "helmReleaseSettings" | "renderYamlToDirectory" | "context" | "cluster")
+}

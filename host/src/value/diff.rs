@@ -1,0 +1,95 @@
+//! What differs between two values.
+
+use super::{Data, Map, Path, Segment, Value};
+
+/// One place that differs. It never lies inside a secret: then the secret is the place.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Change {
+    /// Where.
+    pub path: Path,
+    /// What was there, if anything.
+    pub before: Option<Value>,
+    /// What is there now, if anything.
+    pub after: Option<Value>,
+}
+
+/// The smallest places at which `after` differs from `before`, in content or in marks.
+pub fn diff(before: &Value, after: &Value) -> Vec<Change> {
+    let mut changes = Vec::new();
+    collect(&mut Vec::new(), Some(before), Some(after), &mut changes);
+    changes
+}
+
+fn collect(path: &mut Vec<Segment>, before: Option<&Value>, after: Option<&Value>, changes: &mut Vec<Change>) {
+    if before.zip(after).is_some_and(|(before, after)| before.is(after)) {
+        return;
+    }
+    let found = changes.len();
+    let mut member = |segment: Segment, before: Option<&Value>, after: Option<&Value>| {
+        path.push(segment);
+        collect(path, before, after, changes);
+        path.pop();
+    };
+    let secret = before.into_iter().chain(after).any(Value::is_secret);
+    match (before.map(Value::data), after.map(Value::data)) {
+        _ if secret => {}
+        (None | Some(Data::Null | Data::Map(_)), Some(Data::Map(news))) => {
+            let olds = before.and_then(Value::as_map);
+            for (key, new) in news {
+                member(key.as_str().into(), olds.and_then(|olds| olds.get(key)), Some(new));
+            }
+            for (key, old) in olds.into_iter().flatten().filter(|(key, _)| !news.contains_key(*key)) {
+                member(key.as_str().into(), Some(old), None);
+            }
+        }
+        (Some(Data::List(olds)), Some(Data::List(news))) => {
+            let (start, end) = shared_ends(olds, news);
+            let (olds, news) = (&olds[start..olds.len() - end], &news[start..news.len() - end]);
+            for offset in 0..olds.len().max(news.len()) {
+                member((start + offset).into(), olds.get(offset), news.get(offset));
+            }
+        }
+        _ => {}
+    }
+    if changes.len() == found && before != after {
+        changes.push(Change { path: Path(path.clone()), before: before.cloned(), after: after.cloned() });
+    }
+}
+
+/// How many items two lists of different lengths share at the start, and then at the end.
+pub fn shared_ends(olds: &[Value], news: &[Value]) -> (usize, usize) {
+    if olds.len() == news.len() {
+        return (0, 0);
+    }
+    let start = olds.iter().zip(news).take_while(|(old, new)| old == new).count();
+    let end = olds[start..].iter().rev().zip(news[start..].iter().rev()).take_while(|(old, new)| old == new).count();
+    (start, end)
+}
+
+impl Value {
+    /// The value that will turn out to be either this one or `other`: unknown wherever they differ.
+    ///
+    /// An unknown stands for an absent entry too, as it does in Pulumi.
+    #[must_use]
+    pub fn or(&self, other: &Value) -> Value {
+        if self == other {
+            return self.clone();
+        }
+        let either = |ours: Option<&Value>, theirs: Option<&Value>| match (ours, theirs) {
+            (Some(ours), Some(theirs)) => ours.or(theirs),
+            _ => ours.or(theirs).map_or_else(Value::unknown, |only| Value::new(Data::Unknown, only.marks_within())),
+        };
+        let data = match (self.data(), other.data()) {
+            (Data::Map(ours), Data::Map(theirs)) => {
+                let keys = ours.keys().chain(theirs.keys().filter(|key| !ours.contains_key(*key)));
+                Data::Map(keys.map(|key| (key.clone(), either(ours.get(key), theirs.get(key)))).collect::<Map>())
+            }
+            (Data::List(ours), Data::List(theirs)) if ours.len() == theirs.len() => {
+                Data::List(ours.iter().zip(theirs).map(|(our, their)| our.or(their)).collect())
+            }
+            (ours, theirs) if super::compare::same_leaf(ours, theirs) => ours.clone(),
+            _ => return Value::new(Data::Unknown, self.marks_within().and(&other.marks_within())),
+        };
+        Value::new(data, self.marks().and(other.marks()))
+    }
+}

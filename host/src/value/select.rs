@@ -1,0 +1,117 @@
+//! Finding the places that a pattern names.
+
+use super::{Data, Marks, Path, Segment, Selector, Truth, Value};
+
+/// How sure it is that a pattern names a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It does. Nothing need be there yet.
+    Certain,
+    /// A filter on the way hangs on an unknown.
+    Undecided,
+    /// The place is an unknown, and the pattern goes on below it.
+    BelowUnknown,
+    /// The place is a secret, or a list filtered by one, and the pattern would look inside it.
+    Withheld,
+}
+
+/// A place that a pattern names, or where it had to stop. Each step of the path used one selector.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// Where it is.
+    pub path: Path,
+    /// How sure that is.
+    pub reach: Reach,
+}
+
+/// The places that a pattern names, in document order, and what choosing them hung on.
+#[derive(Debug, Default)]
+pub struct Selection {
+    /// The places.
+    pub places: Vec<Place>,
+    /// The marks of every value that was looked at to choose them.
+    pub consulted: Marks,
+    /// Lists that are not secret, whose items were chosen by a field that is.
+    pub chosen_by_secret: Vec<Path>,
+}
+
+impl Selection {
+    /// Follows `selectors` from `root`, through secrets only if `see_secrets`.
+    pub fn of(root: &Value, selectors: &[Selector], see_secrets: bool) -> Self {
+        let mut walk = Walk { see_secrets, path: Vec::new(), selection: Self::default() };
+        walk.follow(Some(root), selectors, &Marks::default(), Reach::Certain);
+        walk.selection
+    }
+}
+
+struct Walk {
+    see_secrets: bool,
+    path: Vec<Segment>,
+    selection: Selection,
+}
+
+impl Walk {
+    fn found(&mut self, reach: Reach) {
+        self.selection.places.push(Place { path: Path(self.path.clone()), reach });
+    }
+
+    fn follow(&mut self, value: Option<&Value>, selectors: &[Selector], above: &Marks, reach: Reach) {
+        let Some((selector, rest)) = selectors.split_first() else {
+            return self.found(reach);
+        };
+        let marks = value.map_or_else(|| above.clone(), |value| above.and(value.marks()));
+        if marks.secret && !self.see_secrets {
+            return self.found(Reach::Withheld);
+        }
+        if value.is_some_and(Value::is_unknown) {
+            self.selection.consulted.add(&marks);
+            return self.found(Reach::BelowUnknown);
+        }
+        let mut members = Vec::new();
+        match (selector, value.map(Value::data)) {
+            (Selector::Exact(segment), _) => members.push((segment.clone(), reach)),
+            (Selector::Each, Some(Data::Map(entries))) => {
+                members.extend(entries.keys().map(|key| (key.as_str().into(), reach)));
+            }
+            (Selector::Each, Some(Data::List(items))) => {
+                members.extend((0..items.len()).map(|index| (index.into(), reach)));
+            }
+            (Selector::Where { field, text }, Some(Data::List(items))) => {
+                let field = [field.as_str().into()];
+                let mut consulted = Marks::default();
+                items.iter().for_each(|item| consulted.add(&item.marks_along(&field)));
+                if consulted.secret && !self.see_secrets {
+                    return self.found(Reach::Withheld);
+                }
+                if consulted.secret && !marks.secret {
+                    self.selection.chosen_by_secret.push(Path(self.path.clone()));
+                }
+                self.selection.consulted.add(&consulted);
+                for (index, item) in items.iter().enumerate() {
+                    match reads_as(item, &field, text) {
+                        Truth::Yes => members.push((index.into(), reach)),
+                        Truth::Undecided => members.push((index.into(), Reach::Undecided)),
+                        Truth::No => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+        if !matches!(selector, Selector::Exact(_)) {
+            self.selection.consulted.add(&marks);
+        }
+        for (segment, reach) in members {
+            let member = value.and_then(|value| value.member(&segment));
+            self.path.push(segment);
+            self.follow(member, rest, &marks, reach);
+            self.path.pop();
+        }
+    }
+}
+
+fn reads_as(item: &Value, field: &[Segment], text: &str) -> Truth {
+    if item.along(field).any(Value::is_unknown) {
+        return Truth::Undecided;
+    }
+    item.at(field).and_then(Value::spelling).is_some_and(|spelling| spelling == text).into()
+}
