@@ -1,0 +1,98 @@
+//! What the settings make of one image.
+
+use std::collections::BTreeMap;
+
+use inlay_sdk::{Error, Output, Result, bail};
+
+use crate::reference::{Reference, prefix};
+
+/// The `mirror` key for every registry that has no entry of its own.
+const ANY_REGISTRY: &str = "*";
+
+/// The `mirror` and `replace` settings, parsed. A target that is `None` is unknown.
+pub struct Rewrite {
+    mirrors: Vec<Mirror>,
+    replacements: Vec<(Reference, Option<(String, Reference)>)>,
+}
+
+struct Mirror {
+    /// A prefix in full, or nothing for any registry.
+    source: Option<String>,
+    /// The target as it was written, and in full.
+    target: Option<(String, String)>,
+}
+
+impl Rewrite {
+    pub fn new(mirror: &BTreeMap<String, Output<String>>, replace: &BTreeMap<String, Output<String>>) -> Result<Self> {
+        let full = |text: &str| {
+            prefix(text).ok_or_else(|| Error::msg(format!("`{text}` in `mirror` is not a registry or a prefix")))
+        };
+        let image = |text: &str| {
+            Reference::parse(text).ok_or_else(|| Error::msg(format!("`{text}` in `replace` is not an image")))
+        };
+        let mut rewrite = Self { mirrors: Vec::new(), replacements: Vec::new() };
+        for (source, target) in mirror {
+            let source = (source != ANY_REGISTRY).then(|| full(source)).transpose()?;
+            let target = target.clone().known().map(|text| full(&text).map(|full| (text, full))).transpose()?;
+            rewrite.mirrors.push(Mirror { source, target });
+        }
+        for (old, new) in replace {
+            let new = new.clone().known().map(|text| image(&text).map(|image| (text, image))).transpose()?;
+            rewrite.replacements.push((image(old)?, new));
+        }
+        rewrite.refuse_chains()?;
+        Ok(rewrite)
+    }
+
+    /// A prefix that is both a source and another's target could not be told from one already mirrored.
+    fn refuse_chains(&self) -> Result<()> {
+        for Mirror { source, target } in &self.mirrors {
+            let moved = target.as_ref().map(|(_, full)| full) != source.as_ref();
+            if let Some(source) = source.as_ref().filter(|source| moved && self.targets().any(|full| full == *source)) {
+                bail!("`{source}` is both a source and a target in `mirror`");
+            }
+        }
+        Ok(())
+    }
+
+    fn targets(&self) -> impl Iterator<Item = &str> {
+        self.mirrors.iter().filter_map(|mirror| mirror.target.as_ref().map(|(_, full)| full.as_str()))
+    }
+
+    /// Whether a setting other than `*` speaks of this image.
+    pub fn names(&self, image: &Reference) -> bool {
+        self.mirrors.iter().filter_map(|mirror| mirror.source.as_ref()).any(|source| image.below(source).is_some())
+            || self.replacements.iter().any(|(old, _)| old.covers(image))
+    }
+
+    /// The image after `replace` and then `mirror`, or `None` to leave it as it is.
+    pub fn apply(&self, image: &Reference) -> Output<Option<String>> {
+        let replacements = self.replacements.iter().filter(|(old, _)| old.covers(image));
+        match replacements.max_by_key(|(old, _)| old.version.len()) {
+            None => self.mirror(image),
+            Some((_, None)) => Output::unknown(),
+            Some((_, Some((text, new)))) => {
+                let kept = if new.version.is_empty() { image.version.as_str() } else { "" };
+                let new = Reference { version: new.version.clone() + kept, ..new.clone() };
+                self.mirror(&new).map(|mirrored| Some(mirrored.unwrap_or_else(|| format!("{text}{kept}"))))
+            }
+        }
+    }
+
+    /// The longest prefix decides. If that is a target, the image is mirrored already.
+    fn mirror(&self, image: &Reference) -> Output<Option<String>> {
+        let matches = self.mirrors.iter().filter_map(|mirror| match &mirror.source {
+            Some(source) => Some((source.len(), image.below(source)?.to_owned(), mirror)),
+            // A port's colon may not stand in a folder's name.
+            None => Some((0, format!("/{}", image.name.replace(':', "-")), mirror)),
+        });
+        let Some((length, rest, mirror)) = matches.max_by_key(|(length, ..)| *length) else { return None.into() };
+        if self.targets().any(|target| target.len() >= length && image.below(target).is_some()) {
+            return None.into();
+        }
+        match &mirror.target {
+            Some((target, _)) => Some(format!("{}{rest}{}", target.trim_end_matches('/'), image.version)).into(),
+            None => Output::unknown(),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+use inlay_sdk::testing::{Case, Outcome};
+use serde_json::{Value, json};
+
+const POD: &str = "kubernetes:core/v1:Pod";
+
+fn mirrors() -> Value {
+    json!({"mirror": {"docker.io": "m.test/hub", "*": "m.test"}})
+}
+
+/// Runs the pack, and checks that a second run changes nothing.
+fn run(type_token: &str, props: Value, settings: &Value) -> Outcome {
+    let run = |props| Case::new(type_token, props).settings(settings.clone()).allow_secrets().run(&super::pack());
+    let outcome = run(props).unwrap();
+    assert_eq!(run(outcome.props()).unwrap().props(), outcome.props());
+    outcome
+}
+
+fn container(container: Value, settings: &Value) -> Outcome {
+    run(POD, json!({"spec": {"containers": [container]}}), settings)
+}
+
+fn image(image: &str, settings: &Value) -> Value {
+    container(json!({"image": image}), settings).at("$pod.containers[0].image")
+}
+
+fn noted(outcome: &Outcome) -> Vec<&str> {
+    outcome.notes.iter().map(|note| note.path.as_str()).collect()
+}
+
+#[test]
+fn every_spelling_of_a_name_is_mirrored_alike() {
+    for (old, new) in [
+        ("redis", "m.test/hub/library/redis"),
+        ("docker.io/redis", "m.test/hub/library/redis"),
+        ("index.docker.io/library/redis", "m.test/hub/library/redis"),
+        ("acme/app", "m.test/hub/acme/app"),
+        ("quay.io/a/b:1@sha256:ab12", "m.test/quay.io/a/b:1@sha256:ab12"),
+        ("localhost:5000/app:1", "m.test/localhost-5000/app:1"),
+        ("m.test/own/app", "m.test/own/app"),
+    ] {
+        assert_eq!(image(old, &mirrors()), new);
+    }
+}
+
+#[test]
+fn the_longest_prefix_decides_and_ends_at_a_folder() {
+    let settings = json!({"mirror": {"quay.io": "m.test/q", "quay.io/a": "m.test/a/", "own.test": "own.test"}});
+    assert_eq!(image("quay.io/a/b", &settings), "m.test/a/b");
+    assert_eq!(image("quay.io/ab/c", &settings), "m.test/q/ab/c");
+    assert_eq!(image("own.test/a", &settings), "own.test/a");
+    assert_eq!(image("redis", &settings), "redis");
+}
+
+#[test]
+fn a_chain_of_mirrors_is_refused() {
+    let case = Case::new(POD, json!({})).settings(json!({"mirror": {"a.test": "b.test", "b.test": "c.test"}}));
+    assert!(case.run(&super::pack()).unwrap_err().to_string().contains("both a source and a target"));
+}
+
+#[test]
+fn replacing_comes_before_mirroring() {
+    let mut settings = json!({"replace": {"a/b": "a/b:2", "c/d": "e/f", "c/d:old": "g/h:new"}});
+    assert_eq!(image("docker.io/a/b:1@sha256:ab", &settings), "a/b:2");
+    assert_eq!(image("c/d:1", &settings), "e/f:1");
+    assert_eq!(image("c/d:old", &settings), "g/h:new");
+    settings["mirror"] = mirrors()["mirror"].clone();
+    assert_eq!(image("a/b:1", &settings), "m.test/hub/a/b:2");
+}
+
+#[test]
+fn every_place_in_a_pod_spec_is_covered() {
+    let pod = |image: &str| {
+        let list = json!([{"image": image}]);
+        let volumes = json!([{"image": {"reference": image}}, {"emptyDir": {}}]);
+        json!({"containers": list, "initContainers": list, "ephemeralContainers": list, "volumes": volumes})
+    };
+    let cron_job = |image| json!({"spec": {"jobTemplate": {"spec": {"template": {"spec": pod(image)}}}}});
+    let outcome = run("kubernetes:batch/v1:CronJob", cron_job("a/b"), &mirrors());
+    assert_eq!(outcome.props(), cron_job("m.test/hub/a/b"));
+    assert_eq!(noted(&outcome), [""; 0]);
+    assert_eq!(run(POD, json!({"spec": pod("a/b")}), &mirrors()).at("spec"), pod("m.test/hub/a/b"));
+}
+
+#[test]
+fn a_custom_resource_needs_a_path_or_is_noted() {
+    let (widget, props) = ("kubernetes:acme.test/v1:Widget", json!({"spec": {"image": "redis"}}));
+    let missed = run(widget, props.clone(), &mirrors());
+    assert_eq!((missed.props(), noted(&missed)), (props.clone(), vec!["spec.image"]));
+
+    let mut settings = mirrors();
+    settings["paths"] = json!(["spec.image"]);
+    let found = run(widget, props.clone(), &settings);
+    assert_eq!((found.at("spec.image"), noted(&found)), (json!("m.test/hub/library/redis"), vec![]));
+
+    let prometheus = run("kubernetes:monitoring.coreos.com/v1:Prometheus", props, &mirrors());
+    assert_eq!(prometheus.at("spec.image"), "m.test/hub/library/redis");
+}
+
+#[test]
+fn arguments_and_variables_are_rewritten_only_when_they_surely_are_images() {
+    let with = |solver: &str, helper: &str, bare: &str| {
+        json!({
+            "args": [
+                format!("--solver-image={solver}"), "--url=https://quay.io/a/s", "--taint=a.test/role:NoSchedule",
+                "--image", bare, "--listen", "redis:6379",
+            ],
+            "env": [{"name": "HELPER_IMAGE", "value": helper}, {"name": "FROM", "valueFrom": {}}],
+        })
+    };
+    let old = with("quay.io/a/s:1", "quay.io/a/h", "busybox:1");
+    let named = container(old.clone(), &json!({"mirror": {"quay.io": "m.test/q"}}));
+    assert_eq!(named.at("$pod.containers[0]"), with("m.test/q/a/s:1", "m.test/q/a/h", "busybox:1"));
+
+    let all = container(old, &mirrors());
+    let new = with("m.test/quay.io/a/s:1", "m.test/quay.io/a/h", "m.test/hub/library/busybox:1");
+    assert_eq!(all.at("$pod.containers[0]"), new);
+    assert_eq!(noted(&all), ["spec.containers[0].args[2]"]);
+}
+
+#[test]
+fn an_image_in_an_embedded_file_is_noted() {
+    let props = json!({"data": {"pod.yaml": "name: a\nimage: busybox:1\n", "prose": "the image is fine"}});
+    assert_eq!(noted(&run("kubernetes:core/v1:ConfigMap", props, &mirrors())), [r#"data["pod.yaml"]"#]);
+}
+
+#[test]
+fn a_secret_is_rewritten_without_making_its_neighbours_secret() {
+    let secret = |text: &str| json!({"fn::secret": text});
+    let old = json!({"image": "a/b", "args": [secret("--i=quay.io/a/b:1"), secret("hunter2"), "quay.io/c/d"]});
+    let args = json!([secret("--i=m.test/quay.io/a/b:1"), secret("hunter2"), "m.test/quay.io/c/d"]);
+    assert_eq!(container(old, &mirrors()).at("$pod.containers[0]"), json!({"image": "m.test/hub/a/b", "args": args}));
+}
+
+#[test]
+fn an_unknown_mirror_makes_only_its_own_images_unknown() {
+    let settings = json!({"mirror": {"quay.io": {"fn::unknown": null}, "docker.io": "m.test"}});
+    assert_eq!(image("quay.io/a/b", &settings), json!({"fn::unknown": null}));
+    assert_eq!(image("a/b", &settings), "m.test/a/b");
+}
