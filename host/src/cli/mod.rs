@@ -1,0 +1,77 @@
+//! The command line: arguments, output and exit status.
+
+mod apply;
+mod output;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::pulumi;
+
+/// Threads that run packs or walk deeply nested values need more than the default.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Runs Pulumi transforms and policies that are compiled to WebAssembly.
+#[derive(Parser)]
+#[command(name = "inlay", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 blocked by a finding or a failed pack; 2 bad input or configuration.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Patch a stream of Kubernetes manifests
+    Apply(apply::Arguments),
+    /// Link this binary into Pulumi's plugin folder, so that `runtime: inlay` works
+    Install,
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    /// By a finding or a failed pack.
+    Blocked = 1,
+    BadInput = 2,
+}
+
+/// Does what the name under which the binary was started, and its arguments, ask for.
+pub fn main() -> ExitCode {
+    // This fails only if the pool exists already.
+    let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+    let program = arguments.next().unwrap_or_default();
+    let ended = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
+        Some(pulumi::LANGUAGE_PLUGIN) => serve(pulumi::language::serve(arguments.collect())),
+        _ => match Arguments::parse().command {
+            Command::Apply(arguments) => apply::run(&arguments),
+            Command::Install => install(),
+        },
+    };
+    let status = ended.unwrap_or_else(|error| {
+        output::error(format_args!("{error:#}"));
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}
+
+fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Status> {
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let ended = runtime.block_on(plugin);
+    // A pack that is still running must not keep the process alive.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(100));
+    ended.map(|()| Status::Done)
+}
+
+fn install() -> anyhow::Result<Status> {
+    let binary = std::env::current_exe()?.canonicalize()?;
+    for link in pulumi::install(&binary)? {
+        crate::terminal::tell(&format!("Linked {} to {}", link.display(), binary.display()));
+    }
+    Ok(Status::Done)
+}

@@ -1,0 +1,35 @@
+//! Data goes to standard output, and everything else to standard error.
+
+use std::fmt::Display;
+use std::io::{BufWriter, ErrorKind, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Context;
+
+use crate::pipeline::{Line, Severity};
+use crate::terminal::tell;
+
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+
+pub(super) fn error(text: impl Display) {
+    tell(&format!("{ERROR}error{ERROR:#}: {text}"));
+}
+
+pub(super) fn line(Line { severity, text }: &Line) {
+    match severity {
+        Severity::Info => tell(text),
+        Severity::Warning => tell(&format!("{WARNING}warning{WARNING:#}: {text}")),
+        Severity::Error => error(text),
+    }
+}
+
+/// Writes `pieces` to standard output. A reader such as `head` may stop early.
+pub(super) fn data(pieces: &[impl AsRef<str>]) -> anyhow::Result<()> {
+    let mut stdout = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
+    let written = pieces.iter().try_for_each(|piece| stdout.write_all(piece.as_ref().as_bytes()));
+    match written.and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}

@@ -1,0 +1,17 @@
+//! Runs Pulumi transforms and policies that are compiled to WebAssembly.
+//!
+//! Each way in ([`manifest`], [`pulumi`]) turns its input into a [`call::Resource`], runs the same
+//! [`pipeline`] of [`pack`]s over it, and turns the result back. This library exists for the `inlay`
+//! binary and its tests, and its interface may change in any release.
+
+pub mod call;
+pub mod cli;
+pub mod diagnostic;
+pub mod manifest;
+pub mod pack;
+pub mod pipeline;
+pub mod project;
+pub mod pulumi;
+pub mod terminal;
+pub mod value;
+pub mod yaml;

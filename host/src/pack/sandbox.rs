@@ -1,0 +1,130 @@
+//! The sandbox's settings, all in one place.
+//!
+//! A pack gets no WASI at all, so there is nothing to take away: it has no files, network,
+//! environment, clock or randomness. The caps on what it builds and says are in [`crate::call`].
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
+use wasmtime::{Config, Engine, ResourceLimiter, UpdateDeadline};
+
+use super::Failure;
+
+/// The most handles that a call may hold at once.
+pub(super) const MAX_HANDLES: usize = 250_000;
+/// The most that one host call or one result may copy out of a pack, in bytes.
+pub(super) const MAX_COPY_BYTES: usize = 128 << 20;
+const STACK_BYTES: usize = 1 << 20;
+/// How often a running pack is checked against its time limit.
+const TICK: Duration = Duration::from_millis(20);
+
+/// What one call may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Processor time, host calls included. A pack cannot wait, and a busy machine does not count against it.
+    pub time: Duration,
+    /// Bytes of memories and tables together.
+    pub memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(5), memory: 256 << 20 }
+    }
+}
+
+/// Stops every call that shares it, so that one failure does not wait on the time limits of the rest.
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    /// Stops the calls under way, and those to come.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether calls are to stop.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The process's one engine.
+pub(super) fn engine() -> anyhow::Result<&'static Engine> {
+    static ENGINE: OnceLock<anyhow::Result<Engine>> = OnceLock::new();
+    ENGINE.get_or_init(start_engine).as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))
+}
+
+fn start_engine() -> anyhow::Result<Engine> {
+    let mut config = Config::new();
+    config.epoch_interruption(true).max_wasm_stack(STACK_BYTES).wasm_backtrace_max_frames(None);
+    // The same pack gives the same bits on every machine.
+    config.cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
+    let engine = Engine::new(&config)?;
+    let ticking = engine.clone();
+    std::thread::Builder::new().name("epoch".into()).stack_size(64 << 10).spawn(move || {
+        loop {
+            std::thread::sleep(TICK);
+            ticking.increment_epoch();
+        }
+    })?;
+    Ok(engine)
+}
+
+/// Holds one call to its limits. A call stays on the thread that started it.
+pub(super) struct Warden {
+    limits: Limits,
+    cancellation: Cancellation,
+    started: Duration,
+    allocated: usize,
+}
+
+impl Warden {
+    pub(super) fn new(limits: Limits, cancellation: Cancellation) -> Self {
+        Self { limits, cancellation, started: processor_time(), allocated: 0 }
+    }
+
+    pub(super) fn on_tick(&self) -> wasmtime::Result<UpdateDeadline> {
+        if processor_time().saturating_sub(self.started) > self.limits.time {
+            return Err(Failure::Time(self.limits.time).into());
+        }
+        if self.cancellation.is_cancelled() {
+            return Err(Failure::Cancelled.into());
+        }
+        Ok(UpdateDeadline::Continue(1))
+    }
+
+    /// Past the limit the call ends, since a pack that is merely told "no" seldom says why it failed.
+    fn allocate(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+        self.allocated = self.allocated.saturating_add(bytes);
+        if self.allocated > self.limits.memory { Err(Failure::Memory(self.limits.memory).into()) } else { Ok(true) }
+    }
+}
+
+fn processor_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+impl ResourceLimiter for Warden {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.allocate(desired.saturating_sub(current))
+    }
+
+    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.allocate(desired.saturating_sub(current).saturating_mul(size_of::<usize>()))
+    }
+
+    fn instances(&self) -> usize {
+        256
+    }
+
+    fn tables(&self) -> usize {
+        64
+    }
+
+    fn memories(&self) -> usize {
+        4
+    }
+}

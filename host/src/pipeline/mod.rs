@@ -1,0 +1,122 @@
+//! Steps, and running a list of them over a resource. Every way in calls this.
+
+mod interpolation;
+mod load;
+mod matcher;
+mod outcome;
+mod reach;
+mod report;
+mod schema;
+mod source;
+mod spec;
+mod step;
+mod summary;
+
+use std::sync::Arc;
+
+pub use interpolation::{Reference, Scope, Template};
+pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
+pub use reach::out_of_reach;
+pub use report::Reporter;
+pub use source::StepSource;
+pub use spec::Level;
+pub use step::Step;
+pub use summary::{Line, Severity};
+
+use crate::call::{Deployment, Resource};
+use crate::diagnostic::Diagnostic;
+use crate::pack::{Cancellation, Failure};
+use crate::value::{Marks, Path, Value};
+
+/// What a way in can carry out. For an effect that it cannot, it names the alternative.
+#[derive(Clone, Copy, Debug)]
+pub struct WayIn {
+    /// The level of a step that names none.
+    pub default_level: Level,
+    /// Changing options.
+    pub options: Result<(), &'static str>,
+    /// Leaving a resource out.
+    pub omit: Result<(), &'static str>,
+    /// Storing a value as a secret.
+    pub secrecy: Result<(), &'static str>,
+}
+
+/// A list of steps whose packs are loaded and whose settings have been checked.
+pub struct Pipeline {
+    steps: Vec<Arc<Step>>,
+    way_in: WayIn,
+    deployment: Arc<Deployment>,
+    cancellation: Cancellation,
+}
+
+impl Pipeline {
+    /// Loads the steps in `source`. Whatever is wrong with them shows here, before any resource is seen.
+    pub fn load(source: &StepSource, way_in: WayIn, deployment: Deployment) -> Result<Self, Diagnostic> {
+        let steps = load::steps(source, way_in.default_level)?;
+        Ok(Self { steps, way_in, deployment: Arc::new(deployment), cancellation: Cancellation::default() })
+    }
+
+    /// The steps, in order.
+    pub fn steps(&self) -> &[Arc<Step>] {
+        &self.steps
+    }
+
+    /// The run that this pipeline serves.
+    pub fn deployment(&self) -> &Deployment {
+        &self.deployment
+    }
+
+    /// Stops every call under way, and fails those to come.
+    pub fn cancel(&self) {
+        self.cancellation.cancel();
+    }
+
+    /// Runs each step in turn. A failure cancels the pipeline, since the run is lost anyway.
+    pub fn run(&self, original: &Resource) -> Result<Outcome, Box<StepFailure>> {
+        let shown = hide_secret_data(original);
+        let mut resource = Resource { props: shown.clone(), ..original.clone() };
+        let mut steps: Vec<StepOutcome> = Vec::with_capacity(self.steps.len());
+        for step in &self.steps {
+            let outcome = match steps.last() {
+                Some(last) if last.omits || last.fate == Fate::AlreadyOmitted => {
+                    Ok(StepOutcome::new(step, Fate::AlreadyOmitted))
+                }
+                _ => step.run(self, &mut resource),
+            };
+            steps.push(outcome.inspect_err(|_| self.cancel())?);
+        }
+        let props = (!resource.props.is(&shown)).then(|| restore_untouched(&original.props, &shown, &resource.props));
+        let options = (!resource.options.is(&original.options)).then(|| resource.options.clone());
+        Ok(Outcome { resource, props, options, steps })
+    }
+}
+
+impl StepFailure {
+    /// Whether this call only stopped because of another's failure, which is the one to report.
+    pub fn is_cancelled(&self) -> bool {
+        self.cause == Cause::Pack(Failure::Cancelled)
+    }
+}
+
+/// A Kubernetes Secret's data is secret to packs and reports, whether or not it arrived marked so.
+fn hide_secret_data(resource: &Resource) -> Value {
+    let mut props = resource.props.clone();
+    if resource.object_type().is_some_and(|object| (object.group, object.kind) == ("core", "Secret")) {
+        let last_applied = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
+        for keys in [&["data"][..], &["stringData"], &last_applied] {
+            if let Some(value) = props.at_mut(&keys.iter().copied().collect::<Path>()) {
+                value.mark(&Marks::SECRET);
+            }
+        }
+    }
+    props
+}
+
+/// Undoes [`hide_secret_data`] for the properties that no step changed.
+fn restore_untouched(original: &Value, shown: &Value, edited: &Value) -> Value {
+    let entries = edited.as_map().into_iter().flatten().map(|(key, value)| {
+        let untouched = original.get(key).filter(|_| shown.get(key).is_some_and(|shown| shown.is(value)));
+        (key.clone(), untouched.unwrap_or(value).clone())
+    });
+    entries.collect::<crate::value::Map>().into()
+}

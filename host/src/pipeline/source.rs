@@ -1,0 +1,92 @@
+//! Where a list of steps was written.
+
+use std::path::{Path as FilePath, PathBuf};
+use std::sync::Arc;
+
+use super::Scope;
+use super::interpolation::{NoScope, fill};
+use crate::diagnostic::{Diagnostic, Location, nearest};
+use crate::value::{Data, Path, Segment, Value};
+use crate::yaml::{self, Dialect, Document};
+
+/// The top-level key that holds the steps.
+const KEY: &str = "transforms";
+
+/// A list of steps, with what is needed to point at a mistake in it and to find its packs.
+#[derive(Clone)]
+pub struct StepSource {
+    pub(super) steps: Value,
+    /// What the paths of packs are relative to.
+    pub(super) folder: PathBuf,
+    pub(super) origin: Origin,
+}
+
+/// A place in a file, if the steps came from one.
+#[derive(Clone)]
+pub(super) struct Origin {
+    document: Option<Arc<Document>>,
+    path: Path,
+}
+
+impl Origin {
+    pub(super) fn join(&self, segment: impl Into<Segment>) -> Self {
+        Self { document: self.document.clone(), path: self.path.join(segment) }
+    }
+
+    pub(super) fn below(&self, path: &[Segment]) -> Self {
+        path.iter().fold(self.clone(), |origin, segment| origin.join(segment.clone()))
+    }
+
+    /// Points `diagnostic` at the value here.
+    pub(super) fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.point(diagnostic, Document::locate)
+    }
+
+    /// Points `diagnostic` at the key here.
+    pub(super) fn blame_key(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.point(diagnostic, Document::locate_key)
+    }
+
+    fn point(&self, diagnostic: Diagnostic, locate: fn(&Document, &[Segment]) -> Location) -> Diagnostic {
+        diagnostic.at(self.document.as_ref().map(|document| locate(document, &self.path)))
+    }
+}
+
+impl StepSource {
+    /// The `transforms:` of a file that has other keys too, such as `Pulumi.yaml`. It may have none.
+    pub fn in_document(document: &Arc<Document>, folder: &FilePath, scope: &dyn Scope) -> Result<Self, Diagnostic> {
+        let top = Origin { document: Some(document.clone()), path: Path::default() };
+        let mut keys = document.value().as_map().into_iter().flat_map(|entries| entries.keys());
+        if let Some(slip) = keys.find(|key| *key != KEY && nearest(key, [KEY]).is_some()) {
+            let unknown = Diagnostic::new(format!("unknown key `{slip}`")).suggest(slip, [KEY]);
+            return Err(top.join(slip.as_str()).blame_key(unknown));
+        }
+        let origin = top.join(KEY);
+        let written = document.value().get(KEY).cloned().unwrap_or_else(|| Data::Null.into());
+        Ok(Self { steps: fill(&written, scope, &origin)?, folder: folder.to_owned(), origin })
+    }
+
+    /// A file that holds `transforms:` and nothing else, such as `inlay.yaml`.
+    pub fn read(file: &FilePath) -> Result<Self, Diagnostic> {
+        let document = Arc::new(Document::parse(&file.display().to_string(), yaml::read_text(file)?, Dialect::Pulumi)?);
+        let source = Self::in_document(&document, file.parent().unwrap_or(file), &NoScope)?;
+        let entries = document.value().as_map();
+        if let Some(other) =
+            entries.and_then(|entries| entries.keys().find(|key| *key != KEY && !key.starts_with("x-")))
+        {
+            return Err(Diagnostic::new(format!("unknown key `{other}`"))
+                .hint("the steps go under `transforms:`; a key that only holds anchors starts with `x-`")
+                .at(document.locate_key(&[other.as_str().into()])));
+        }
+        if document.value().get(KEY).is_none() {
+            let hint = "list the steps under a top-level key `transforms:`";
+            return Err(Diagnostic::new("the file has no `transforms:`").hint(hint).at(document.locate(&[])));
+        }
+        Ok(source)
+    }
+
+    /// Steps that come from no file, with packs relative to `folder`.
+    pub fn of_value(steps: Value, folder: &FilePath) -> Self {
+        Self { steps, folder: folder.to_owned(), origin: Origin { document: None, path: Path::from_iter([KEY]) } }
+    }
+}

@@ -1,0 +1,216 @@
+//! One step over one resource: matching, the pack's call, exceptions and the level.
+
+use std::sync::Arc;
+
+use super::matcher::{Matcher, Types, Verdict};
+use super::outcome::{Cause, label};
+use super::{Exemption, Fate, Finding, Level, Pipeline, StepFailure, StepOutcome, WayIn};
+use crate::call::{self, Call, Grants, Resource, Section, TransformDescription};
+use crate::pack::{Failed, Failure, Limits, Pack};
+use crate::value::{Change, Path, Remark, Truth, Value, diff};
+
+/// The rule under which an edit is reported at a level that applies none.
+pub(super) const WOULD_CHANGE: &str = "would-change";
+
+/// A step whose pack is loaded and whose settings have been checked.
+pub struct Step {
+    /// Its label, which no other step of its pipeline has.
+    pub name: String,
+    /// Its pack, as written.
+    pub uses: String,
+    /// Whether its edits apply and its findings block.
+    pub level: Level,
+    pub(super) matcher: Matcher,
+    pub(super) exceptions: Vec<Exception>,
+    pub(super) grants: Grants,
+    pub(super) limits: Limits,
+    pub(super) pack: Arc<Pack>,
+    pub(super) transforms: Vec<Transform>,
+}
+
+pub(super) struct Transform {
+    pub description: Arc<TransformDescription>,
+    pub types: Types,
+    pub settings: Value,
+}
+
+pub(super) struct Exception {
+    pub matcher: Matcher,
+    pub reason: String,
+    /// The rules that it waives, or none if it skips the step.
+    pub rules: Option<Vec<String>>,
+}
+
+/// What a step's transforms ask for, before the level has its say.
+struct Proposal {
+    resource: Resource,
+    findings: Vec<call::Finding>,
+    omit: bool,
+}
+
+impl Step {
+    /// Runs the step. `resource` takes all of its edits, or on any failure none.
+    pub(super) fn run(
+        self: &Arc<Self>,
+        pipeline: &Pipeline,
+        resource: &mut Resource,
+    ) -> Result<StepOutcome, Box<StepFailure>> {
+        let mut outcome = self.select(resource);
+        if !matches!(outcome.fate, Fate::Ran | Fate::Undecided(_)) {
+            return Ok(outcome);
+        }
+        let fail = |cause, logs| {
+            Box::new(StepFailure {
+                step: self.name.clone(),
+                pack: self.uses.clone(),
+                resource: label(resource),
+                cause,
+                logs,
+            })
+        };
+        let proposal = self.propose(pipeline, resource, &mut outcome);
+        let mut proposal = proposal.map_err(|Failed { failure, logs }| fail(Cause::Pack(failure), logs))?;
+        if self.level == Level::Remediate {
+            check_effects(&pipeline.way_in, resource, &proposal).map_err(|cause| fail(cause, Vec::new()))?;
+        }
+        if outcome.fate != Fate::Ran {
+            hedge(&mut proposal, resource, &mut outcome);
+        }
+        let changes = changes(resource, &proposal.resource);
+        let mut findings = proposal.findings;
+        if self.level != Level::Remediate {
+            findings.extend(would_be(&changes, &outcome.remarks, proposal.omit));
+        }
+        self.judge(findings, resource, pipeline.deployment.preview, &mut outcome);
+        if self.level == Level::Remediate {
+            (outcome.changes, outcome.omits) = (changes, proposal.omit);
+            if !outcome.changes.is_empty() {
+                *resource = proposal.resource;
+            }
+        }
+        Ok(outcome)
+    }
+
+    fn select(self: &Arc<Self>, resource: &Resource) -> StepOutcome {
+        let unmatched = |fate| StepOutcome::new(self, fate);
+        if self.level == Level::Disabled {
+            return unmatched(Fate::Disabled);
+        }
+        if !self.transforms.iter().any(|transform| transform.types.include(&resource.type_token)) {
+            return unmatched(Fate::OtherType);
+        }
+        let mut outcome = match self.matcher.verdict(resource) {
+            Verdict::No(key) => return unmatched(Fate::Unmatched(format!("match.{key}"))),
+            _ if !self.matcher.reaches(resource) => return unmatched(Fate::NotNamed),
+            Verdict::Undecided(key) => StepOutcome::new(self, Fate::Undecided(format!("match.{key}"))),
+            Verdict::Yes => StepOutcome::new(self, Fate::Ran),
+        };
+        for (index, exception) in self.exceptions.iter().enumerate().filter(|(_, exception)| exception.rules.is_none())
+        {
+            match exception.matcher.verdict(resource) {
+                Verdict::Yes => {
+                    outcome.fate = Fate::Excepted;
+                    outcome.exemptions.push(Exemption { rule: None, reason: exception.reason.clone() });
+                    break;
+                }
+                Verdict::Undecided(key) => outcome.fate = Fate::Undecided(format!("except[{index}].{key}")),
+                Verdict::No(_) => {}
+            }
+        }
+        outcome
+    }
+
+    fn propose(&self, pipeline: &Pipeline, resource: &Resource, outcome: &mut StepOutcome) -> Result<Proposal, Failed> {
+        let mut proposal = Proposal { resource: resource.clone(), findings: Vec::new(), omit: false };
+        for transform in self.transforms.iter().filter(|transform| transform.types.include(&resource.type_token)) {
+            if pipeline.cancellation.is_cancelled() {
+                return Err(Failed { failure: Failure::Cancelled, logs: Vec::new() });
+            }
+            let description = transform.description.clone();
+            let call = Call::new(pipeline.deployment.clone(), proposal.resource.clone(), description, self.grants);
+            let effects = self.pack.transform(call, &transform.settings, self.limits, &pipeline.cancellation)?;
+            (proposal.resource.props, proposal.resource.options) = (effects.props, effects.options);
+            proposal.findings.extend(effects.said.findings);
+            proposal.omit |= effects.said.omit;
+            outcome.remarks.extend(effects.remarks);
+            outcome.notes.extend(effects.said.notes);
+            outcome.logs.extend(effects.said.logs);
+        }
+        Ok(proposal)
+    }
+
+    /// Waives what an exception covers, and says of the rest whether it blocks.
+    fn judge(&self, findings: Vec<call::Finding>, resource: &Resource, preview: bool, outcome: &mut StepOutcome) {
+        for call::Finding { rule, path, message, mut decided } in findings {
+            let covers = |exception: &&Exception| exception.rules.as_ref().is_some_and(|rules| rules.contains(&rule));
+            let waiver = self.exceptions.iter().filter(covers).find(|exception| {
+                let verdict = exception.matcher.verdict(resource);
+                decided &= !matches!(verdict, Verdict::Undecided(_));
+                verdict == Verdict::Yes
+            });
+            if let Some(waiver) = waiver {
+                let exemption = Exemption { rule: Some(rule), reason: waiver.reason.clone() };
+                if !outcome.exemptions.contains(&exemption) {
+                    outcome.exemptions.push(exemption);
+                }
+                continue;
+            }
+            let blocks = self.level != Level::Advisory && (decided || !preview);
+            outcome.findings.push(Finding { rule, path, message, level: self.level, decided, blocks });
+        }
+    }
+}
+
+/// The step may turn out not to apply, so nothing that it asks for is certain.
+fn hedge(proposal: &mut Proposal, resource: &Resource, outcome: &mut StepOutcome) {
+    let options = diff(&resource.options, &proposal.resource.options);
+    outcome.remarks.extend(options.into_iter().map(|change| (Section::Options, Remark::Deferred(change.path))));
+    if std::mem::take(&mut proposal.omit) {
+        outcome.remarks.push((Section::Props, Remark::Deferred(Path::default())));
+    }
+    proposal.resource.options = resource.options.clone();
+    proposal.resource.props = resource.props.or(&proposal.resource.props);
+    proposal.findings.iter_mut().for_each(|finding| finding.decided = false);
+}
+
+fn changes(before: &Resource, after: &Resource) -> Vec<(Section, Change)> {
+    let props = diff(&before.props, &after.props).into_iter().map(|change| (Section::Props, change));
+    props.chain(diff(&before.options, &after.options).into_iter().map(|change| (Section::Options, change))).collect()
+}
+
+/// An effect that the way in cannot carry out is an error, never a silent no-op.
+fn check_effects(way_in: &WayIn, before: &Resource, proposal: &Proposal) -> Result<(), Cause> {
+    let after = &proposal.resource;
+    let only_hides = |change: &Change| {
+        let pair = change.before.as_ref().zip(change.after.as_ref());
+        pair.is_some_and(|(old, new)| new.is_secret() && !old.is_secret() && old.equals(new) == Truth::Yes)
+    };
+    let unsupported = |effect, alternative| Err(Cause::Unsupported { effect, alternative });
+    match *way_in {
+        WayIn { omit: Err(alternative), .. } if proposal.omit => unsupported("leaves the resource out", alternative),
+        WayIn { options: Err(alternative), .. } if after.options != before.options => {
+            unsupported("changes an option", alternative)
+        }
+        WayIn { secrecy: Err(alternative), .. } if diff(&before.props, &after.props).iter().any(only_hides) => {
+            unsupported("makes a value secret", alternative)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The edits of a step that may not make them, as findings.
+fn would_be(changes: &[(Section, Change)], remarks: &[(Section, Remark)], omit: bool) -> Vec<call::Finding> {
+    let finding = |path, message, decided| call::Finding { rule: WOULD_CHANGE.to_owned(), path, message, decided };
+    let changed = changes.iter().map(|(section, Change { path, after, .. })| {
+        let known = after.as_ref().is_none_or(|after| !after.contains(&Value::is_unknown));
+        let message =
+            after.as_ref().map_or("would be removed".to_owned(), |after| format!("would become {}", after.brief()));
+        finding(section.spell(path), message, known)
+    });
+    let deferred = remarks.iter().filter_map(|(section, remark)| match remark {
+        Remark::Deferred(path) => Some(finding(section.spell(path), "may be changed".to_owned(), false)),
+        Remark::Absent(_) => None,
+    });
+    let omitted = omit.then(|| finding(String::new(), "would be left out".to_owned(), true));
+    changed.chain(deferred).chain(omitted).collect()
+}

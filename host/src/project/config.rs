@@ -1,0 +1,105 @@
+//! A stack's configuration, typed as Pulumi YAML types it.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::Project;
+use crate::call::Deployment;
+use crate::diagnostic::Diagnostic;
+use crate::pipeline::{Reference, Scope};
+use crate::value::{Data, Number, Value};
+
+/// What `${...}` in a project's steps can refer to: config, and `pulumi.stack` and its like.
+pub struct StackConfig<'a> {
+    project: &'a Project,
+    deployment: &'a Deployment,
+    organization: &'a str,
+    /// The stack's values as the engine passes them, by `namespace:key`: text, which may be secret.
+    values: BTreeMap<String, Value>,
+}
+
+impl<'a> StackConfig<'a> {
+    /// The configuration of the stack that `deployment` names.
+    pub fn new(
+        project: &'a Project,
+        deployment: &'a Deployment,
+        organization: &'a str,
+        values: BTreeMap<String, Value>,
+    ) -> Self {
+        Self { project, deployment, organization, values }
+    }
+
+    /// The value that `name` stands for, if it is config or `pulumi`.
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let Deployment { project, stack, .. } = self.deployment;
+        if name == "pulumi" {
+            let built_in = json!({"project": project, "stack": stack, "organization": self.organization});
+            return Some(Value::from_marked_json(&built_in));
+        }
+        let short = name.strip_prefix(&format!("{project}:")).unwrap_or(name);
+        let full = if short.contains(':') { short.to_owned() } else { format!("{project}:{short}") };
+        let declared = [["config", short], ["config", &full], ["configuration", short]];
+        let declared = declared.iter().find_map(|keys| self.project.get(keys));
+        let field = |key| declared.and_then(|declared| declared.get(key));
+        let default = field("default").or(field("value")).or(declared.filter(|declared| declared.as_map().is_none()));
+        let Some(written) = self.values.get(&full) else { return default.cloned() };
+
+        let is_text = match field("type").and_then(Value::as_text) {
+            Some(declared_type) => declared_type.eq_ignore_ascii_case("string"),
+            None => field("default").is_some_and(|default| default.as_text().is_some()),
+        };
+        let value = match written.as_text() {
+            Some(text) if !is_text => guess_type(text).marked(written.marks()),
+            _ => written.clone(),
+        };
+        let is_secret = field("secret").is_some_and(|flag| matches!(flag.data(), Data::Boolean(true)));
+        Some(if is_secret { value.into_secret() } else { value })
+    }
+
+    /// The names of the config values that are set.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let own = format!("{}:", self.deployment.project);
+        self.values.keys().map(move |key| key.strip_prefix(&own).unwrap_or(key))
+    }
+}
+
+/// Config is stored as text. Unless it is declared a string, Pulumi YAML takes it for what it looks like.
+fn guess_type(text: &str) -> Value {
+    let leading_zero = text.len() > 1 && text.starts_with('0') && !text.starts_with("0.");
+    let number = text.parse::<i64>().ok().map(Number::from).or_else(|| Number::from_f64(text.parse().ok()?));
+    match (number, text) {
+        _ if leading_zero => text.into(),
+        (Some(number), _) => Data::Number(number).into(),
+        (_, "t" | "T" | "true" | "True" | "TRUE") => true.into(),
+        (_, "f" | "F" | "false" | "False" | "FALSE") => false.into(),
+        _ => serde_json::from_str(text).map_or_else(|_| text.into(), |json| Value::from_marked_json(&json)),
+    }
+}
+
+impl Scope for StackConfig<'_> {
+    fn resolve(&self, reference: &Reference) -> Result<Value, Diagnostic> {
+        let name = reference.root.as_str();
+        if let Some(root) = self.get(name) {
+            return reference.follow(&root);
+        }
+        let early = |what| {
+            Diagnostic::new(format!(
+                "`{reference}` refers to {what}, but a stack's steps are read before the program runs"
+            ))
+        };
+        Err(if self.project.get(&["resources", name]).is_some() {
+            early("a resource").hint("settings that are outputs belong on an `inlay:index:Transforms` resource")
+        } else if self.project.get(&["variables", name]).is_some() {
+            early("a variable").hint("make it a `config` value")
+        } else {
+            let unset = Diagnostic::new(format!("the stack has no config value `{name}`"));
+            match crate::diagnostic::nearest(name, self.names()) {
+                Some(near) => unset.hint(format!("did you mean `{near}`?")),
+                None => {
+                    unset.hint(format!("set it with `pulumi config set {name} VALUE`, or write `$${{` for plain text"))
+                }
+            }
+        })
+    }
+}

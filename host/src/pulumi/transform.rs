@@ -1,0 +1,190 @@
+//! The stack transform: the engine calls it for each resource, and it runs the pipeline.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytes::Bytes;
+use prost::Message;
+use tokio::sync::Semaphore;
+use tonic::{Request, Response, Status};
+
+use super::engine::{self, Log, without_directives};
+use super::plugin;
+use super::wire::proto::callbacks_server::{Callbacks, CallbacksServer};
+use super::wire::proto::{
+    Callback, CallbackInvokeRequest, CallbackInvokeResponse, TransformRequest, TransformResponse,
+};
+use super::wire::{MAX_MESSAGE_BYTES, options, properties};
+use crate::call::{Ancestor, Class, Resource, STACK_TYPE};
+use crate::pipeline::{Level, Line, Pipeline, Reporter, Severity, WayIn, out_of_reach};
+use crate::terminal::printable;
+
+/// What a stack transform can carry out.
+pub const WAY_IN: WayIn = WayIn {
+    default_level: Level::Remediate,
+    options: Ok(()),
+    omit: Err("a Pulumi transform cannot drop a resource: turn it off in the chart's values, or use `inlay apply`"),
+    secrecy: Ok(()),
+};
+
+/// A pipeline that the engine calls back.
+pub struct StackTransform {
+    pipeline: Pipeline,
+    log: Log,
+    /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
+    token: String,
+    /// One call for each core, so that memory stays flat however many resources wait.
+    turns: Semaphore,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    reporter: Reporter,
+    /// Each resource's parent, by URN. A request names no ancestor above the parent.
+    parents: HashMap<String, String>,
+    /// Warnings about objects that no step saw.
+    gaps: BTreeSet<Line>,
+    /// The first reason for which a callback failed.
+    failure: Option<String>,
+}
+
+/// The answer to one callback, and what to tell the user first.
+struct Answer {
+    lines: Vec<Line>,
+    response: Result<TransformResponse, String>,
+}
+
+impl StackTransform {
+    /// Serves `pipeline`, and registers it with the resource monitor.
+    pub async fn register(pipeline: Pipeline, monitor_address: &str, log: Log) -> anyhow::Result<Arc<Self>> {
+        let mut state = State::default();
+        state.reporter.expect(pipeline.steps());
+        let mut token = [0; 16];
+        getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
+        let turns = Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from));
+        let this = Arc::new(Self { pipeline, log, token: hex::encode(token), turns, state: state.into() });
+
+        let (port, incoming) = plugin::listen().await?;
+        let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
+        tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
+        let callback =
+            Callback { target: format!("127.0.0.1:{port}"), token: this.token.clone(), accepts_byte_string: true };
+        engine::register_stack_transform(monitor_address, callback).await?;
+        Ok(this)
+    }
+
+    /// Tells the user what each step did, and says whether the run may count as a success.
+    ///
+    /// After a program that ended early the counts would mislead, so they are left out.
+    pub async fn conclude(&self, program_succeeded: bool) -> bool {
+        let (lines, passed) = {
+            let state = self.state();
+            let complete = program_succeeded && state.failure.is_none();
+            let summary = state.reporter.summary().into_iter().filter(|_| complete);
+            let lines: Vec<Line> = summary.chain(state.gaps.iter().cloned()).collect();
+            (lines, state.failure.is_none() && !state.reporter.is_blocked())
+        };
+        for line in lines {
+            self.log.say(line).await;
+        }
+        passed
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn answer(&self, request: Bytes) -> Answer {
+        self.transform(request).unwrap_or_else(|error| {
+            let text = printable(&format!("{error:#}")).into_owned();
+            self.fail(text.clone(), text)
+        })
+    }
+
+    /// The user reads of the first failure once. Each callback that it stops repeats its headline.
+    fn fail(&self, headline: String, text: String) -> Answer {
+        self.pipeline.cancel();
+        let mut state = self.state();
+        let lines = state.failure.is_none().then_some(Line { severity: Severity::Error, text }).into_iter().collect();
+        Answer { lines, response: Err(state.failure.get_or_insert(headline).clone()) }
+    }
+
+    fn transform(&self, request: Bytes) -> anyhow::Result<Answer> {
+        let request = TransformRequest::decode(request)?;
+        let Some(resource) = self.resource(&request)? else {
+            return Ok(Answer { lines: Vec::new(), response: Ok(TransformResponse::default()) });
+        };
+        let outcome = match self.pipeline.run(&resource) {
+            Ok(outcome) => outcome,
+            Err(failure) if failure.is_cancelled() => {
+                let cause = self.state().failure.clone().unwrap_or_else(|| failure.to_string());
+                return Ok(Answer { lines: Vec::new(), response: Err(cause) });
+            }
+            Err(failure) => return Ok(self.fail(failure.headline(), failure.to_string())),
+        };
+        let mut state = self.state();
+        state.gaps.extend(out_of_reach(&outcome.resource));
+        let lines = state.reporter.record(&outcome);
+        // A preview touches nothing, so it goes on to list every finding, and fails at the end.
+        if outcome.is_blocked() && !self.pipeline.deployment().preview {
+            let response = Err(format!("a finding blocks `{}`", printable(&resource.name)));
+            return Ok(Answer { lines, response });
+        }
+        drop(state);
+        let response = TransformResponse {
+            properties: outcome.props.as_ref().map(properties::encode),
+            options: outcome.options.map(|edited| options::encode(&request.options, &resource.options, &edited)),
+        };
+        Ok(Answer { lines, response: Ok(response) })
+    }
+
+    /// The resource that `request` is about, unless it is none for steps to see.
+    fn resource(&self, request: &TransformRequest) -> anyhow::Result<Option<Resource>> {
+        let TransformRequest { r#type, name, custom, parent, .. } = request;
+        if r#type == STACK_TYPE {
+            return Ok(None);
+        }
+        let urn = self.pipeline.deployment().urn(parent, r#type, name);
+        let ancestors = {
+            let mut state = self.state();
+            // A packaged component comes by a second time, when it registers itself without inputs.
+            if state.parents.insert(urn.clone(), parent.clone()).is_some() && !custom {
+                return Ok(None);
+            }
+            let above = std::iter::successors(Some(parent), |urn| state.parents.get(*urn));
+            above.map_while(|urn| Ancestor::of_urn(urn)).collect()
+        };
+        let unreadable = |error| anyhow::anyhow!("cannot read `{name}`: {error}");
+        let props = properties::decode(&request.properties).map_err(|error| unreadable(error.to_string()))?;
+        let options = options::decode(&request.options).map_err(|error| unreadable(error.to_string()))?;
+        let class = if *custom { Class::of(r#type) } else { Class::Component };
+        Ok(Some(Resource { urn, class, ancestors, options, ..Resource::new(r#type, name, props) }))
+    }
+}
+
+struct Service(Arc<StackTransform>);
+
+#[tonic::async_trait]
+impl Callbacks for Service {
+    async fn invoke(
+        &self,
+        request: Request<CallbackInvokeRequest>,
+    ) -> Result<Response<CallbackInvokeResponse>, Status> {
+        let CallbackInvokeRequest { token, request } = request.into_inner();
+        if token != self.0.token {
+            return Err(Status::permission_denied("unknown token"));
+        }
+        let turn = self.0.turns.acquire().await;
+        let transform = self.0.clone();
+        let answer = tokio::task::spawn_blocking(move || transform.answer(request)).await;
+        drop(turn);
+        let crashed = |_| self.0.fail("inlay crashed".to_owned(), "inlay crashed; please report this".to_owned());
+        let Answer { lines, response } = answer.unwrap_or_else(crashed);
+        for line in lines {
+            self.0.log.say(line).await;
+        }
+        let response = response.map_err(|cause| Status::aborted(format!("inlay: {}", without_directives(&cause))))?;
+        Ok(Response::new(CallbackInvokeResponse { response: response.encode_to_vec().into() }))
+    }
+}

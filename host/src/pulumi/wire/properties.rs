@@ -1,0 +1,206 @@
+//! Property values, which travel as `google.protobuf.Struct`.
+//!
+//! A value is decoded one level at a time, when something reads it, and whatever was not edited is
+//! sent back as the very bytes that came.
+
+use bytes::Bytes;
+
+use super::fields::{Fields, put};
+use crate::call::{SIGNATURE_KEY, UNKNOWN_SENTINELS};
+use crate::value::{Data, MAX_DEPTH, Map, Marks, Number, Opaque, Source, Value};
+
+const OUTPUT_SIGNATURE: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
+const SECRET_SIGNATURE: &str = "1b47061264138c4ac30d75fd1eb44270";
+
+// The fields of `google.protobuf.Value`.
+const NULL: u32 = 1;
+const NUMBER: u32 = 2;
+const TEXT: u32 = 3;
+const BOOLEAN: u32 = 4;
+const STRUCT: u32 = 5;
+const LIST: u32 = 6;
+
+/// Properties that inlay cannot take.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("its properties are nested more than {MAX_DEPTH} deep")]
+    TooDeep,
+    #[error("its properties are not valid protobuf")]
+    Malformed,
+}
+
+/// Reads a `Struct`.
+pub fn decode(message: &Bytes) -> Result<Value, Unreadable> {
+    check_members(message, STRUCT, 0)?;
+    Ok(entries(message).into())
+}
+
+/// Reads a `Value`.
+pub fn decode_value(message: Bytes) -> Result<Value, Unreadable> {
+    check_value(&message, 0)?;
+    Ok(Value::lazy(Wire(message)))
+}
+
+/// Writes a map as a `Struct`.
+pub fn encode(props: &Value) -> Bytes {
+    props.as_map().map(encode_entries).unwrap_or_default().into()
+}
+
+fn check_members(message: &[u8], kind: u32, depth: usize) -> Result<(), Unreadable> {
+    if depth >= MAX_DEPTH {
+        return Err(Unreadable::TooDeep);
+    }
+    let mut members = Fields(message);
+    for member in &mut members {
+        let value =
+            if kind == LIST { member.content } else { split_entry(member.content).ok_or(Unreadable::Malformed)?.1 };
+        check_value(value, depth + 1)?;
+    }
+    if members.is_done() { Ok(()) } else { Err(Unreadable::Malformed) }
+}
+
+fn check_value(message: &[u8], depth: usize) -> Result<(), Unreadable> {
+    let mut fields = Fields(message);
+    for field in (&mut fields).filter(|field| matches!(field.number, STRUCT | LIST)) {
+        check_members(field.content, field.number, depth)?;
+    }
+    if fields.is_done() { Ok(()) } else { Err(Unreadable::Malformed) }
+}
+
+/// The key and the value of a map's entry.
+fn split_entry(message: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (mut fields, mut entry) = (Fields(message), (&message[..0], &message[..0]));
+    for field in &mut fields {
+        match field.number {
+            1 => entry.0 = field.content,
+            2 => entry.1 = field.content,
+            _ => {}
+        }
+    }
+    fields.is_done().then_some(entry)
+}
+
+/// Go sends a map's entries in a random order. Sorted, they look the same to a pack on every run.
+fn entries(message: &Bytes) -> Map {
+    let entries = Fields(message).filter_map(|entry| split_entry(entry.content));
+    let entry = |(key, value)| (String::from_utf8_lossy(key).into_owned(), Value::lazy(Wire(message.slice_ref(value))));
+    let mut entries: Map = entries.map(entry).collect();
+    entries.sort_unstable_keys();
+    entries
+}
+
+/// A `Value` message that has been checked.
+struct Wire(Bytes);
+
+impl Source for Wire {
+    fn decode(&self) -> (Data, Marks) {
+        let data = match Fields(&self.0).last().map(|field| (field.number, field.content)) {
+            Some((NUMBER, bytes)) => number(f64::from_le_bytes(bytes.try_into().unwrap_or_default())),
+            Some((TEXT, bytes)) => match String::from_utf8_lossy(bytes) {
+                text if UNKNOWN_SENTINELS.contains(&&*text) => Data::Unknown,
+                text => Data::Text(text.into_owned()),
+            },
+            Some((BOOLEAN, bytes)) => Data::Boolean(bytes != [0]),
+            Some((STRUCT, bytes)) => return unwrap(entries(&self.0.slice_ref(bytes))),
+            Some((LIST, bytes)) => {
+                Data::List(Fields(bytes).map(|item| Value::lazy(Self(self.0.slice_ref(item.content)))).collect())
+            }
+            _ => Data::Null,
+        };
+        (data, Marks::default())
+    }
+}
+
+/// Pulumi's numbers are doubles. Whole ones become integers, so that a pack can read `3` as one.
+fn number(double: f64) -> Data {
+    let whole = double as i64;
+    match Number::from_f64(double) {
+        _ if (whole as f64).to_bits() == double.to_bits() && whole != i64::MAX => Data::Number(whole.into()),
+        Some(number) => Data::Number(number),
+        None => Data::Opaque(Opaque { kind: "non-finite number", content: double.to_string().into() }),
+    }
+}
+
+/// A map with the signature key stands for something else.
+fn unwrap(entries: Map) -> (Data, Marks) {
+    let mut marks = Marks::default();
+    let kind = match entries.get(SIGNATURE_KEY).map(|signature| signature.as_text().unwrap_or_default()) {
+        None => return (Data::Map(entries), marks),
+        Some(signature @ (OUTPUT_SIGNATURE | SECRET_SIGNATURE)) => {
+            let flagged = entries.get("secret").is_some_and(|flag| matches!(flag.data(), Data::Boolean(true)));
+            marks.secret = flagged || signature == SECRET_SIGNATURE;
+            let urns = entries.get("dependencies").into_iter().flat_map(Value::members);
+            marks.dependencies = urns.filter_map(Value::as_text).map(Into::into).collect();
+            return match entries.get("value") {
+                Some(inner) => (inner.data().clone(), marks.and(inner.marks())),
+                None => (Data::Unknown, marks),
+            };
+        }
+        Some("c44067f5952c0a294b673a41bacd8c17") => "asset",
+        Some("0def7320c3a5731c473e5ecbe6d01bc7") => "archive",
+        Some("5cf8f73096256a8f31e491e813e4eb8e") => "resource reference",
+        Some("803fd3297a5875dc03ca845dda5d2a98") => "bytes",
+        Some(_) => "special value",
+    };
+    (Data::Opaque(Opaque { kind, content: entries.into() }), marks)
+}
+
+fn encode_entries(entries: &Map) -> Vec<u8> {
+    let (mut message, mut entry) = (Vec::new(), Vec::new());
+    for (key, value) in entries {
+        entry.clear();
+        put(&mut entry, 1, key.as_bytes());
+        put(&mut entry, 2, &encode_value(value));
+        put(&mut message, 1, &entry);
+    }
+    message
+}
+
+fn encode_value(value: &Value) -> Bytes {
+    if let Some(Wire(message)) = value.source() {
+        return message.clone();
+    }
+    if *value.marks() != Marks::default() {
+        return encode_value(&wrap(value));
+    }
+    let mut message = Vec::new();
+    match value.data() {
+        Data::Null => prost::encoding::int32::encode(NULL, &0, &mut message),
+        Data::Boolean(truth) => prost::encoding::bool::encode(BOOLEAN, truth, &mut message),
+        Data::Number(number) => {
+            prost::encoding::double::encode(NUMBER, &number.as_f64().unwrap_or_default(), &mut message)
+        }
+        Data::Text(text) => put(&mut message, TEXT, text.as_bytes()),
+        Data::Unknown => put(&mut message, TEXT, UNKNOWN_SENTINELS[0].as_bytes()),
+        Data::Map(entries) => put(&mut message, STRUCT, &encode_entries(entries)),
+        Data::List(items) => {
+            let mut list = Vec::new();
+            items.iter().for_each(|item| put(&mut list, 1, &encode_value(item)));
+            put(&mut message, LIST, &list);
+        }
+        Data::Opaque(Opaque { content, .. }) => match content.as_text() {
+            Some(double) => prost::encoding::double::encode(NUMBER, &double.parse().unwrap_or(f64::NAN), &mut message),
+            None => return encode_value(content),
+        },
+    }
+    message.into()
+}
+
+/// The plain map that stands for a value with marks.
+fn wrap(value: &Value) -> Value {
+    let Marks { secret, dependencies } = value.marks();
+    let is_output = value.is_unknown() || !dependencies.is_empty();
+    let mut wrapper = Map::new();
+    wrapper.insert(SIGNATURE_KEY.into(), if is_output { OUTPUT_SIGNATURE } else { SECRET_SIGNATURE }.into());
+    if !value.is_unknown() {
+        wrapper.insert("value".into(), value.data().clone().into());
+    }
+    if is_output {
+        wrapper.insert("secret".into(), (*secret).into());
+        wrapper.insert(
+            "dependencies".into(),
+            dependencies.iter().map(|urn| Value::from(&**urn)).collect::<Vec<_>>().into(),
+        );
+    }
+    wrapper.into()
+}
