@@ -1,1 +1,8 @@
-fn main() {}
+//! End-to-end tests: real packs, the binary, the real engine and a real API server.
+
+#![allow(clippy::unwrap_used)]
+
+mod cli;
+mod engine;
+mod pipeline;
+mod support;

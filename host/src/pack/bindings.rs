@@ -46,6 +46,7 @@ impl Guest {
         handles.set_max_capacity(MAX_HANDLES);
         let mut store = Store::new(linked.0.engine(), Self { call, handles, warden });
         store.limiter(|guest| &mut guest.warden);
+        store.set_max_component_handles(MAX_HANDLES);
         store.set_hostcall_fuel(MAX_COPY_BYTES);
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|store| store.data().warden.on_tick());
@@ -98,9 +99,6 @@ impl Guest {
     }
 
     fn views(&self, parts: &[Handle<View>]) -> Result<Vec<View>> {
-        if parts.len() > MAX_HANDLES {
-            return Err(Failure::Handles.into());
-        }
         parts.iter().map(|part| Ok(self.handles.get(part)?.clone())).collect()
     }
 

@@ -67,6 +67,8 @@ impl Failure {
             (Some(Trap::StackOverflow), _) => Self::Stack,
             (Some(trap), _) => Self::Trap(trap.to_string()),
             (_, Some(ResourceTableError::Full)) => Self::Handles,
+            // Wasmtime's own count of handles has no error type.
+            _ if error.root_cause().to_string().ends_with("handle limit exceeded") => Self::Handles,
             _ if has_read_secret => Self::Trap("the details could give a secret away".to_owned()),
             _ => Self::Trap(error.root_cause().to_string()),
         }

@@ -71,9 +71,9 @@ impl Loader<'_> {
         let settings = written.get("with").filter(|with| !with.is_null()).cloned().unwrap_or_else(|| Map::new().into());
         let transforms = chosen.iter().map(|description| {
             let settings = share_of(&settings, description, &chosen);
-            let what = format!("the settings of `{}`", spec.uses);
+            let what = "`with`";
             let none = json!({"type": "object", "properties": {}, "additionalProperties": false});
-            schema::check(description.settings.as_ref().unwrap_or(&none), &settings, &what, &origin.join("with"))?;
+            schema::check(description.settings.as_ref().unwrap_or(&none), &settings, what, &origin.join("with"))?;
             Ok(Transform { types: Types::new(&description.types), description: description.clone(), settings })
         });
         let transforms = transforms.collect::<Result<_, Diagnostic>>()?;

@@ -42,7 +42,7 @@ impl Checker<'_> {
         if self.value.along(&path).any(Value::is_unknown) {
             return None;
         }
-        let there = self.value.at(&path)?;
+        let there = self.value.at(&path).unwrap_or(self.value);
         let origin = self.origin.below(self.value.public_part(&path));
         let place = match Path::from(self.value.public_part(&path)) {
             top if top.is_empty() => self.what.to_owned(),
@@ -67,24 +67,31 @@ impl Checker<'_> {
                 }
             }
             Kind::AdditionalProperties { unexpected } => {
-                let key = unexpected.first()?;
+                let key = unexpected.first().map_or("", String::as_str);
                 let unknown = Diagnostic::new(format!("unknown key `{key}` in {place}"));
-                origin.join(key.as_str()).blame_key(unknown.suggest(key, self.known_keys(error)))
+                origin.join(key).blame_key(unknown.suggest(key, self.known_keys(error)))
             }
             Kind::FalseSchema if there.as_map().is_some() => plain("takes no keys".to_owned()),
             Kind::PropertyNames { error } => {
-                let key = error.instance().as_str()?;
-                let problem = text_problem(error, key).unwrap_or_else(|| "is not allowed".to_owned());
+                let key = error.instance().as_str().unwrap_or_default();
+                let problem = self.text_problem(error, key).unwrap_or_else(|| "is not allowed".to_owned());
                 origin.join(key).blame_key(Diagnostic::new(format!("the key `{key}` of {place} {problem}")))
             }
-            Kind::Required { property } => plain(format!("needs the key `{}`", property.as_str()?)),
+            Kind::Required { property } => plain(format!("needs the key `{}`", property.as_str().unwrap_or_default())),
             Kind::MinProperties { limit: 1 } => plain("cannot be empty".to_owned()).suggest("", self.known_keys(error)),
+            Kind::Type { .. } if let Some(types) = self.keyword(error, "type") => {
+                let types = types.as_array().map_or(std::slice::from_ref(types), Vec::as_slice);
+                let names: Vec<_> = types.iter().filter_map(Json::as_str).filter_map(type_name).collect();
+                let wrong = plain(format!("must be {}, not {}", names.join(" or "), there.describe()));
+                if names == ["text"] && there.spelling().is_some() { wrong.hint("put it in quotes") } else { wrong }
+            }
+            Kind::MinItems { limit: 1 } => plain("cannot be empty".to_owned()),
             Kind::Enum { options } => {
                 let options = options.as_array().into_iter().flatten().filter_map(Json::as_str);
                 let written = there.spelling().map_or(there.describe().to_owned(), |text| format!("`{text}`"));
                 plain(format!("cannot be {written}")).suggest(there.as_text().unwrap_or_default(), options)
             }
-            _ => plain(match there.as_text().and_then(|text| text_problem(error, text)) {
+            _ => plain(match there.as_text().and_then(|text| self.text_problem(error, text)) {
                 Some(problem) => problem,
                 None => format!("is not valid: {}", error.masked_with(there.describe())),
             }),
@@ -103,21 +110,41 @@ impl Checker<'_> {
         path
     }
 
-    /// The properties of the schema whose keyword failed.
-    fn known_keys(&self, error: &ValidationError<'_>) -> Vec<&str> {
+    /// A keyword of the schema in which `error` arose.
+    fn keyword(&self, error: &ValidationError<'_>, keyword: &str) -> Option<&Json> {
         let holder = error.schema_path().as_str().rsplit_once('/').map_or("", |(holder, _)| holder);
-        let properties = self.schema.pointer(&format!("{holder}/properties")).and_then(Json::as_object);
+        self.schema.pointer(&format!("{holder}/{keyword}"))
+    }
+
+    fn known_keys(&self, error: &ValidationError<'_>) -> Vec<&str> {
+        let properties = self.keyword(error, "properties").and_then(Json::as_object);
         properties.into_iter().flat_map(|properties| properties.keys()).map(String::as_str).collect()
+    }
+
+    fn text_problem(&self, error: &ValidationError<'_>, text: &str) -> Option<String> {
+        match error.kind() {
+            Kind::Format { format } if format == PATH_FORMAT => {
+                let cause = text.parse::<Pattern>().err().map_or("it is empty".to_owned(), |cause| cause.to_string());
+                Some(format!("is not a path: {cause}"))
+            }
+            Kind::Pattern { pattern } => Some(match self.keyword(error, "title").and_then(Json::as_str) {
+                Some(title) => format!("is not {title}"),
+                None => format!("does not have the form `{pattern}`"),
+            }),
+            _ => None,
+        }
     }
 }
 
-fn text_problem(error: &ValidationError<'_>, text: &str) -> Option<String> {
-    match error.kind() {
-        Kind::Format { format } if format == PATH_FORMAT => {
-            let cause = text.parse::<Pattern>().err().map_or("it is empty".to_owned(), |cause| cause.to_string());
-            Some(format!("is not a path: {cause}"))
-        }
-        Kind::Pattern { pattern } => Some(format!("does not have the form `{pattern}`")),
-        _ => None,
-    }
+/// A JSON Schema type in the words of [`Value::describe`]. Null is seldom what a user meant.
+fn type_name(json_type: &str) -> Option<&'static str> {
+    Some(match json_type {
+        "string" => "text",
+        "integer" => "a whole number",
+        "number" => "a number",
+        "boolean" => "a boolean",
+        "array" => "a list",
+        "object" => "a map",
+        _ => return None,
+    })
 }

@@ -19,7 +19,6 @@ pub(super) struct StepSpec {
     pub name: Option<String>,
     /// Narrows the resources that the pack applies to. Every key must match.
     #[serde(default, rename = "match")]
-    #[schemars(!default)]
     pub selects: MatchSpec,
     /// Resources that the step leaves alone, or for which it waives some rules.
     #[serde(default)]
@@ -28,8 +27,6 @@ pub(super) struct StepSpec {
     #[serde(rename = "with")]
     pub _settings: Option<serde_json::Map<String, Json>>,
     /// Whether edits apply and findings block.
-    #[serde(default)]
-    #[schemars(with = "Level", !default)]
     pub level: Option<Level>,
     /// What the pack is trusted with.
     #[serde(default)]

@@ -12,6 +12,7 @@ use inlay_sdk::{
     CONTAINER_LISTS, JsonSchema, KUBERNETES_OBJECTS, Kind, Output, Outputs, Path, Place, Resource, Result, Transform,
 };
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::guess::{Misses, sure_image};
 use crate::reference::Reference;
@@ -24,19 +25,26 @@ struct Settings {
     /// From a registry or a prefix to the prefix that takes its place. `*` stands for every other
     /// registry, and keeps it as the first folder.
     #[schemars(extend(
-        "propertyNames" = {"pattern": r"^(\*|[A-Za-z0-9][A-Za-z0-9._-]*(:[0-9]+)?(/[a-z0-9._-]+)*/?)$"},
-        "additionalProperties" = {"type": "string", "pattern": r"^[A-Za-z0-9][A-Za-z0-9._-]*(:[0-9]+)?(/[a-z0-9._-]+)*/?$"},
+        "propertyNames" = {"anyOf": [{"const": "*"}, prefix_schema()]},
+        "additionalProperties" = prefix_schema(),
     ))]
     mirror: BTreeMap<String, Output<String>>,
     /// From an image to the one that takes its place, before any mirroring. A key without a tag
     /// stands for every tag, and a value without one keeps the old tag.
-    #[schemars(extend(
-        "propertyNames" = {"pattern": r"^[A-Za-z0-9][A-Za-z0-9._:@-]*(/[A-Za-z0-9._:@-]+)*$"},
-        "additionalProperties" = {"type": "string", "pattern": r"^[A-Za-z0-9][A-Za-z0-9._:@-]*(/[A-Za-z0-9._:@-]+)*$"},
-    ))]
+    #[schemars(extend("propertyNames" = image_schema(), "additionalProperties" = image_schema()))]
     replace: BTreeMap<String, Output<String>>,
     /// More places that hold an image, for custom resources.
     paths: Vec<Path>,
+}
+
+fn prefix_schema() -> serde_json::Value {
+    let pattern = "^[A-Za-z0-9][A-Za-z0-9._-]*(:[0-9]+)?(/[a-z0-9._-]+)*/?$";
+    json!({"title": "a registry or a prefix, such as `m.test/hub`", "type": "string", "pattern": pattern})
+}
+
+fn image_schema() -> serde_json::Value {
+    let pattern = "^[A-Za-z0-9][A-Za-z0-9._:@-]*(/[A-Za-z0-9._:@-]+)*$";
+    json!({"title": "an image, such as `acme/app:1.2`", "type": "string", "pattern": pattern})
 }
 
 /// The kinds of prometheus-operator that run pods. Their `spec` has a pod spec's lists, and more.

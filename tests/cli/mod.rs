@@ -1,0 +1,5 @@
+//! The binary, as users run it.
+
+mod apply;
+mod bad_steps;
+mod install;
