@@ -1,0 +1,19 @@
+/// <reference path="./ambient.d.ts" />
+
+/**
+ * Write a pack for inlay: functions from a {@link Resource} and your settings to {@link Outputs}.
+ *
+ * @module
+ */
+
+export type { Writable } from "./encode.ts";
+export { log } from "./log.ts";
+export { type Input, Output } from "./output.ts";
+export { Outputs } from "./outputs.ts";
+export { KUBERNETES_OBJECTS, type Pack, pack, type Transform, type TransformSpec, transform } from "./pack.ts";
+export { indexPath, keyPath } from "./path.ts";
+export { Place } from "./place.ts";
+export { CONTAINER_LISTS, type Context, Resource } from "./resource.ts";
+export type { Fields, Infer, InferFields, Shape } from "./shape.ts";
+export * as t from "./shapes.ts";
+export { type Json, type Kind, Value } from "./value.ts";
