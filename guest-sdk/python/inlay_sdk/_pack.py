@@ -91,7 +91,5 @@ def _settings_type(function: Callable[..., object]) -> Any:
         return None
     settings = typing.get_type_hints(function).get(parameters[1]) if len(parameters) == 2 else None
     if not dataclasses.is_dataclass(settings):
-        raise TypeError(
-            "a transform takes a `Resource`, then any settings as one parameter typed as a dataclass"
-        )
+        raise TypeError("a transform takes a `Resource`, then any settings as one parameter typed as a dataclass")
     return settings
