@@ -5,11 +5,13 @@
 //! binary and its tests, and its interface may change in any release.
 
 pub mod call;
+pub mod chart;
 pub mod cli;
 pub mod diagnostic;
 pub mod manifest;
 pub mod pack;
 pub mod pipeline;
+pub mod program;
 pub mod project;
 pub mod pulumi;
 pub mod terminal;

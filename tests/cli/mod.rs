@@ -3,3 +3,4 @@
 mod apply;
 mod bad_steps;
 mod install;
+mod preview;

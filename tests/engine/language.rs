@@ -11,7 +11,7 @@ use crate::support::stack::Stack;
 use crate::support::tools;
 
 #[test]
-fn config_reaches_settings_with_the_types_that_the_program_gets() {
+fn config_reaches_settings_with_its_declared_or_apparent_type() {
     let steps = "config:
   tag: {type: string}
   tier: {default: web}

@@ -3,6 +3,7 @@
 mod failures;
 mod ingress;
 mod language;
+mod offline;
 mod state;
 
 use crate::support::folder;

@@ -268,3 +268,11 @@ fn a_property_that_runs_a_program_needs_the_grant() {
         assert_eq!(props(&write(&["programs"]).unwrap()), json!({key: "x"}));
     }
 }
+
+#[test]
+fn a_value_that_a_step_makes_secret_is_hidden_in_every_change() {
+    let write = json!({"uses": "set", "with": {"props": {"list": [PASSWORD], "map.key": PASSWORD}}});
+    let hide = json!({"uses": "set", "with": {"secret": ["list[0]", "map", "given"]}});
+    let shown = shown(&load(&[write, hide], true), &resource(json!({"given": PASSWORD})));
+    assert!(!shown.contains(PASSWORD), "{shown}");
+}

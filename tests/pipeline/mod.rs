@@ -74,7 +74,7 @@ fn shown(pipeline: &Pipeline, resource: &Resource) -> String {
         Ok(outcome) => {
             let mut reporter = inlay::pipeline::Reporter::default();
             reporter.expect(pipeline.steps());
-            let lines = reporter.record(&outcome);
+            let lines = reporter.record(&outcome, None);
             let steps = outcome.steps.iter().map(|it| (&it.changes, &it.remarks, &it.findings, &it.notes, &it.logs));
             format!("{lines:?} {:?} {:?} {:?}", reporter.summary(), outcome.resource, steps.collect::<Vec<_>>())
         }

@@ -1,6 +1,7 @@
-//! A real `pulumi up` of `examples/ingress`, which touches nothing of the user's.
+//! `examples/ingress`, offline or with a real `pulumi up`. Neither touches anything of the user's.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -8,10 +9,10 @@ use serde_json::Value;
 use crate::process::{CommandExt, cargo};
 use crate::support::cluster::Cluster;
 use crate::support::stack::Stack;
-use crate::support::tools::root;
+use crate::support::tools::{bin, root};
 use crate::{progress, tools};
 
-const TOOLS: [&str; 7] = [
+const ENGINE_TOOLS: [&str; 7] = [
     "etcd",
     "kube-apiserver",
     "kube-controller-manager",
@@ -21,10 +22,23 @@ const TOOLS: [&str; 7] = [
     "pulumi-resource-kubernetes",
 ];
 
-/// Builds inlay, deploys the example and prints what the API server then holds.
-pub fn run() -> Result<()> {
-    tools::install(&TOOLS)?;
-    deploy(&build_inlay()?, &root().join("examples/ingress"))
+/// Builds inlay and previews the example, or with `engine` deploys it and prints what the API server then holds.
+pub fn run(engine: bool) -> Result<()> {
+    tools::install(if engine { &ENGINE_TOOLS[..] } else { &["helm"] })?;
+    let (inlay, example) = (build_inlay()?, root().join("examples/ingress"));
+    if engine { deploy(&inlay, &example) } else { preview(&inlay, &example) }
+}
+
+fn preview(inlay: &Path, program: &Path) -> Result<()> {
+    progress::step("Running", "`inlay preview examples/ingress`");
+    let home = tempfile::tempdir()?;
+    let mut command = Command::new(inlay);
+    command.arg("preview").arg(program).env("PATH", bin());
+    command.envs(
+        ["HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "KUBECONFIG"]
+            .map(|name| (name, home.path().join(name))),
+    );
+    command.run()
 }
 
 fn build_inlay() -> Result<PathBuf> {

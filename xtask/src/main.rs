@@ -42,8 +42,12 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
     },
-    /// Deploy examples/ingress to a throw-away API server, and show the patched Deployment
-    Demo,
+    /// Show what the steps of examples/ingress do to its chart
+    Demo {
+        /// Deploy it with the real Pulumi to a throw-away API server
+        #[arg(long)]
+        engine: bool,
+    },
 }
 
 fn main() -> ExitCode {
@@ -65,7 +69,7 @@ impl Task {
             Task::Lint => lint::check(),
             // Taken as typed, since clap drops a leading `--`, which `cargo test` needs.
             Task::Test { .. } => test(env::args_os().skip(2)),
-            Task::Demo => demo::run(),
+            Task::Demo { engine } => demo::run(engine),
         }
     }
 }

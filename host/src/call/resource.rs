@@ -76,6 +76,8 @@ pub struct Resource {
     pub name: String,
     /// Which steps reach it.
     pub class: Class,
+    /// The URN of its parent, which may be the stack.
+    pub parent: Option<String>,
     /// The resources above it, the parent first, without the stack.
     pub ancestors: Vec<Ancestor>,
     /// Its input properties: a map.
@@ -90,7 +92,16 @@ impl Resource {
         let type_token = type_token.into();
         let class = Class::of(&type_token);
         let options = Map::new().into();
-        Self { urn: String::new(), type_token, name: name.into(), class, ancestors: Vec::new(), props, options }
+        Self {
+            urn: String::new(),
+            type_token,
+            name: name.into(),
+            class,
+            parent: None,
+            ancestors: Vec::new(),
+            props,
+            options,
+        }
     }
 
     /// Its group, version and kind, if it is a Kubernetes object.

@@ -30,31 +30,24 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     let pipeline = Pipeline::load(&StepSource::read(&arguments.config)?, manifest::WAY_IN, Deployment::default())?;
     let inputs = read(&arguments.manifests)?;
 
-    let mut reporter = Reporter::default();
-    reporter.expect(pipeline.steps());
-    let gathered = Mutex::new((reporter, Vec::new()));
+    let gathered = Mutex::new((Reporter::new(pipeline.steps(), Path::new("")), Vec::new()));
     let patched = manifest::patch(&pipeline, &inputs, &|outcome, location| {
         let (reporter, lines) = &mut *gathered.lock().unwrap_or_else(PoisonError::into_inner);
-        lines.extend(reporter.record(outcome).into_iter().map(|line| (location.clone(), line)));
+        lines.push(((location.file.clone(), location.line), reporter.record(outcome, Some(&location))));
     });
+    let (mut reporter, mut lines) = gathered.into_inner().unwrap_or_else(PoisonError::into_inner);
     let pieces = match patched {
         Ok(pieces) => pieces,
-        Err(manifest::Error::Input(diagnostic)) => return Err(diagnostic.into()),
-        Err(failure) => {
-            output::error(failure);
-            return Ok(Status::Blocked);
-        }
+        Err(manifest::Error::Input(diagnostic)) => return output::fail(&mut reporter, diagnostic, Status::BadInput),
+        Err(failure) => return output::fail(&mut reporter, failure, Status::Blocked),
     };
-
-    let (reporter, mut lines) = gathered.into_inner().unwrap_or_else(PoisonError::into_inner);
-    lines.sort_by(|(one, _), (other, _)| (&one.file, one.line).cmp(&(&other.file, other.line)));
-    lines.into_iter().for_each(|(location, line)| output::line(&line.at(&location)));
-    reporter.summary().iter().for_each(output::line);
-    if reporter.is_blocked() {
-        return Ok(Status::Blocked);
+    reporter.finish(None)?;
+    lines.sort_by(|(one, _), (other, _)| one.cmp(other));
+    let status = output::conclude(&reporter, &lines.into_iter().flat_map(|(_, lines)| lines).collect::<Vec<_>>());
+    if status == Status::Done {
+        output::data(&pieces)?;
     }
-    output::data(&pieces)?;
-    Ok(Status::Done)
+    Ok(status)
 }
 
 fn read(files: &[PathBuf]) -> Result<Vec<Input>, Diagnostic> {

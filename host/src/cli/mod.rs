@@ -2,6 +2,8 @@
 
 mod apply;
 mod output;
+mod preview;
+mod tree;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -25,6 +27,8 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 blocked by a finding or a fail
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show what the steps do to a Pulumi YAML program, with no Pulumi, cluster or credentials
+    Preview(preview::Arguments),
     /// Patch a stream of Kubernetes manifests
     Apply(apply::Arguments),
     /// Link this binary into Pulumi's plugin folder, so that `runtime: inlay` works
@@ -49,6 +53,7 @@ pub fn main() -> ExitCode {
     let ended = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
         Some(pulumi::LANGUAGE_PLUGIN) => serve(pulumi::language::serve(arguments.collect())),
         _ => match Arguments::parse().command {
+            Command::Preview(arguments) => preview::run(arguments),
             Command::Apply(arguments) => apply::run(&arguments),
             Command::Install => install(),
         },

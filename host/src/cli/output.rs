@@ -6,7 +6,8 @@ use std::io::{BufWriter, ErrorKind, Write};
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 
-use crate::pipeline::{Line, Severity};
+use super::Status;
+use crate::pipeline::{Line, Reporter, Severity};
 use crate::terminal::tell;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -21,6 +22,27 @@ pub(super) fn line(Line { severity, text }: &Line) {
         Severity::Info => tell(text),
         Severity::Warning => tell(&format!("{WARNING}warning{WARNING:#}: {text}")),
         Severity::Error => error(text),
+    }
+}
+
+/// Ends a run that could not be completed.
+pub(super) fn fail(reporter: &mut Reporter, cause: impl Display, status: Status) -> anyhow::Result<Status> {
+    error(&cause);
+    reporter.finish(Some(cause.to_string()))?;
+    Ok(status)
+}
+
+/// Ends a run with its findings and its summary.
+pub(super) fn conclude(reporter: &Reporter, lines: &[Line]) -> Status {
+    lines.iter().chain(&reporter.summary()).for_each(line);
+    if reporter.is_blocked() { Status::Blocked } else { Status::Done }
+}
+
+/// Writes `text` to standard output, with its colours only if they are wanted there.
+pub(super) fn styled(text: &str) -> anyhow::Result<()> {
+    match anstream::AutoStream::choice(&std::io::stdout()) {
+        anstream::ColorChoice::Never => data(&[anstream::adapter::strip_str(text).to_string()]),
+        _ => data(&[text]),
     }
 }
 

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use self::stream::Chunk;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::pipeline::{Level, Outcome, Pipeline, StepFailure, WayIn};
-use crate::value::{Data, Segment};
+use crate::value::{Data, Segment, Value};
 
 /// What a manifest stream can carry out.
 pub const WAY_IN: WayIn = WayIn {
@@ -95,4 +95,21 @@ fn patch_chunk<'a>(
         }
     }
     Ok(parsed.rewrite(&edited)?)
+}
+
+/// The objects in the stream called `name`, with Lists taken apart.
+pub fn objects_in(name: &str, text: &str) -> Result<Vec<Value>, Diagnostic> {
+    let documents = stream::split(name, text).into_par_iter().map(|chunk| {
+        let parsed = chunk.parse()?;
+        parsed
+            .value()
+            .map_or(Ok(Vec::new()), |document| objects_of(document).map_err(|error| error.at(parsed.locate(&[]))))
+    });
+    Ok(documents.collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// The object that `document` is, or the items of a List.
+pub fn objects_of(document: &Value) -> Result<Vec<Value>, Diagnostic> {
+    let found = objects::find(document).map_err(|(_, diagnostic)| diagnostic)?;
+    Ok(found.into_iter().map(|(_, resource)| resource.props).collect())
 }

@@ -10,6 +10,11 @@ use crate::value::{Data, Map, Marks, Path, SECRET_MARKER, Segment, Value};
 pub trait Scope {
     /// The value of `reference`.
     fn resolve(&self, reference: &Reference) -> Result<Value, Diagnostic>;
+
+    /// How `value` reads inside text, if it can stand there.
+    fn spell(&self, value: &Value) -> Option<String> {
+        value.spelling().map(String::from)
+    }
 }
 
 /// The scope of a file in which nothing is defined.
@@ -102,9 +107,9 @@ impl Template {
             let value = scope.resolve(reference)?;
             marks.add(&value.marks_within());
             text.push_str(before);
-            match value.spelling() {
+            match scope.spell(&value) {
                 Some(spelling) => text.push_str(&spelling),
-                None if value.is_unknown() => known = false,
+                None if value.contains(&Value::is_unknown) => known = false,
                 None => {
                     let cause = format!("`{reference}` is {}, which cannot stand inside text", value.describe());
                     return Err(Diagnostic::new(cause));

@@ -1,11 +1,13 @@
 //! Steps, and running a list of them over a resource. Every way in calls this.
 
+mod explain;
 mod interpolation;
 mod load;
 mod matcher;
 mod outcome;
 mod reach;
 mod report;
+mod reporter;
 mod schema;
 mod source;
 mod spec;
@@ -17,7 +19,8 @@ use std::sync::Arc;
 pub use interpolation::{Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
 pub use reach::out_of_reach;
-pub use report::Reporter;
+pub use report::{FindingEntry, Report};
+pub use reporter::Reporter;
 pub use source::StepSource;
 pub use spec::Level;
 pub use step::Step;
@@ -85,6 +88,10 @@ impl Pipeline {
             };
             steps.push(outcome.inspect_err(|_| self.cancel())?);
         }
+        steps
+            .iter_mut()
+            .flat_map(|step| &mut step.changes)
+            .for_each(|(_, change)| change.hide_if_secret_in(&resource.props));
         let props = (!resource.props.is(&shown)).then(|| restore_untouched(&original.props, &shown, &resource.props));
         let options = (!resource.options.is(&original.options)).then(|| resource.options.clone());
         Ok(Outcome { resource, props, options, steps })

@@ -22,6 +22,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The outcome for a resource that no step gets to see.
+    pub fn untouched(resource: Resource) -> Self {
+        Self { resource, props: None, options: None, steps: Vec::new() }
+    }
+
     /// Whether the resource is to be left out.
     pub fn is_omitted(&self) -> bool {
         self.steps.iter().any(|step| step.omits)
@@ -48,6 +53,8 @@ pub enum Fate {
     OtherType,
     /// This key of `match` fails.
     Unmatched(String),
+    /// The step belongs to this `Transforms` resource, which does not reach the resource.
+    OutOfScope(String),
     /// An exception skips the whole step.
     Excepted,
     /// An earlier step left the resource out.

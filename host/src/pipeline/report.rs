@@ -1,43 +1,161 @@
-//! Gathering outcomes into what the user is told.
+//! The JSON report.
 
-use std::sync::Arc;
+use serde::Serialize;
 
 use super::summary::Tally;
-use super::{Line, Outcome, Step};
+use super::{Level, Outcome};
+use crate::diagnostic::Location;
+use crate::value::{Remark, Value};
 
-/// Takes the outcome of each resource, and keeps only what the report needs.
-#[derive(Default)]
-pub struct Reporter {
-    steps: Vec<(Arc<Step>, Tally)>,
-    blocked: bool,
+/// Everything that a run did. Secrets in it are redacted.
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub(super) resources: Vec<ResourceEntry>,
+    /// The findings that no exception waives.
+    pub findings: Vec<FindingEntry>,
+    pub(super) steps: Vec<StepEntry>,
+    pub(super) warnings: Vec<String>,
+    /// A program's outputs, where inlay evaluated it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outputs: Option<Value>,
+    /// Why the run ended early, if it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) error: Option<String>,
 }
 
-impl Reporter {
-    /// Adds steps to account for, so that one that matches nothing is reported too.
-    pub fn expect(&mut self, steps: &[Arc<Step>]) {
-        self.steps.extend(steps.iter().map(|step| (step.clone(), Tally::default())));
-    }
+#[derive(Serialize)]
+pub(super) struct ResourceEntry {
+    urn: String,
+    #[serde(rename = "type")]
+    type_token: String,
+    name: String,
+    parent: Option<String>,
+    props: Value,
+    options: Value,
+    changes: Vec<ChangeEntry>,
+    omitted: bool,
+    deferred: Vec<Remarked>,
+    notes: Vec<Remarked>,
+    exceptions: Vec<ExceptionEntry>,
+    #[serde(flatten)]
+    position: Option<Position>,
+}
 
-    /// Takes one outcome, and returns what to say about it at once.
-    pub fn record(&mut self, outcome: &Outcome) -> Vec<Line> {
-        self.blocked |= outcome.is_blocked();
-        let mut lines = Vec::new();
+#[derive(Serialize)]
+struct ChangeEntry {
+    step: String,
+    path: String,
+    before: Option<Value>,
+    after: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct Remarked {
+    step: String,
+    path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ExceptionEntry {
+    step: String,
+    rule: Option<String>,
+    reason: String,
+}
+
+/// A finding, with the step and the resource that it is about.
+#[derive(Serialize)]
+#[allow(missing_docs, reason = "the fields are those of `Finding`")]
+pub struct FindingEntry {
+    pub step: String,
+    pub rule: String,
+    pub urn: String,
+    pub path: String,
+    pub level: Level,
+    pub message: String,
+    pub decided: bool,
+    pub blocks: bool,
+    #[serde(flatten)]
+    pub position: Option<Position>,
+}
+
+/// Where in a file a resource was written.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Position {
+    /// The file, as the user named it.
+    pub file: String,
+    /// The line, counted from 1.
+    pub line: usize,
+}
+
+#[derive(Serialize)]
+pub(super) struct StepEntry {
+    pub name: String,
+    pub uses: String,
+    pub level: Level,
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+impl Report {
+    pub(super) fn add(&mut self, outcome: &Outcome, location: Option<&Location>) {
+        let resource = &outcome.resource;
+        let position = location.map(|at| Position { file: at.file.clone(), line: at.line });
+        let (mut changes, mut deferred, mut notes, mut exceptions) = (vec![], vec![], vec![], vec![]);
         for done in &outcome.steps {
-            if let Some((_, tally)) = self.steps.iter_mut().find(|(step, _)| Arc::ptr_eq(step, &done.step)) {
-                tally.add(&outcome.resource, done);
-            }
-            lines.extend(done.findings.iter().map(|finding| Line::of_finding(&done.step, &outcome.resource, finding)));
+            let step = || done.step.name.clone();
+            changes.extend(done.changes.iter().map(|(section, change)| ChangeEntry {
+                step: step(),
+                path: section.spell(&change.path),
+                before: change.before.clone(),
+                after: change.after.clone(),
+            }));
+            deferred.extend(done.remarks.iter().filter_map(|(section, remark)| match remark {
+                Remark::Deferred(path) => Some(Remarked { step: step(), path: section.spell(path), message: None }),
+                Remark::Absent(_) => None,
+            }));
+            let noted = done.notes.iter().map(|note| (note.path.clone(), note.message.clone()));
+            let noted = noted.chain(done.logs.iter().map(|line| (String::new(), line.clone())));
+            notes.extend(noted.map(|(path, message)| Remarked { step: step(), path, message: Some(message) }));
+            let exempted = done.exemptions.iter().cloned();
+            exceptions.extend(exempted.map(|it| ExceptionEntry { step: step(), rule: it.rule, reason: it.reason }));
+            self.findings.extend(done.findings.iter().cloned().map(|finding| FindingEntry {
+                step: step(),
+                rule: finding.rule,
+                urn: resource.urn.clone(),
+                path: finding.path,
+                level: finding.level,
+                message: finding.message,
+                decided: finding.decided,
+                blocks: finding.blocks,
+                position: position.clone(),
+            }));
         }
-        lines
+        self.resources.push(ResourceEntry {
+            urn: resource.urn.clone(),
+            type_token: resource.type_token.clone(),
+            name: resource.name.clone(),
+            parent: resource.parent.clone(),
+            props: resource.props.clone(),
+            options: resource.options.clone(),
+            omitted: outcome.is_omitted(),
+            changes,
+            deferred,
+            notes,
+            exceptions,
+            position,
+        });
     }
 
-    /// Whether a finding has stopped the run.
-    pub fn is_blocked(&self) -> bool {
-        self.blocked
+    /// Resources arrive in no set order, and the same run must give the same report.
+    pub(super) fn sort(&mut self) {
+        self.resources.sort_by(|one, other| (&one.position, &one.urn).cmp(&(&other.position, &other.urn)));
+        self.findings.sort_by(|one, other| (&one.position, &one.urn).cmp(&(&other.position, &other.urn)));
     }
 
-    /// One line for each step.
-    pub fn summary(&self) -> Vec<Line> {
-        self.steps.iter().map(|(step, tally)| tally.line(step)).collect()
+    /// The report as indented JSON, with a final newline.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
     }
 }

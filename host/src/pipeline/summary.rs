@@ -40,7 +40,8 @@ impl Line {
 
     /// This line, after the place in a file that it is about.
     #[must_use]
-    pub fn at(self, location: &Location) -> Self {
+    pub fn at(self, location: Option<&Location>) -> Self {
+        let Some(location) = location else { return self };
         Self { text: format!("{}: {}", printable(&location.to_string()), self.text), ..self }
     }
 
@@ -62,7 +63,7 @@ pub(super) fn at(path: &str) -> String {
 }
 
 /// What one step has done so far. Each count is of resources.
-#[derive(Default, serde::Serialize)]
+#[derive(Clone, Default, serde::Serialize)]
 pub(super) struct Tally {
     matched: usize,
     changed: usize,
@@ -151,7 +152,7 @@ impl Tally {
         let severity = if self.has_notes || !never_found.is_empty() { Severity::Warning } else { Severity::Info };
         let mut exemptions = self.exemptions.clone();
         exemptions.sort();
-        let more = (self.unlisted > 0).then(|| format!("and {} more", self.unlisted));
+        let more = (self.unlisted > 0).then(|| format!("and {} more: INLAY_REPORT=FILE gets them all", self.unlisted));
         Line::new(severity, &text)
             .with_details([exemptions, never_found, self.details.clone()].concat())
             .with_details(more)

@@ -57,6 +57,12 @@ impl<'a> StackConfig<'a> {
         Some(if is_secret { value.into_secret() } else { value })
     }
 
+    /// The same, for the program itself: Pulumi's YAML host guesses the type even of a declared string.
+    pub fn get_for_program(&self, name: &str) -> Option<Value> {
+        let value = self.get(name)?;
+        Some(value.as_text().map_or_else(|| value.clone(), |text| guess_type(text).marked(value.marks())))
+    }
+
     /// The names of the config values that are set.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let own = format!("{}:", self.deployment.project);
@@ -64,7 +70,7 @@ impl<'a> StackConfig<'a> {
     }
 }
 
-/// Config is stored as text. Unless it is declared a string, Pulumi YAML takes it for what it looks like.
+/// Config is stored as text, which Pulumi YAML takes for what it looks like.
 fn guess_type(text: &str) -> Value {
     let leading_zero = text.len() > 1 && text.starts_with('0') && !text.starts_with("0.");
     let number = text.parse::<i64>().ok().map(Number::from).or_else(|| Number::from_f64(text.parse().ok()?));

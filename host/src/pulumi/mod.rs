@@ -8,3 +8,4 @@ mod transform;
 mod wire;
 
 pub use install::{LANGUAGE_PLUGIN, install};
+pub use transform::WAY_IN;

@@ -1,6 +1,6 @@
 //! The stack transform: the engine calls it for each resource, and it runs the pipeline.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
@@ -43,8 +43,6 @@ struct State {
     reporter: Reporter,
     /// Each resource's parent, by URN. A request names no ancestor above the parent.
     parents: HashMap<String, String>,
-    /// Warnings about objects that no step saw.
-    gaps: BTreeSet<Line>,
     /// The first reason for which a callback failed.
     failure: Option<String>,
 }
@@ -57,9 +55,13 @@ struct Answer {
 
 impl StackTransform {
     /// Serves `pipeline`, and registers it with the resource monitor.
-    pub async fn register(pipeline: Pipeline, monitor_address: &str, log: Log) -> anyhow::Result<Arc<Self>> {
-        let mut state = State::default();
-        state.reporter.expect(pipeline.steps());
+    pub async fn register(
+        pipeline: Pipeline,
+        reporter: Reporter,
+        monitor_address: &str,
+        log: Log,
+    ) -> anyhow::Result<Arc<Self>> {
+        let state = State { reporter, ..State::default() };
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
         let turns = Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from));
@@ -79,11 +81,12 @@ impl StackTransform {
     /// After a program that ended early the counts would mislead, so they are left out.
     pub async fn conclude(&self, program_succeeded: bool) -> bool {
         let (lines, passed) = {
-            let state = self.state();
-            let complete = program_succeeded && state.failure.is_none();
-            let summary = state.reporter.summary().into_iter().filter(|_| complete);
-            let lines: Vec<Line> = summary.chain(state.gaps.iter().cloned()).collect();
-            (lines, state.failure.is_none() && !state.reporter.is_blocked())
+            let State { reporter, failure, .. } = &mut *self.state();
+            let error = failure.clone().or((!program_succeeded).then(|| "the program failed".to_owned()));
+            let mut lines = if error.is_none() { reporter.summary() } else { Vec::new() };
+            let unwritten = reporter.finish(error).err();
+            lines.extend(unwritten.iter().map(|error| Line::new(Severity::Error, &format!("{error:#}"))));
+            (lines, failure.is_none() && unwritten.is_none() && !reporter.is_blocked())
         };
         for line in lines {
             self.log.say(line).await;
@@ -124,8 +127,8 @@ impl StackTransform {
             Err(failure) => return Ok(self.fail(failure.headline(), failure.to_string())),
         };
         let mut state = self.state();
-        state.gaps.extend(out_of_reach(&outcome.resource));
-        let lines = state.reporter.record(&outcome);
+        state.reporter.warn(out_of_reach(&outcome.resource));
+        let lines = state.reporter.record(&outcome, None);
         // A preview touches nothing, so it goes on to list every finding, and fails at the end.
         if outcome.is_blocked() && !self.pipeline.deployment().preview {
             let response = Err(format!("a finding blocks `{}`", printable(&resource.name)));
@@ -159,7 +162,14 @@ impl StackTransform {
         let props = properties::decode(&request.properties).map_err(|error| unreadable(error.to_string()))?;
         let options = options::decode(&request.options).map_err(|error| unreadable(error.to_string()))?;
         let class = if *custom { Class::of(r#type) } else { Class::Component };
-        Ok(Some(Resource { urn, class, ancestors, options, ..Resource::new(r#type, name, props) }))
+        Ok(Some(Resource {
+            urn,
+            class,
+            parent: Some(parent.clone()),
+            ancestors,
+            options,
+            ..Resource::new(r#type, name, props)
+        }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What differs between two values.
 
-use super::{Data, Map, Path, Segment, Value};
+use super::{Data, Map, Marks, Path, Segment, Value};
 
 /// One place that differs. It never lies inside a secret: then the secret is the place.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -11,6 +11,20 @@ pub struct Change {
     pub before: Option<Value>,
     /// What is there now, if anything.
     pub after: Option<Value>,
+}
+
+impl Change {
+    /// Hides both sides if the place has become secret in `latest`, since one of them may be that secret.
+    pub fn hide_if_secret_in(&mut self, latest: &Value) {
+        let (now, inside_secret) = (latest.at(&self.path), latest.marks_along(&self.path).secret);
+        let holds_secret = now.is_some_and(|now| now.contains(&Value::is_secret));
+        for side in self.before.iter_mut().chain(&mut self.after) {
+            // A side that is the latest value carries its own marks.
+            if inside_secret || holds_secret && !now.is_some_and(|now| now.is(side)) {
+                side.mark(&Marks::SECRET);
+            }
+        }
+    }
 }
 
 /// The smallest places at which `after` differs from `before`, in content or in marks.

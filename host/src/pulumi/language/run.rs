@@ -12,7 +12,7 @@ use tonic::body::Body;
 
 use super::Language;
 use crate::call::Deployment;
-use crate::pipeline::{Line, Pipeline, Severity};
+use crate::pipeline::{Line, Pipeline, Reporter, Severity};
 use crate::project::{Project, StackConfig};
 use crate::pulumi::transform::{StackTransform, WAY_IN};
 use crate::pulumi::wire::MAX_MESSAGE_BYTES;
@@ -51,17 +51,18 @@ pub(super) async fn run(language: &Language, request: http::Request<Body>) -> Re
 /// Registers the project's steps, if it has any.
 async fn prepare(language: &Language, run: RunRequest, wrapped: String) -> anyhow::Result<Option<Arc<StackTransform>>> {
     let monitor_address = run.monitor_address.clone();
+    let root = root_of(&run).to_owned();
     let pipeline = tokio::task::spawn_blocking(move || load(&run, &wrapped)).await??;
     if pipeline.steps().is_empty() {
         language.log.say(Line::new(Severity::Warning, "the project has no `transforms:`, so nothing is patched")).await;
         return Ok(None);
     }
-    StackTransform::register(pipeline, &monitor_address, language.log.clone()).await.map(Some)
+    let reporter = Reporter::new(pipeline.steps(), &root);
+    StackTransform::register(pipeline, reporter, &monitor_address, language.log.clone()).await.map(Some)
 }
 
 fn load(run: &RunRequest, wrapped: &str) -> anyhow::Result<Pipeline> {
-    let root = Path::new(run.info.as_ref().map_or(".", |info| &info.root_directory));
-    let project = Project::read(&Project::file_in(root).context("cannot find the project's Pulumi.yaml")?)?;
+    let project = Project::read(&Project::file_in(root_of(run)).context("cannot find the project's Pulumi.yaml")?)?;
     let language = project.language()?;
     ensure!(
         language == wrapped,
@@ -75,6 +76,10 @@ fn load(run: &RunRequest, wrapped: &str) -> anyhow::Result<Pipeline> {
     });
     let config = StackConfig::new(&project, &deployment, &run.organization, values.collect());
     Ok(Pipeline::load(&project.steps(&config)?, WAY_IN, deployment.clone())?)
+}
+
+fn root_of(run: &RunRequest) -> &Path {
+    Path::new(run.info.as_ref().map_or(".", |info| &info.root_directory))
 }
 
 fn unframe<M: Message + Default>(frame: &Bytes) -> Option<M> {

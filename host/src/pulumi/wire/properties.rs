@@ -6,7 +6,7 @@
 use bytes::Bytes;
 
 use super::fields::{Fields, put};
-use crate::call::{SIGNATURE_KEY, UNKNOWN_SENTINELS};
+use crate::call::{RESOURCE_REFERENCE, SIGNATURE_KEY, UNKNOWN_SENTINELS};
 use crate::value::{Data, MAX_DEPTH, Map, Marks, Number, Opaque, Source, Value};
 
 const OUTPUT_SIGNATURE: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
@@ -138,7 +138,7 @@ fn unwrap(entries: Map) -> (Data, Marks) {
         }
         Some("c44067f5952c0a294b673a41bacd8c17") => "asset",
         Some("0def7320c3a5731c473e5ecbe6d01bc7") => "archive",
-        Some("5cf8f73096256a8f31e491e813e4eb8e") => "resource reference",
+        Some(signature) if signature == RESOURCE_REFERENCE.1 => RESOURCE_REFERENCE.0,
         Some("803fd3297a5875dc03ca845dda5d2a98") => "bytes",
         Some(_) => "special value",
     };

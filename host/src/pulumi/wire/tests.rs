@@ -24,7 +24,14 @@ fn assert_agrees(ours: &DescriptorProto, theirs: &DescriptorProto) {
         }
     }
     for nested in &ours.nested_type {
-        assert_agrees(nested, theirs.nested_type.iter().find(|real| real.name == nested.name).expect(nested.name()));
+        assert_agrees(
+            nested,
+            theirs
+                .nested_type
+                .iter()
+                .find(|real| real.name == nested.name)
+                .unwrap_or_else(|| panic!("{}", nested.name())),
+        );
     }
 }
 
@@ -37,7 +44,10 @@ fn our_messages_agree_with_pulumis_own() {
 
     for message in ours.message_type.iter().filter(|message| message.name() != "Empty") {
         let mut messages = real.iter().flat_map(|file| &file.message_type);
-        assert_agrees(message, messages.find(|real| real.name == message.name).expect(message.name()));
+        assert_agrees(
+            message,
+            messages.find(|real| real.name == message.name).unwrap_or_else(|| panic!("{}", message.name())),
+        );
     }
     for kind in &ours.enum_type {
         assert!(real.iter().flat_map(|file| &file.enum_type).any(|real| real == kind), "{}", kind.name());
@@ -45,7 +55,8 @@ fn our_messages_agree_with_pulumis_own() {
     for service in &ours.service {
         let real = real.iter().flat_map(|file| &file.service).find(|real| real.name == service.name).unwrap();
         for method in &service.method {
-            let real = real.method.iter().find(|real| real.name == method.name).expect(method.name());
+            let real =
+                real.method.iter().find(|real| real.name == method.name).unwrap_or_else(|| panic!("{}", method.name()));
             let types = |it: &prost_types::MethodDescriptorProto| {
                 let types =
                     [it.input_type(), it.output_type()].map(|name| name.replace("google.protobuf", "pulumirpc"));

@@ -1,0 +1,14 @@
+//! What a chart's inputs mean for its children.
+//!
+//! "Chart" stands for all of the Kubernetes provider's components that render objects from their inputs.
+
+mod search;
+
+pub use search::SecretTexts;
+
+/// The type of a Helm chart.
+pub const CHART: &str = "kubernetes:helm.sh/v4:Chart";
+/// The type of a group of manifests.
+pub const CONFIG_GROUP: &str = "kubernetes:yaml/v2:ConfigGroup";
+/// The type of a file of manifests.
+pub const CONFIG_FILE: &str = "kubernetes:yaml/v2:ConfigFile";

@@ -1,0 +1,120 @@
+//! The children of a Chart, a ConfigFile or a ConfigGroup, as the Kubernetes provider registers them.
+
+use super::resource::drop_nulls;
+use super::{Error, Evaluator};
+use crate::call::{Class, ObjectType, Resource};
+use crate::chart::{CHART, CONFIG_FILE, CONFIG_GROUP, SecretTexts};
+use crate::diagnostic::Diagnostic;
+use crate::value::{Data, Edit, Editor, Map, Marks, Path, Pattern, Value};
+
+/// The built-in kinds that lie in no namespace.
+const CLUSTER_KINDS: &str = "APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle \
+    CSIDriver CSINode CustomResourceDefinition DeviceClass FlowSchema IngressClass IPAddress MutatingAdmissionPolicy \
+    MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node PersistentVolume PodSecurityPolicy \
+    PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass ServiceCIDR StorageClass \
+    ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration VolumeAttachment \
+    VolumeAttributesClass";
+
+fn text<'a>(value: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().try_fold(value, |value, key| value.get(key))?.as_text()
+}
+
+fn set(object: &mut Value, keys: &[&str], text: &str) {
+    let pattern = Pattern::below(&keys.iter().copied().collect::<Path>(), &[]);
+    let mut editor = Editor::new(object.clone());
+    let selection = editor.select(&pattern.selectors);
+    // An object whose metadata is no map is the API server's to refuse.
+    let _ = editor.apply(&pattern, selection, &Edit::Set(text.into()), &Marks::default());
+    *object = editor.finish().0;
+}
+
+impl Evaluator<'_> {
+    /// Registers the children of the resource at `place`, if it has any.
+    pub(super) fn expand(&mut self, place: usize, path: &Path) -> Result<(), Error> {
+        let component = self.resources[place].resource.clone();
+        let Resource { type_token, name, props, .. } = &component;
+        if ![CHART, CONFIG_FILE, CONFIG_GROUP].contains(&type_token.as_str()) {
+            if component.class == Class::Component && type_token.starts_with("kubernetes:") {
+                self.warn(&format!("children not evaluated: `{name}` is a `{type_token}`, which needs its provider"));
+            }
+            return Ok(());
+        }
+        // The provider renders nothing then, which `register` has warned of.
+        if props.contains(&Value::is_unknown) {
+            return Ok(());
+        }
+        let provided = match self.provider_of(&component) {
+            Some(provider) => provider.props.get("namespace").cloned(),
+            None => self.config.get("kubernetes:namespace"),
+        };
+        let namespace = props.get("namespace").cloned().or(provided).unwrap_or_else(|| "default".into());
+        let Some(namespace) = namespace.as_text() else {
+            self.warn(&format!("children not evaluated: the namespace of `{name}`'s provider is unknown"));
+            return Ok(());
+        };
+        let at_declaration = |error: Diagnostic| error.at(self.program.locate_key(path));
+        let objects =
+            if type_token == CHART { self.render_chart(&component, namespace) } else { self.manifests(props) };
+        let secrets = SecretTexts::of(props);
+        let objects: Vec<Value> = objects.map_err(at_declaration)?.iter().map(|object| secrets.mark(object)).collect();
+        self.learn_scopes(&objects);
+        for object in objects {
+            let child =
+                self.child(&component, object, namespace).map_err(|error| error.at(self.program.locate_key(path)))?;
+            self.register(child, Some(place), false, path)?;
+        }
+        Ok(())
+    }
+
+    fn learn_scopes(&mut self, objects: &[Value]) {
+        for definition in objects.iter().filter(|object| text(object, &["kind"]) == Some("CustomResourceDefinition")) {
+            if let Some((group, kind)) =
+                text(definition, &["spec", "group"]).zip(text(definition, &["spec", "names", "kind"]))
+            {
+                let namespaced = text(definition, &["spec", "scope"]) == Some("Namespaced");
+                self.custom_scopes.insert((group.to_owned(), kind.to_owned()), namespaced);
+            }
+        }
+    }
+
+    fn is_namespaced(&mut self, ObjectType { group, kind, .. }: ObjectType<'_>) -> bool {
+        if let Some(namespaced) = self.custom_scopes.get(&(group.to_owned(), kind.to_owned())) {
+            return *namespaced;
+        }
+        if !group.contains('.') || group.ends_with(".k8s.io") && !group.starts_with("gateway.") {
+            return !CLUSTER_KINDS.split_whitespace().any(|listed| listed == kind);
+        }
+        let namespaced = !kind.starts_with("Cluster") && !kind.ends_with("Class");
+        let guess = if namespaced { "namespaced" } else { "cluster-wide" };
+        self.warn(&format!("only the cluster knows the scope of `{kind}`, which is part of its URN; taken as {guess}"));
+        namespaced
+    }
+
+    fn child(&mut self, component: &Resource, object: Value, namespace: &str) -> Result<Resource, Diagnostic> {
+        let field = |keys| text(&object, keys).filter(|text| !text.is_empty());
+        let (api_version, kind) = (field(&["apiVersion"]).unwrap_or_default(), field(&["kind"]).unwrap_or_default());
+        let object_type = ObjectType::of(api_version, kind);
+        let own_name =
+            field(&["metadata", "name"]).ok_or_else(|| Diagnostic::new(format!("a {kind} has no `metadata.name`")))?;
+        let mut props = object.clone();
+        drop_nulls(&mut props);
+        let mut own_namespace = field(&["metadata", "namespace"]);
+        if own_namespace.is_none() && self.is_namespaced(object_type) {
+            set(&mut props, &["metadata", "namespace"], namespace);
+            own_namespace = Some(namespace);
+        }
+        if component.props.get("skipAwait").is_some_and(|flag| matches!(flag.data(), Data::Boolean(true))) {
+            set(&mut props, &["metadata", "annotations", "pulumi.com/skipAwait"], "true");
+        }
+        let prefix = text(&component.props, &["resourcePrefix"]).unwrap_or(&component.name);
+        let name = own_namespace.map_or(own_name.to_owned(), |namespace| format!("{namespace}/{own_name}"));
+        let name = if prefix.is_empty() { name } else { format!("{prefix}:{name}") };
+        let mut child = Resource::new(object_type.type_token(), name, props);
+        if component.type_token == CHART
+            && field(&["metadata", "annotations", "helm.sh/resource-policy"]) == Some("keep")
+        {
+            child.options = Map::from_iter([("retainOnDelete".to_owned(), true.into())]).into();
+        }
+        Ok(child)
+    }
+}

@@ -1,0 +1,106 @@
+//! `inlay preview` against the real engine, for each program in `tests/programs`.
+
+use std::collections::BTreeSet;
+
+use inlay::call::SIGNATURE_KEY;
+use serde_json::{Value as Json, json};
+
+use crate::support::stack::Stack;
+use crate::support::{folder, tools};
+
+/// Asserts that whatever `shown` has as known is what `stored` has. Providers add defaults, so it may have more.
+fn assert_foretold(shown: &Json, stored: &Json, place: &str) {
+    let is_secret = stored.get(SIGNATURE_KEY).is_some() && stored.get("plaintext").is_some();
+    match shown {
+        _ if shown.get("fn::unknown").is_some() => {}
+        _ if shown.get("fn::secret").is_some() => assert!(is_secret, "{place} is not secret in the state: {stored}"),
+        Json::Object(entries) => {
+            assert!(stored.is_object() && !is_secret, "{place} is {stored}");
+            entries.iter().for_each(|(key, entry)| assert_foretold(entry, &stored[key], &format!("{place}.{key}")));
+        }
+        Json::Array(items) => {
+            assert_eq!(Some(items.len()), stored.as_array().map(Vec::len), "{place}");
+            items
+                .iter()
+                .zip(stored.as_array().unwrap())
+                .for_each(|(item, stored)| assert_foretold(item, stored, place));
+        }
+        _ => assert_eq!(shown, stored, "{place}"),
+    }
+}
+
+pub fn assert_agrees(stack: &Stack) {
+    let stored_config =
+        [("kubernetes:renderYamlToDirectory", "--plaintext", "rendered"), ("token", "--secret", "hunter5")];
+    for (key, kind, value) in stored_config {
+        stack.pulumi(&["config", "set", kind, key, value]).unwrap().succeeds();
+    }
+    let offline = stack.inlay(&["preview", "--json"]).succeeds().never_says("hunter");
+    let report: Json = serde_json::from_str(&offline.stdout).unwrap();
+    stack.up().succeeds();
+
+    let mut stored = stack.resources();
+    let root = stored.iter().position(|resource| resource["type"] == "pulumi:pulumi:Stack").unwrap();
+    assert_foretold(
+        &report["outputs"],
+        &json!(stored.remove(root)["outputs"].as_object().cloned().unwrap_or_default()),
+        "outputs",
+    );
+    stored.retain(|resource| !resource["urn"].as_str().unwrap().contains("providers:kubernetes::default"));
+    let shown = report["resources"].as_array().unwrap();
+    let urns = |resources: &[Json]| resources.iter().map(|it| it["urn"].to_string()).collect::<BTreeSet<_>>();
+    assert_eq!(urns(shown), urns(&stored));
+
+    for shown in shown {
+        let urn = shown["urn"].as_str().unwrap();
+        let stored = stored.iter().find(|stored| stored["urn"] == urn).unwrap();
+        assert_eq!(shown["parent"], stored["parent"], "{urn}");
+        // A component's inputs are not stored.
+        if stored["custom"] == true {
+            assert_foretold(&shown["props"], &stored["inputs"], urn);
+        }
+        for option in ["protect", "retainOnDelete", "deletedWith", "ignoreChanges"] {
+            let set = |value: &Json| Some(value.clone()).filter(|value| !value.is_null() && value != false);
+            assert_eq!(set(&shown["options"][option]), set(&stored[option]), "{option} of {urn}");
+        }
+    }
+}
+
+fn program(name: &str) -> Stack {
+    let programs = tools::root().join("tests/programs");
+    let stack = folder(&[]).with_example("ingress");
+    stack.copy_from(programs.join("shared")).unwrap();
+    stack.write("Pulumi.yaml", std::fs::read(programs.join(format!("{name}.yaml"))).unwrap()).unwrap();
+    if let Ok(config) = std::fs::read(programs.join(format!("{name}.stack.yaml"))) {
+        stack.write("Pulumi.dev.yaml", config).unwrap();
+    }
+    stack
+}
+
+macro_rules! programs {
+    ($($name:ident),*) => {$(
+        #[test]
+        fn $name() {
+            assert_agrees(&program(&stringify!($name).replace('_', "-")));
+        }
+    )*};
+}
+
+programs!(
+    chart_kinds,
+    chart_values,
+    config,
+    config_file,
+    config_group,
+    functions,
+    interpolation,
+    options,
+    outputs,
+    providers,
+    secrets
+);
+
+#[test]
+fn ingress() {
+    assert_agrees(&folder(&[]).with_example("ingress"));
+}

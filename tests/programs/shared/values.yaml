@@ -1,0 +1,2 @@
+replicas: 4
+workerProcesses: from-file
