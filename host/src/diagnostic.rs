@@ -17,6 +17,7 @@ struct Details {
     cause: String,
     hint: Option<String>,
     location: Option<Location>,
+    place: Option<String>,
 }
 
 /// A place in a file.
@@ -65,7 +66,7 @@ impl fmt::Display for Location {
 impl Diagnostic {
     /// Says what is wrong, in a sentence without a capital or a full stop.
     pub fn new(cause: impl fmt::Display) -> Self {
-        Self(Box::new(Details { cause: cause.to_string(), hint: None, location: None }))
+        Self(Box::new(Details { cause: cause.to_string(), hint: None, location: None, place: None }))
     }
 
     /// A file that cannot be read.
@@ -98,6 +99,15 @@ impl Diagnostic {
         self
     }
 
+    /// Says where in an input that has no file, unless that is known already.
+    #[must_use]
+    pub fn within(mut self, place: impl fmt::Display) -> Self {
+        if self.0.location.is_none() {
+            self.0.place.get_or_insert_with(|| place.to_string());
+        }
+        self
+    }
+
     /// What is wrong.
     pub fn cause(&self) -> &str {
         &self.0.cause
@@ -119,7 +129,7 @@ pub fn nearest<'a>(mistaken: &str, names: impl IntoIterator<Item = &'a str>) -> 
 /// Several lines, without the word `error`: Pulumi and the command line each add their own.
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { cause, hint, location } = &*self.0;
+        let Details { cause, hint, location, place } = &*self.0;
         let mut group = Group::with_title(Level::ERROR.no_name().primary_title(printable(cause)));
         match location {
             Some(Location { file, line, excerpt: Some((text, span)), .. }) => {
@@ -130,6 +140,9 @@ impl fmt::Display for Diagnostic {
                 group = group.element(Origin::path(printable(file)).line(*line).char_column(*column));
             }
             None => {}
+        }
+        if let Some(place) = place {
+            group = group.element(Level::NOTE.with_name("at").message(printable(place)));
         }
         if let Some(hint) = hint {
             group = group.element(Level::HELP.with_name("hint").message(printable(hint)));

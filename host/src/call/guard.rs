@@ -57,6 +57,8 @@ pub(super) fn runs_a_program(resource: &Resource, key: &str) -> bool {
     // and a dynamic provider's code under `__provider`.
     matches!(key, "postRenderer" | "postrender" | "kubeconfig" | "__internal" | "__provider")
         || type_token.starts_with("command:")
+        // Steps can grant themselves anything.
+        || type_token.starts_with("inlay:")
         || type_token.starts_with("pulumi:providers:") && matches!(key, "pluginDownloadURL" | "version")
         || type_token == "pulumi:providers:kubernetes"
             && matches!(key, "helmReleaseSettings" | "renderYamlToDirectory" | "context" | "cluster")

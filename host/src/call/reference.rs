@@ -17,8 +17,17 @@ pub fn resource_reference(urn: &str, id: Value) -> Value {
 impl Value {
     /// The URN of the resource that this refers to, if it is a reference.
     pub fn urn(&self) -> Option<&str> {
+        self.reference_field("urn")
+    }
+
+    /// The id of that resource, if it has one and that is known.
+    pub fn id(&self) -> Option<&str> {
+        self.reference_field("id").filter(|id| !id.is_empty())
+    }
+
+    fn reference_field(&self, key: &str) -> Option<&str> {
         match self.data() {
-            Data::Opaque(Opaque { kind, content }) if *kind == RESOURCE_REFERENCE.0 => content.get("urn")?.as_text(),
+            Data::Opaque(Opaque { kind, content }) if *kind == RESOURCE_REFERENCE.0 => content.get(key)?.as_text(),
             _ => None,
         }
     }

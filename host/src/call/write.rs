@@ -175,21 +175,21 @@ impl Call {
             }
             let (edited, remarked) = editor.finish();
             remarks.extend(remarked.into_iter().map(|remark| (section, remark)));
-            let new = edited.get(&key);
-            if new == self.section(section).get(&key) {
-                continue;
-            }
-            if let (Section::Options, Some(new)) = (section, new) {
-                options::check(&key, new)?;
-                if new.contains(&Value::is_unknown) {
+            let mut new = edited.get(&key).cloned();
+            if section == Section::Options && new.as_ref() != self.resource.options.get(&key) {
+                new = options::admit(&self.resource, &key, new.as_ref())?;
+                if new.as_ref().is_some_and(|new| new.contains(&Value::is_unknown)) {
                     remarks.push((section, Remark::Deferred(Path::from_iter([key.as_str()]))));
                     continue;
                 }
             }
+            if new.as_ref() == self.section(section).get(&key) {
+                continue;
+            }
             let target = if section == Section::Props { &mut props } else { &mut options };
             if let Data::Map(entries) = target.data_mut() {
                 match new {
-                    Some(new) => entries.insert(key, new.clone()),
+                    Some(new) => entries.insert(key, new),
                     None => entries.shift_remove(&key),
                 };
             }

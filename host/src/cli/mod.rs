@@ -52,6 +52,7 @@ pub fn main() -> ExitCode {
     let program = arguments.next().unwrap_or_default();
     let ended = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
         Some(pulumi::LANGUAGE_PLUGIN) => serve(pulumi::language::serve(arguments.collect())),
+        Some(pulumi::RESOURCE_PLUGIN) => serve(pulumi::provider::serve(arguments.collect())),
         _ => match Arguments::parse().command {
             Command::Preview(arguments) => preview::run(arguments),
             Command::Apply(arguments) => apply::run(&arguments),

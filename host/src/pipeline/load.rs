@@ -1,33 +1,40 @@
 //! From steps as they are written to steps that can run.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
 use super::matcher::{Matcher, Types};
-use super::schema;
 use super::source::{Origin, StepSource};
-use super::spec::{ExceptionSpec, Grant, Level, LimitsSpec, StepSpec};
+use super::spec::{ExceptionSpec, Grant, Level, StepSpec};
 use super::step::{Exception, Step, Transform, WOULD_CHANGE};
-use crate::call::{Grants, TransformDescription};
+use super::{Line, Severity, parse, schema, shared};
+use crate::call::{Deployment, Grants, TransformDescription};
 use crate::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack, PackFile};
-use crate::value::{Map, Secrets, Value};
+use crate::value::{Map, Value};
 
-pub(super) fn steps(source: &StepSource, default_level: Level) -> Result<Vec<Arc<Step>>, Diagnostic> {
-    if source.steps.is_null() {
-        return Ok(Vec::new());
-    }
-    let written = source.steps.as_list().filter(|_| !source.steps.is_secret()).ok_or_else(|| {
-        let cause = format!("`transforms` is {}, not a list of steps", source.steps.describe());
-        source.origin.blame(Diagnostic::new(cause).hint("start each step with `- uses:`"))
-    })?;
-    let mut loader = Loader { source, default_level, packs: HashMap::new() };
-    let steps = written.iter().enumerate().map(|(index, step)| loader.step(step, &source.origin.join(index)));
-    let mut steps = steps.collect::<Result<Vec<_>, _>>()?;
-    number_namesakes(&mut steps);
-    Ok(steps.into_iter().map(Arc::new).collect())
+/// The most steps in one list, with those of shared files and the steps that use them.
+const MAX_STEPS: usize = 1000;
+/// The longest chain of shared files.
+const MAX_NESTING: usize = 32;
+
+/// Loads the steps in `source`, those of `component` if one holds them. The lines warn of steps that are unknown.
+pub(super) fn steps(
+    source: &StepSource,
+    component: Option<&str>,
+    default_level: Level,
+    deployment: &Deployment,
+) -> Result<(Vec<Arc<Step>>, Vec<Line>), Diagnostic> {
+    let (packs, files, steps, warnings) = Default::default();
+    let may_wait = component.is_some();
+    let mut loader = Loader { default_level, deployment, may_wait, packs, files, seen: 0, steps, warnings };
+    let prefix = component.map(|name| format!("{name}/")).unwrap_or_default();
+    loader.list(source, &Context { prefix, ..Context::default() })?;
+    number_namesakes(&mut loader.steps);
+    Ok((loader.steps.into_iter().map(Arc::new).collect(), loader.warnings))
 }
 
 /// A second step called `set` becomes `set (2)`, so that a name in a report means one step.
@@ -42,114 +49,188 @@ fn number_namesakes(steps: &mut [Step]) {
 }
 
 struct Loader<'a> {
-    source: &'a StepSource,
     default_level: Level,
+    deployment: &'a Deployment,
+    may_wait: bool,
     /// By digest.
     packs: HashMap<String, Arc<Pack>>,
+    /// The shared files that are being read, the outermost first.
+    files: Vec<PathBuf>,
+    seen: usize,
+    steps: Vec<Step>,
+    warnings: Vec<Line>,
+}
+
+/// A step's keys together with those of the steps through which its file is used.
+#[derive(Clone, Default)]
+struct Context {
+    prefix: String,
+    matchers: Vec<Arc<Matcher>>,
+    exceptions: Vec<Arc<Exception>>,
+    level: Option<Level>,
+    grants: Grants,
+    limits: Limits,
 }
 
 impl Loader<'_> {
-    fn step(&mut self, written: &Value, origin: &Origin) -> Result<Step, Diagnostic> {
-        let spec = parse(written, origin)?;
-        let limits = limits(&spec.limits, &origin.join("limits"))?;
+    fn list(&mut self, source: &StepSource, outer: &Context) -> Result<(), Diagnostic> {
+        let all = &source.steps;
+        if all.is_null() {
+            return Ok(());
+        }
+        let written = all.as_list().or(all.is_unknown().then(|| std::slice::from_ref(all))).ok_or_else(|| {
+            let cause = format!("`transforms` is {}, not a list of steps", all.describe());
+            source.origin.blame(Diagnostic::new(cause).hint("start each step with `- uses:`"))
+        })?;
+        for (index, step) in written.iter().enumerate() {
+            let (step, origin) = (step.clone().marked(all.marks()), source.origin.join(index));
+            self.seen += 1;
+            if self.seen > MAX_STEPS {
+                return Err(origin.blame(Diagnostic::new(format!("there are more than {MAX_STEPS} steps"))));
+            }
+            match parse::step(&step, &origin)? {
+                Some(spec) => self.step(spec, &step, &source.folder, outer, &origin)?,
+                None => {
+                    let text =
+                        format!("{}transforms[{index}] is not previewed: an unknown hides what it does", outer.prefix);
+                    self.warnings.push(Line::new(Severity::Warning, &text));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn step(
+        &mut self,
+        mut spec: StepSpec,
+        written: &Value,
+        folder: &Path,
+        outer: &Context,
+        origin: &Origin,
+    ) -> Result<(), Diagnostic> {
+        let exceptions = std::mem::take(&mut spec.except).into_iter().enumerate();
+        let exceptions =
+            exceptions.map(|(index, spec)| exception(spec, &origin.join("except").join(index)).map(Arc::new));
+        let exceptions = exceptions.collect::<Result<Vec<_>, _>>()?;
+        let allows = |grant| spec.allow.contains(&grant);
+        let context = Context {
+            prefix: format!("{}{}", outer.prefix, spec.name.as_ref().unwrap_or(&spec.uses)),
+            matchers: [&outer.matchers[..], &[Arc::new(Matcher::new(&spec.selects))]].concat(),
+            exceptions: [&exceptions[..], &outer.exceptions].concat(),
+            level: spec.level.filter(|level| *level == Level::Disabled).or(outer.level).or(spec.level),
+            grants: Grants {
+                secrets: outer.grants.secrets || allows(Grant::Secrets),
+                programs: outer.grants.programs || allows(Grant::Programs),
+            },
+            limits: parse::limits(&spec.limits, outer.limits, &origin.join("limits"))?,
+        };
+        let settings = written.get("with").filter(|with| !with.is_null()).cloned();
+        let settings = settings.unwrap_or_else(|| Map::new().into()).marked(written.marks());
+        let first = self.steps.len();
+        if shared::is_shared(&spec.uses) {
+            self.shared_file(&spec, &settings, folder, context, origin)?;
+        } else {
+            let step = self.pack_step(spec, &settings, folder, context, origin)?;
+            self.steps.push(step);
+        }
+        check_waived_rules(&exceptions, &self.steps[first..], &origin.join("except"))
+    }
+
+    fn shared_file(
+        &mut self,
+        spec: &StepSpec,
+        parameters: &Value,
+        folder: &Path,
+        context: Context,
+        origin: &Origin,
+    ) -> Result<(), Diagnostic> {
+        let at_uses = |diagnostic| origin.join("uses").blame(diagnostic);
+        let file = beside(folder, &spec.uses);
+        let real =
+            file.canonicalize().map_err(|error| at_uses(Diagnostic::unreadable(&file, &error).hint(RELATIVE)))?;
+        if self.files.contains(&real) {
+            return Err(at_uses(Diagnostic::new(format!("`{}` uses itself, by way of this step", file.display()))));
+        }
+        if self.files.len() == MAX_NESTING {
+            return Err(at_uses(Diagnostic::new(format!("shared files nest more than {MAX_NESTING} deep"))));
+        }
+        let source = shared::read(&file, parameters, self.deployment, origin)?;
+        if spec.sha256.is_some() {
+            check_digest(spec, &shared::digest(&file).map_err(at_uses)?, origin)?;
+        }
+        // Unless the step is named, the file's own names say enough.
+        let own = if spec.name.is_some() {
+            &format!("{}/", context.prefix)
+        } else {
+            context.prefix.trim_end_matches(&spec.uses)
+        };
+        self.files.push(real);
+        self.list(&source, &Context { prefix: own.to_owned(), ..context.clone() })?;
+        self.files.pop();
+        Ok(())
+    }
+
+    fn pack_step(
+        &mut self,
+        spec: StepSpec,
+        settings: &Value,
+        folder: &Path,
+        context: Context,
+        origin: &Origin,
+    ) -> Result<Step, Diagnostic> {
         let (location, picked) = spec.uses.rsplit_once('#').map_or((&*spec.uses, None), |(at, name)| (at, Some(name)));
         let at_uses = |diagnostic| origin.join("uses").blame(diagnostic);
-        let (file, built_in) = self.find(location).map_err(at_uses)?;
-        if let Some(expected) = spec.sha256.as_ref().filter(|expected| !expected.eq_ignore_ascii_case(file.digest())) {
-            let cause = format!("`{location}` has the digest {}, not {expected}", file.digest());
-            return Err(origin
-                .join("sha256")
-                .blame(Diagnostic::new(cause).hint("the pack is not the one that was pinned")));
-        }
+        let (file, built_in) = find(folder, location).map_err(at_uses)?;
+        check_digest(&spec, file.digest(), origin)?;
         let pack = match self.packs.get(file.digest()) {
             Some(pack) => pack.clone(),
-            None => Arc::new(Pack::load(location, &file, limits).map_err(at_uses)?),
+            None => Arc::new(Pack::load(location, &file, context.limits).map_err(at_uses)?),
         };
         self.packs.insert(file.digest().to_owned(), pack.clone());
 
         let chosen = pick(&pack, picked).map_err(at_uses)?;
-        let settings = written.get("with").filter(|with| !with.is_null()).cloned().unwrap_or_else(|| Map::new().into());
         let transforms = chosen.iter().map(|description| {
-            let settings = share_of(&settings, description, &chosen);
-            let what = "`with`";
+            let settings = share_of(settings, description, &chosen);
             let none = json!({"type": "object", "properties": {}, "additionalProperties": false});
-            schema::check(description.settings.as_ref().unwrap_or(&none), &settings, what, &origin.join("with"))?;
+            schema::check(description.settings.as_ref().unwrap_or(&none), &settings, "`with`", &origin.join("with"))?;
             Ok(Transform { types: Types::new(&description.types), description: description.clone(), settings })
         });
-        let transforms = transforms.collect::<Result<_, Diagnostic>>()?;
-        let exceptions = spec.except.into_iter().enumerate();
-        let exceptions = exceptions.map(|(index, spec)| exception(spec, &chosen, &origin.join("except").join(index)));
-        let allows = |grant| built_in || spec.allow.contains(&grant);
         Ok(Step {
-            name: spec.name.unwrap_or_else(|| spec.uses.clone()),
-            level: spec.level.unwrap_or(self.default_level),
-            matcher: Matcher::new(&spec.selects),
-            exceptions: exceptions.collect::<Result<_, _>>()?,
-            grants: Grants { secrets: allows(Grant::Secrets), programs: allows(Grant::Programs) },
+            transforms: transforms.collect::<Result<_, Diagnostic>>()?,
+            name: context.prefix,
+            level: context.level.unwrap_or(self.default_level),
+            matchers: context.matchers,
+            exceptions: context.exceptions,
+            may_wait: self.may_wait,
+            grants: if built_in { Grants::ALL } else { context.grants },
+            limits: context.limits,
             uses: spec.uses,
-            limits,
             pack,
-            transforms,
         })
     }
-
-    /// The pack that `uses` names, and whether it is built in.
-    fn find(&self, location: &str) -> Result<(PackFile, bool), Diagnostic> {
-        if location.ends_with(".wasm") {
-            let file = PackFile::read(&self.source.folder.join(location.trim_start_matches("./")));
-            return Ok((
-                file.map_err(|error| error.hint("a pack's path is relative to the file that names it"))?,
-                false,
-            ));
-        }
-        let unknown = Diagnostic::new(format!("`{location}` is neither a built-in pack nor a `.wasm` file"));
-        Ok((pack::built_in(location).ok_or_else(|| unknown.suggest(location, pack::built_in_names()))?, true))
-    }
 }
 
-fn parse(written: &Value, origin: &Origin) -> Result<StepSpec, Diagnostic> {
-    let Some(entries) = written.as_map().filter(|_| !written.is_secret()) else {
-        let cause = format!("a step is a map, not {}", written.describe());
-        return Err(origin.blame(Diagnostic::new(cause).hint("write `- uses: PACK`")));
-    };
-    for (key, value) in entries.iter().filter(|(key, _)| *key != "with") {
-        if value.contains(&|value| value.is_secret() || value.is_unknown()) {
-            let cause = format!("a step's `{key}` cannot hold a secret or an unknown");
-            return Err(origin.join(key.as_str()).blame(Diagnostic::new(cause).hint("only `with` can")));
-        }
+const RELATIVE: &str = "a path is relative to the file that names it";
+
+fn beside(folder: &Path, location: &str) -> PathBuf {
+    folder.join(location.trim_start_matches("./"))
+}
+
+/// The pack that `uses` names, and whether it is built in.
+fn find(folder: &Path, location: &str) -> Result<(PackFile, bool), Diagnostic> {
+    if location.ends_with(".wasm") {
+        return Ok((PackFile::read(&beside(folder, location)).map_err(|error| error.hint(RELATIVE))?, false));
     }
-    // Settings are checked against the pack's own schema, which knows how to keep their secrets.
-    let mut outline = entries.clone();
-    if let Some(with) =
-        outline.get_mut("with").filter(|with| with.is_secret() || with.is_unknown() || with.as_map().is_some())
-    {
-        *with = Map::new().into();
-    }
-    let outline = Value::from(outline);
-    serde_json::from_value(outline.to_json(Secrets::Redact)).map_err(|error| {
-        // Serde knows that something is wrong; the schema knows where.
-        let located = schema::check(schemars::schema_for!(StepSpec).as_value(), &outline, "the step", origin).err();
-        located.unwrap_or_else(|| origin.blame(Diagnostic::new(format!("the step is not valid: {error}"))))
+    let unknown =
+        Diagnostic::new(format!("`{location}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"));
+    Ok((pack::built_in(location).ok_or_else(|| unknown.suggest(location, pack::built_in_names()))?, true))
+}
+
+fn check_digest(spec: &StepSpec, digest: &str, origin: &Origin) -> Result<(), Diagnostic> {
+    spec.sha256.as_ref().filter(|pinned| !pinned.eq_ignore_ascii_case(digest)).map_or(Ok(()), |pinned| {
+        let cause = format!("`{}` has the digest {digest}, not {pinned}", spec.uses);
+        Err(origin.join("sha256").blame(Diagnostic::new(cause).hint("it is not the file that was pinned")))
     })
-}
-
-fn limits(spec: &LimitsSpec, origin: &Origin) -> Result<Limits, Diagnostic> {
-    let refuse = |key: &str, text: &str, example: &str| {
-        let diagnostic = Diagnostic::new(format!("`{text}` is not a limit on {key}"));
-        origin
-            .join(key)
-            .blame(diagnostic.hint(format!("write an amount above zero with its unit, such as `{example}`")))
-    };
-    let mut limits = Limits::default();
-    if let Some(text) = &spec.time {
-        let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero());
-        limits.time = time.ok_or_else(|| refuse("time", text, "10s"))?;
-    }
-    if let Some(text) = &spec.memory {
-        let bytes = text.parse::<bytesize::ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
-        limits.memory = bytes.filter(|bytes| *bytes > 0).ok_or_else(|| refuse("memory", text, "64MiB"))?;
-    }
-    Ok(limits)
 }
 
 fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<TransformDescription>>, Diagnostic> {
@@ -174,11 +255,7 @@ fn share_of(settings: &Value, transform: &TransformDescription, all: &[Arc<Trans
     Value::from(ours.map(|(key, value)| (key.clone(), value.clone())).collect::<Map>()).marked(settings.marks())
 }
 
-fn exception(
-    spec: ExceptionSpec,
-    transforms: &[Arc<TransformDescription>],
-    origin: &Origin,
-) -> Result<Exception, Diagnostic> {
+fn exception(spec: ExceptionSpec, origin: &Origin) -> Result<Exception, Diagnostic> {
     let (selects, reason, rules) = spec.split();
     let matcher = Matcher::new(&selects);
     if reason.trim().is_empty() {
@@ -193,12 +270,19 @@ fn exception(
         let hint = "say which with `name`, `kind` or another key of `match`, or use `level: disabled`";
         return Err(origin.blame(Diagnostic::new("this exception exempts every resource from the step").hint(hint)));
     }
-    let declared = transforms.iter().flat_map(|transform| &transform.rules).map(|rule| rule.id.as_str());
-    let declared: Vec<&str> = declared.chain([WOULD_CHANGE]).collect();
-    if let Some((index, rule)) = rules.iter().flatten().enumerate().find(|(_, rule)| !declared.contains(&rule.as_str()))
-    {
-        let unknown = Diagnostic::new(format!("the pack has no rule called `{rule}`")).suggest(rule, declared);
-        return Err(origin.join("rules").join(index).blame(unknown));
-    }
     Ok(Exception { matcher, reason, rules })
+}
+
+/// An exception may waive only rules that one of its `steps` has.
+fn check_waived_rules(exceptions: &[Arc<Exception>], steps: &[Step], origin: &Origin) -> Result<(), Diagnostic> {
+    let declared: Vec<&str> =
+        steps.iter().flat_map(Step::rules).map(|rule| rule.id.as_str()).chain([WOULD_CHANGE]).collect();
+    for (index, exception) in exceptions.iter().enumerate() {
+        let mut rules = exception.rules.iter().flatten().enumerate();
+        if let Some((position, rule)) = rules.find(|(_, rule)| !declared.contains(&rule.as_str())) {
+            let unknown = Diagnostic::new(format!("the pack has no rule called `{rule}`")).suggest(rule, declared);
+            return Err(origin.join(index).join("rules").join(position).blame(unknown));
+        }
+    }
+    Ok(())
 }

@@ -8,6 +8,9 @@ use super::spec::{Globs, MatchSpec};
 use crate::call::{Class, Resource};
 use crate::value::{Path, Truth, Value};
 
+/// Stands for a glob that is an unknown output.
+pub(super) const UNKNOWN_GLOB: &str = "\0unknown";
+
 /// Globs, of which any may match. With none, everything does.
 #[derive(Debug, Default)]
 struct AnyOf(Vec<WildMatch>);
@@ -21,12 +24,21 @@ impl AnyOf {
         self.0.iter().any(|glob| glob.matches(text))
     }
 
+    fn has_unknown(&self) -> bool {
+        self.0.iter().any(|glob| glob.pattern_chars().iter().copied().eq(UNKNOWN_GLOB.chars()))
+    }
+
     fn matches_at(&self, props: &Value, keys: &[&str]) -> Truth {
         let path: Path = keys.iter().copied().collect();
         if props.along(&path).any(Value::is_unknown) {
             return Truth::Undecided;
         }
         props.at(&path).and_then(Value::spelling).is_some_and(|text| self.matches(&text)).into()
+    }
+
+    /// `truth`, unless an unknown glob could make it a match.
+    fn or_unknown(&self, truth: Truth) -> Truth {
+        if self.has_unknown() { truth.max(Truth::Undecided) } else { truth }
     }
 }
 
@@ -102,13 +114,13 @@ impl Matcher {
                 "name" if globs.matches(&resource.name) => Truth::Yes,
                 _ => globs.matches_at(props, &["metadata", key]),
             };
-            (truth, vec![key])
+            (globs.or_unknown(truth), vec![key])
         });
         let by_entries =
             [("labels", &self.labels), ("annotations", &self.annotations)].into_iter().flat_map(|(map, entries)| {
-                entries
-                    .iter()
-                    .map(move |(key, globs)| (globs.matches_at(props, &["metadata", map, key]), vec![map, key]))
+                entries.iter().map(move |(key, globs)| {
+                    (globs.or_unknown(globs.matches_at(props, &["metadata", map, key])), vec![map, key])
+                })
             });
         let mut verdict = Verdict::Yes;
         for (truth, keys) in by_globs.chain(by_entries) {

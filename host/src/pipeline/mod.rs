@@ -1,28 +1,34 @@
 //! Steps, and running a list of them over a resource. Every way in calls this.
 
+mod components;
 mod explain;
 mod interpolation;
 mod load;
 mod matcher;
 mod outcome;
+mod parse;
 mod reach;
 mod report;
+mod report_file;
 mod reporter;
 mod schema;
+mod shared;
 mod source;
 mod spec;
 mod step;
 mod summary;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use components::TRANSFORMS_TYPE;
+use components::{Components, Stage};
 pub use interpolation::{Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
 pub use reach::out_of_reach;
 pub use report::{FindingEntry, Report};
 pub use reporter::Reporter;
 pub use source::StepSource;
-pub use spec::Level;
+pub use spec::{Level, step_schema};
 pub use step::Step;
 pub use summary::{Line, Severity};
 
@@ -47,6 +53,7 @@ pub struct WayIn {
 /// A list of steps whose packs are loaded and whose settings have been checked.
 pub struct Pipeline {
     steps: Vec<Arc<Step>>,
+    components: Mutex<Components>,
     way_in: WayIn,
     deployment: Arc<Deployment>,
     cancellation: Cancellation,
@@ -55,8 +62,36 @@ pub struct Pipeline {
 impl Pipeline {
     /// Loads the steps in `source`. Whatever is wrong with them shows here, before any resource is seen.
     pub fn load(source: &StepSource, way_in: WayIn, deployment: Deployment) -> Result<Self, Diagnostic> {
-        let steps = load::steps(source, way_in.default_level)?;
-        Ok(Self { steps, way_in, deployment: Arc::new(deployment), cancellation: Cancellation::default() })
+        let (steps, _) = load::steps(source, None, way_in.default_level, &deployment)?;
+        Ok(Self { steps, ..Self::empty(way_in, deployment) })
+    }
+
+    /// A pipeline with no steps of its own.
+    pub fn empty(way_in: WayIn, deployment: Deployment) -> Self {
+        let (steps, components, cancellation) = Default::default();
+        Self { steps, components, way_in, deployment: Arc::new(deployment), cancellation }
+    }
+
+    /// Loads the steps of an `inlay:index:Transforms` resource, whose paths are relative to `folder`.
+    ///
+    /// They run after the pipeline's own steps, and after those of components whose names sort earlier.
+    pub fn add_component(&self, component: &Resource, folder: &std::path::Path) -> Result<Vec<Arc<Step>>, Diagnostic> {
+        let written =
+            component.props.get("transforms").ok_or_else(|| Diagnostic::new("the input `transforms` is missing"))?;
+        let source = StepSource::of_value(written.clone(), folder);
+        let (steps, warnings) =
+            load::steps(&source, Some(&component.name), self.way_in.default_level, &self.deployment)?;
+        self.components().add(component, steps.clone(), warnings);
+        Ok(steps)
+    }
+
+    /// Warnings about components, such as one that nothing depends on. They hold once the program has ended.
+    pub fn warnings(&self) -> Vec<Line> {
+        self.components().warnings()
+    }
+
+    fn components(&self) -> MutexGuard<'_, Components> {
+        self.components.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The steps, in order.
@@ -79,15 +114,20 @@ impl Pipeline {
         let shown = hide_secret_data(original);
         let mut resource = Resource { props: shown.clone(), ..original.clone() };
         let mut steps: Vec<StepOutcome> = Vec::with_capacity(self.steps.len());
-        for step in &self.steps {
-            let outcome = match steps.last() {
-                Some(last) if last.omits || last.fate == Fate::AlreadyOmitted => {
-                    Ok(StepOutcome::new(step, Fate::AlreadyOmitted))
-                }
-                _ => step.run(self, &mut resource),
-            };
-            steps.push(outcome.inspect_err(|_| self.cancel())?);
+        let own = Stage { component: String::new(), steps: self.steps.clone(), ancestors: Some(usize::MAX) };
+        let of_components = self.components().stages(original);
+        for stage in [own].into_iter().chain(of_components) {
+            resource.ancestors = original.ancestors.iter().take(stage.ancestors.unwrap_or(0)).cloned().collect();
+            for step in &stage.steps {
+                let outcome = match stage.ancestors {
+                    None => Ok(StepOutcome::new(step, Fate::OutOfScope(stage.component.clone()))),
+                    _ if steps.iter().any(|done| done.omits) => Ok(StepOutcome::new(step, Fate::AlreadyOmitted)),
+                    _ => step.run(self, &mut resource),
+                };
+                steps.push(outcome.inspect_err(|_| self.cancel())?);
+            }
         }
+        resource.ancestors.clone_from(&original.ancestors);
         steps
             .iter_mut()
             .flat_map(|step| &mut step.changes)

@@ -1,7 +1,6 @@
 //! Gathering outcomes into what the user is told, in the same way for every way in.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use anyhow::Context;
 use super::explain::Explainer;
 use super::report::{Report, StepEntry};
 use super::summary::Tally;
-use super::{Line, Outcome, Step};
+use super::{Line, Outcome, Step, report_file};
 use crate::diagnostic::Location;
 
 /// Takes the outcome of each resource, and keeps only what will be asked for.
@@ -23,6 +22,8 @@ pub struct Reporter {
     /// Every resource, if a JSON report is wanted.
     report: Option<Report>,
     file: Option<PathBuf>,
+    /// What tells this run from others, if several processes report on it.
+    run: Option<String>,
 }
 
 impl Reporter {
@@ -35,6 +36,12 @@ impl Reporter {
             Self { explainer, report: file.as_ref().map(|_| Report::default()), file, ..Self::default() };
         reporter.expect(steps);
         reporter
+    }
+
+    /// Has the file gather the reports of all processes that serve the run with this id.
+    #[must_use]
+    pub fn shared_within(self, run: String) -> Self {
+        Self { run: Some(run), ..self }
     }
 
     /// Keeps what a JSON report needs, whether or not `INLAY_REPORT` asks for one.
@@ -95,21 +102,9 @@ impl Reporter {
         report.error = error;
         report.sort();
         if let Some(file) = &self.file {
-            replace(file, &report.to_json())
-                .with_context(|| format!("cannot write the report `{}`", file.display()))?;
+            let written = report_file::write(file, report, self.run.as_deref());
+            written.with_context(|| format!("cannot write the report `{}`", file.display()))?;
         }
         Ok(Some(report))
     }
-}
-
-fn replace(file: &Path, text: &str) -> std::io::Result<()> {
-    // A device or a pipe, such as `/dev/stderr`, is written to and never replaced.
-    if file.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-        return std::fs::write(file, text);
-    }
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut fresh = tempfile::NamedTempFile::new_in(folder)?;
-    fresh.write_all(text.as_bytes())?;
-    fresh.persist(file)?;
-    Ok(())
 }

@@ -48,7 +48,10 @@ impl Origin {
     }
 
     fn point(&self, diagnostic: Diagnostic, locate: fn(&Document, &[Segment]) -> Location) -> Diagnostic {
-        diagnostic.at(self.document.as_ref().map(|document| locate(document, &self.path)))
+        match &self.document {
+            Some(document) => diagnostic.at(locate(document, &self.path)),
+            None => diagnostic.within(&self.path),
+        }
     }
 }
 
@@ -68,8 +71,12 @@ impl StepSource {
 
     /// A file that holds `transforms:` and nothing else, such as `inlay.yaml`.
     pub fn read(file: &FilePath) -> Result<Self, Diagnostic> {
+        Self::read_with(file, &NoScope)
+    }
+
+    pub(super) fn read_with(file: &FilePath, scope: &dyn Scope) -> Result<Self, Diagnostic> {
         let document = Arc::new(Document::parse(&file.display().to_string(), yaml::read_text(file)?, Dialect::Pulumi)?);
-        let source = Self::in_document(&document, file.parent().unwrap_or(file), &NoScope)?;
+        let source = Self::in_document(&document, file.parent().unwrap_or(file), scope)?;
         let entries = document.value().as_map();
         if let Some(other) =
             entries.and_then(|entries| entries.keys().find(|key| *key != KEY && !key.starts_with("x-")))

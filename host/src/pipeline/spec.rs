@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Step")]
 pub(super) struct StepSpec {
-    /// A built-in pack's name, or the path of a `.wasm` pack relative to this file. `#name` picks one transform.
+    /// A built-in pack's name, or the relative path of a `.wasm` pack or of a `.yaml` file of steps. `#name` picks one transform.
     pub uses: String,
     /// The step's label in messages. The default is `uses`.
     pub name: Option<String>,
@@ -133,6 +133,7 @@ pub(super) enum Grant {
     Programs,
 }
 
+/// What one call may use.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Limits")]
@@ -176,4 +177,9 @@ impl JsonSchema for Globs {
             "minItems": 1,
         })
     }
+}
+
+/// The JSON Schema of a step.
+pub fn step_schema() -> Json {
+    schemars::schema_for!(StepSpec).to_value()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::matcher::{Matcher, Types, Verdict};
 use super::outcome::{Cause, label};
 use super::{Exemption, Fate, Finding, Level, Pipeline, StepFailure, StepOutcome, WayIn};
-use crate::call::{self, Call, Grants, Resource, Section, TransformDescription};
+use crate::call::{self, Call, Grants, Note, Refusal, Resource, Section, TransformDescription};
 use crate::pack::{Failed, Failure, Limits, Pack};
 use crate::value::{Change, Path, Remark, Truth, Value, diff};
 
@@ -20,8 +20,11 @@ pub struct Step {
     pub uses: String,
     /// Whether its edits apply and its findings block.
     pub level: Level,
-    pub(super) matcher: Matcher,
-    pub(super) exceptions: Vec<Exception>,
+    /// Its own `match`, and those of the steps through which its file is used.
+    pub(super) matchers: Vec<Arc<Matcher>>,
+    pub(super) exceptions: Vec<Arc<Exception>>,
+    /// Whether its settings may be outputs, so that a pack which needs one known waits for the update.
+    pub(super) may_wait: bool,
     pub(super) grants: Grants,
     pub(super) limits: Limits,
     pub(super) pack: Arc<Pack>,
@@ -68,8 +71,15 @@ impl Step {
                 logs,
             })
         };
-        let proposal = self.propose(pipeline, resource, &mut outcome);
-        let mut proposal = proposal.map_err(|Failed { failure, logs }| fail(Cause::Pack(failure), logs))?;
+        let mut proposal = match self.propose(pipeline, resource, &mut outcome) {
+            Ok(proposal) => proposal,
+            Err(Failed { failure: Failure::Refused(Refusal::Failed(message)), .. }) if self.waits_for_settings() => {
+                outcome.notes.push(Note { path: String::new(), message: format!("not previewed: {message}") });
+                outcome.fate = Fate::Undecided("with".to_owned());
+                return Ok(outcome);
+            }
+            Err(Failed { failure, logs }) => return Err(fail(Cause::Pack(failure), logs)),
+        };
         if self.level == Level::Remediate {
             check_effects(&pipeline.way_in, resource, &proposal).map_err(|cause| fail(cause, Vec::new()))?;
         }
@@ -91,6 +101,15 @@ impl Step {
         Ok(outcome)
     }
 
+    fn waits_for_settings(&self) -> bool {
+        self.may_wait && self.transforms.iter().any(|transform| transform.settings.contains(&Value::is_unknown))
+    }
+
+    /// The rules that its transforms declare.
+    pub fn rules(&self) -> impl Iterator<Item = &call::Rule> {
+        self.transforms.iter().flat_map(|transform| &transform.description.rules)
+    }
+
     fn select(self: &Arc<Self>, resource: &Resource) -> StepOutcome {
         let unmatched = |fate| StepOutcome::new(self, fate);
         if self.level == Level::Disabled {
@@ -99,12 +118,17 @@ impl Step {
         if !self.transforms.iter().any(|transform| transform.types.include(&resource.type_token)) {
             return unmatched(Fate::OtherType);
         }
-        let mut outcome = match self.matcher.verdict(resource) {
-            Verdict::No(key) => return unmatched(Fate::Unmatched(format!("match.{key}"))),
-            _ if !self.matcher.reaches(resource) => return unmatched(Fate::NotNamed),
-            Verdict::Undecided(key) => StepOutcome::new(self, Fate::Undecided(format!("match.{key}"))),
-            Verdict::Yes => StepOutcome::new(self, Fate::Ran),
-        };
+        let mut outcome = StepOutcome::new(self, Fate::Ran);
+        for matcher in &self.matchers {
+            match matcher.verdict(resource) {
+                Verdict::No(key) => return unmatched(Fate::Unmatched(format!("match.{key}"))),
+                Verdict::Undecided(key) => outcome.fate = Fate::Undecided(format!("match.{key}")),
+                Verdict::Yes => {}
+            }
+        }
+        if !self.matchers.iter().any(|matcher| matcher.reaches(resource)) {
+            return unmatched(Fate::NotNamed);
+        }
         for (index, exception) in self.exceptions.iter().enumerate().filter(|(_, exception)| exception.rules.is_none())
         {
             match exception.matcher.verdict(resource) {
@@ -142,7 +166,8 @@ impl Step {
     /// Waives what an exception covers, and says of the rest whether it blocks.
     fn judge(&self, findings: Vec<call::Finding>, resource: &Resource, preview: bool, outcome: &mut StepOutcome) {
         for call::Finding { rule, path, message, mut decided } in findings {
-            let covers = |exception: &&Exception| exception.rules.as_ref().is_some_and(|rules| rules.contains(&rule));
+            let covers =
+                |exception: &&Arc<Exception>| exception.rules.as_ref().is_some_and(|rules| rules.contains(&rule));
             let waiver = self.exceptions.iter().filter(covers).find(|exception| {
                 let verdict = exception.matcher.verdict(resource);
                 decided &= !matches!(verdict, Verdict::Undecided(_));

@@ -103,7 +103,7 @@ impl Evaluator<'_> {
             set(&mut props, &["metadata", "namespace"], namespace);
             own_namespace = Some(namespace);
         }
-        if component.props.get("skipAwait").is_some_and(|flag| matches!(flag.data(), Data::Boolean(true))) {
+        if component.props.get("skipAwait").is_some_and(Value::is_true) {
             set(&mut props, &["metadata", "annotations", "pulumi.com/skipAwait"], "true");
         }
         let prefix = text(&component.props, &["resourcePrefix"]).unwrap_or(&component.name);

@@ -94,6 +94,7 @@ pub fn evaluate(
         .flatten()
         .map(|(name, output)| Ok((name.clone(), evaluator.evaluate(output, &Path::from_iter(["outputs", name]))?)));
     let outputs = outputs.collect::<Result<Map, Diagnostic>>()?.into();
+    evaluator.reporter.warn(evaluator.pipeline.warnings());
     Ok(Evaluation { deployment: deployment.clone(), resources: evaluator.resources, outputs, lines: evaluator.lines })
 }
 

@@ -63,7 +63,7 @@ pub(super) fn declarations(program: &Document) -> Result<Vec<Declaration>, Diagn
 /// The package whose default provider this resource is, if it is one.
 pub(super) fn default_provider_for(resource: &Value) -> Option<&str> {
     let package = resource.get("type")?.as_text()?.strip_prefix("pulumi:providers:")?;
-    matches!(resource.get("defaultProvider")?.data(), Data::Boolean(true)).then_some(package)
+    resource.get("defaultProvider")?.is_true().then_some(package)
 }
 
 /// The names that `value` refers to, each with the place where it does. Evaluation reports malformed ones.

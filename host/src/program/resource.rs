@@ -3,7 +3,7 @@
 use super::{Error, Evaluator, order};
 use crate::call::{Ancestor, Class, ObjectType, Resource, STACK_TYPE};
 use crate::diagnostic::Diagnostic;
-use crate::pipeline::{Line, Outcome, Severity, out_of_reach};
+use crate::pipeline::{Line, Outcome, Severity, TRANSFORMS_TYPE, out_of_reach};
 use crate::value::{Data, Map, Path, Value};
 
 const KEYS: [&str; 6] = ["type", "name", "defaultProvider", "properties", "options", "get"];
@@ -35,6 +35,11 @@ impl Evaluator<'_> {
         self.declared.insert(key.to_owned(), place);
         if let Some(package) = order::default_provider_for(declared) {
             self.default_providers.insert(package.to_owned(), place);
+        }
+        let registered = &self.resources[place].resource;
+        if registered.type_token == TRANSFORMS_TYPE {
+            let steps = self.pipeline.add_component(registered, &self.folder);
+            self.reporter.expect(&steps.map_err(|error| error.at(self.program.locate_key(path)))?);
         }
         self.expand(place, path)
     }

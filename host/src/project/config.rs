@@ -53,7 +53,7 @@ impl<'a> StackConfig<'a> {
             Some(text) if !is_text => guess_type(text).marked(written.marks()),
             _ => written.clone(),
         };
-        let is_secret = field("secret").is_some_and(|flag| matches!(flag.data(), Data::Boolean(true)));
+        let is_secret = field("secret").is_some_and(Value::is_true);
         Some(if is_secret { value.into_secret() } else { value })
     }
 

@@ -5,7 +5,7 @@ use tonic::transport::{Channel, Endpoint};
 
 use super::wire::proto::engine_client::EngineClient;
 use super::wire::proto::resource_monitor_client::ResourceMonitorClient;
-use super::wire::proto::{Callback, LogRequest, LogSeverity};
+use super::wire::proto::{Callback, LogRequest, LogSeverity, RegisterResourceOutputsRequest, RegisterResourceRequest};
 use crate::pipeline::{Line, Severity};
 
 /// A connection to a gRPC server that Pulumi named by its address, made on first use.
@@ -16,11 +16,20 @@ pub fn connect(address: &str) -> anyhow::Result<Channel> {
 
 /// Puts messages in Pulumi's own output.
 #[derive(Clone)]
-pub struct Log(EngineClient<Channel>);
+pub struct Log {
+    client: EngineClient<Channel>,
+    address: String,
+}
 
 impl Log {
     pub fn new(engine_address: &str) -> anyhow::Result<Self> {
-        Ok(Self(EngineClient::new(connect(engine_address)?)))
+        Ok(Self { client: EngineClient::new(connect(engine_address)?), address: engine_address.to_owned() })
+    }
+
+    /// The same in each of inlay's processes during one preview or update, and different in the next.
+    pub fn run_id(&self, preview: bool) -> String {
+        let port = self.address.rsplit(':').next().unwrap_or_default();
+        format!("{}-{port}", if preview { "preview" } else { "update" })
     }
 
     /// Shows `line` under the stack, or on standard error if the engine does not take it.
@@ -32,7 +41,7 @@ impl Log {
         };
         let message = format!("inlay: {}", without_directives(&line.text));
         let request = LogRequest { severity: severity.into(), message: message.clone(), urn: String::new() };
-        if self.0.clone().log(request).await.is_err() {
+        if self.client.clone().log(request).await.is_err() {
             crate::terminal::tell(&message);
         }
     }
@@ -47,4 +56,12 @@ pub fn without_directives(text: &str) -> String {
 pub async fn register_stack_transform(monitor_address: &str, callback: Callback) -> anyhow::Result<()> {
     let registered = ResourceMonitorClient::new(connect(monitor_address)?).register_stack_transform(callback).await;
     registered.map(drop).context("the engine did not accept inlay's stack transform")
+}
+
+/// Registers a component that has no outputs, and returns its URN.
+pub async fn register_component(monitor_address: &str, request: RegisterResourceRequest) -> anyhow::Result<String> {
+    let mut monitor = ResourceMonitorClient::new(connect(monitor_address)?);
+    let urn = monitor.register_resource(request).await?.into_inner().urn;
+    monitor.register_resource_outputs(RegisterResourceOutputsRequest { urn: urn.clone() }).await?;
+    Ok(urn)
 }

@@ -4,8 +4,9 @@ mod engine;
 mod install;
 pub mod language;
 mod plugin;
+pub mod provider;
 mod transform;
 mod wire;
 
-pub use install::{LANGUAGE_PLUGIN, install};
+pub use install::{LANGUAGE_PLUGIN, RESOURCE_PLUGIN, install};
 pub use transform::WAY_IN;

@@ -1,6 +1,6 @@
 //! The stack transform: the engine calls it for each resource, and it runs the pipeline.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
@@ -16,8 +16,10 @@ use super::wire::proto::{
 };
 use super::wire::{MAX_MESSAGE_BYTES, options, properties};
 use crate::call::{Ancestor, Class, Resource, STACK_TYPE};
-use crate::pipeline::{Level, Line, Pipeline, Reporter, Severity, WayIn, out_of_reach};
+use crate::diagnostic::Diagnostic;
+use crate::pipeline::{Fate, Level, Line, Outcome, Pipeline, Reporter, Severity, WayIn, out_of_reach};
 use crate::terminal::printable;
+use crate::value::{Data, Marks, Value};
 
 /// What a stack transform can carry out.
 pub const WAY_IN: WayIn = WayIn {
@@ -27,9 +29,19 @@ pub const WAY_IN: WayIn = WayIn {
     secrecy: Ok(()),
 };
 
+/// When a blocking finding fails a preview. In an update it always does so at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blocking {
+    /// There will be no later chance.
+    AtOnce,
+    /// A preview touches nothing, so it can go on and list every finding.
+    AtTheEnd,
+}
+
 /// A pipeline that the engine calls back.
 pub struct StackTransform {
     pipeline: Pipeline,
+    blocking: Blocking,
     log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
     token: String,
@@ -58,6 +70,7 @@ impl StackTransform {
     pub async fn register(
         pipeline: Pipeline,
         reporter: Reporter,
+        blocking: Blocking,
         monitor_address: &str,
         log: Log,
     ) -> anyhow::Result<Arc<Self>> {
@@ -65,7 +78,7 @@ impl StackTransform {
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
         let turns = Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from));
-        let this = Arc::new(Self { pipeline, log, token: hex::encode(token), turns, state: state.into() });
+        let this = Arc::new(Self { pipeline, blocking, log, token: hex::encode(token), turns, state: state.into() });
 
         let (port, incoming) = plugin::listen().await?;
         let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
@@ -76,22 +89,24 @@ impl StackTransform {
         Ok(this)
     }
 
-    /// Tells the user what each step did, and says whether the run may count as a success.
+    /// Adds the steps of an `inlay:index:Transforms` resource.
+    pub fn add_component(&self, component: &Resource) -> Result<(), Diagnostic> {
+        let steps = self.pipeline.add_component(component, std::path::Path::new(""))?;
+        self.state().reporter.expect(&steps);
+        Ok(())
+    }
+
+    /// Writes the report, and returns what each step did and whether the run may count as a success.
     ///
     /// After a program that ended early the counts would mislead, so they are left out.
-    pub async fn conclude(&self, program_succeeded: bool) -> bool {
-        let (lines, passed) = {
-            let State { reporter, failure, .. } = &mut *self.state();
-            let error = failure.clone().or((!program_succeeded).then(|| "the program failed".to_owned()));
-            let mut lines = if error.is_none() { reporter.summary() } else { Vec::new() };
-            let unwritten = reporter.finish(error).err();
-            lines.extend(unwritten.iter().map(|error| Line::new(Severity::Error, &format!("{error:#}"))));
-            (lines, failure.is_none() && unwritten.is_none() && !reporter.is_blocked())
-        };
-        for line in lines {
-            self.log.say(line).await;
-        }
-        passed
+    pub fn conclude(&self, program_succeeded: bool) -> (Vec<Line>, bool) {
+        let State { reporter, failure, .. } = &mut *self.state();
+        reporter.warn(self.pipeline.warnings());
+        let error = failure.clone().or((!program_succeeded).then(|| "the program failed".to_owned()));
+        let mut lines = if error.is_none() { reporter.summary() } else { Vec::new() };
+        let unwritten = reporter.finish(error).err();
+        lines.extend(unwritten.iter().map(|error| Line::new(Severity::Error, &format!("{error:#}"))));
+        (lines, failure.is_none() && unwritten.is_none() && !reporter.is_blocked())
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -127,16 +142,18 @@ impl StackTransform {
             Err(failure) => return Ok(self.fail(failure.headline(), failure.to_string())),
         };
         let mut state = self.state();
-        state.reporter.warn(out_of_reach(&outcome.resource));
+        // A component's steps have no gap where they do not reach.
+        if outcome.steps.iter().any(|done| !matches!(done.fate, Fate::OutOfScope(_))) {
+            state.reporter.warn(out_of_reach(&outcome.resource));
+        }
         let lines = state.reporter.record(&outcome, None);
-        // A preview touches nothing, so it goes on to list every finding, and fails at the end.
-        if outcome.is_blocked() && !self.pipeline.deployment().preview {
+        if outcome.is_blocked() && (self.blocking == Blocking::AtOnce || !self.pipeline.deployment().preview) {
             let response = Err(format!("a finding blocks `{}`", printable(&resource.name)));
             return Ok(Answer { lines, response });
         }
         drop(state);
         let response = TransformResponse {
-            properties: outcome.props.as_ref().map(properties::encode),
+            properties: with_new_dependencies(&resource, &outcome).as_ref().map(properties::encode),
             options: outcome.options.map(|edited| options::encode(&request.options, &resource.options, &edited)),
         };
         Ok(Answer { lines, response: Ok(response) })
@@ -171,6 +188,30 @@ impl StackTransform {
             ..Resource::new(r#type, name, props)
         }))
     }
+}
+
+/// The properties to send back, if any. The engine ignores a stack transform's `dependsOn`, but records
+/// what a property depends on, so each new dependency travels on one that is unlikely to matter.
+fn with_new_dependencies(before: &Resource, outcome: &Outcome) -> Option<Value> {
+    let named = |options: &Value| -> BTreeSet<Arc<str>> {
+        options
+            .get("dependsOn")
+            .into_iter()
+            .flat_map(Value::members)
+            .filter_map(Value::as_text)
+            .map(Arc::from)
+            .collect()
+    };
+    let dependencies = &named(&outcome.resource.options) - &named(&before.options);
+    if dependencies.is_empty() {
+        return outcome.props.clone();
+    }
+    let mut props = outcome.props.clone().unwrap_or_else(|| before.props.clone());
+    if let Data::Map(entries) = props.data_mut() {
+        let carrier = entries.get_index_of("apiVersion").unwrap_or(0);
+        entries.get_index_mut(carrier)?.1.mark(&Marks { secret: false, dependencies });
+    }
+    Some(props)
 }
 
 struct Service(Arc<StackTransform>);

@@ -172,6 +172,11 @@ impl Value {
         matches!(self.data(), Data::Null)
     }
 
+    /// Whether this value is the boolean `true`.
+    pub fn is_true(&self) -> bool {
+        matches!(self.data(), Data::Boolean(true))
+    }
+
     /// The text, if this is text.
     pub fn as_text(&self) -> Option<&str> {
         match self.data() {

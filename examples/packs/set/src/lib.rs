@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use inlay_sdk::{JsonSchema, Output, Outputs, Path, Resource, Result, Transform, Value};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The edits apply in the order of these fields.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -37,6 +37,9 @@ struct Options {
     additional_secret_outputs: Output<Vec<String>>,
     #[schemars(extend("propertyNames" = {"enum": ["create", "update", "delete", "read"]}))]
     custom_timeouts: IndexMap<String, Output<String>>,
+    aliases: Output<Vec<Value>>,
+    provider: Option<Value>,
+    depends_on: Output<Vec<Value>>,
 }
 
 fn transform(_: &Resource, settings: &Settings) -> Result<Outputs> {
@@ -67,20 +70,25 @@ fn set_options(mut outputs: Outputs, options: &Options) -> Outputs {
             outputs = outputs.set_option(name, flag);
         }
     }
-    for (name, items) in [
-        ("ignoreChanges", &options.ignore_changes),
-        ("replaceOnChanges", &options.replace_on_changes),
-        ("additionalSecretOutputs", &options.additional_secret_outputs),
-    ] {
-        outputs = match items.clone().known() {
-            Some(items) => items.iter().fold(outputs, |outputs, item| outputs.ensure_option(name, item)),
-            None => outputs.set_option(name, items),
-        };
+    if let Some(provider) = &options.provider {
+        outputs = outputs.set_option("provider", provider);
     }
+    outputs = merge(outputs, "ignoreChanges", &options.ignore_changes);
+    outputs = merge(outputs, "replaceOnChanges", &options.replace_on_changes);
+    outputs = merge(outputs, "additionalSecretOutputs", &options.additional_secret_outputs);
+    outputs = merge(outputs, "aliases", &options.aliases);
+    outputs = merge(outputs, "dependsOn", &options.depends_on);
     for (operation, duration) in &options.custom_timeouts {
         outputs = outputs.set_option(Path::from("customTimeouts").key(operation), duration);
     }
     outputs
+}
+
+fn merge<T: Clone + Serialize>(outputs: Outputs, option: &str, items: &Output<Vec<T>>) -> Outputs {
+    match items.clone().known() {
+        Some(items) => items.iter().fold(outputs, |outputs, item| outputs.ensure_option(option, item)),
+        None => outputs.set_option(option, items),
+    }
 }
 
 inlay_sdk::pack!("set", [Transform::new("set", transform).summary("Edits properties and options by path")]);

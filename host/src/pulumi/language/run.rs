@@ -14,7 +14,7 @@ use super::Language;
 use crate::call::Deployment;
 use crate::pipeline::{Line, Pipeline, Reporter, Severity};
 use crate::project::{Project, StackConfig};
-use crate::pulumi::transform::{StackTransform, WAY_IN};
+use crate::pulumi::transform::{Blocking, StackTransform, WAY_IN};
 use crate::pulumi::wire::MAX_MESSAGE_BYTES;
 use crate::pulumi::wire::proto::{RunRequest, RunResponse};
 use crate::value::Value;
@@ -42,7 +42,11 @@ pub(super) async fn run(language: &Language, request: http::Request<Body>) -> Re
     let trailers = body.trailers().cloned();
     let frame = body.to_bytes();
     let succeeded = unframe(&frame).is_some_and(|response: RunResponse| response.error.is_empty() && !response.bail);
-    if !transform.conclude(succeeded).await && succeeded {
+    let (lines, passed) = transform.conclude(succeeded);
+    for line in lines {
+        language.log.say(line).await;
+    }
+    if succeeded && !passed {
         return Ok(bail());
     }
     Ok(http::Response::from_parts(head, with_trailers(frame, trailers)))
@@ -54,11 +58,14 @@ async fn prepare(language: &Language, run: RunRequest, wrapped: String) -> anyho
     let root = root_of(&run).to_owned();
     let pipeline = tokio::task::spawn_blocking(move || load(&run, &wrapped)).await??;
     if pipeline.steps().is_empty() {
-        language.log.say(Line::new(Severity::Warning, "the project has no `transforms:`, so nothing is patched")).await;
+        language.log.say(Line::new(Severity::Warning, "the project file has no `transforms:`")).await;
         return Ok(None);
     }
-    let reporter = Reporter::new(pipeline.steps(), &root);
-    StackTransform::register(pipeline, reporter, &monitor_address, language.log.clone()).await.map(Some)
+    let reporter =
+        Reporter::new(pipeline.steps(), &root).shared_within(language.log.run_id(pipeline.deployment().preview));
+    StackTransform::register(pipeline, reporter, Blocking::AtTheEnd, &monitor_address, language.log.clone())
+        .await
+        .map(Some)
 }
 
 fn load(run: &RunRequest, wrapped: &str) -> anyhow::Result<Pipeline> {

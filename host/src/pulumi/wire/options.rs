@@ -78,6 +78,20 @@ fn alias_json(alias: &Alias) -> Json {
     }
 }
 
+fn alias_message(alias: &Value) -> Alias {
+    let text = |key| alias.get(key).and_then(Value::as_text).map(str::to_owned);
+    let orphan = alias.get("noParent").map(|flag| alias::spec::Parent::NoParent(flag.is_true()));
+    let [name, r#type, stack, project] = ["name", "type", "stack", "project"].map(|key| text(key).unwrap_or_default());
+    let spec = alias::Spec {
+        name,
+        r#type,
+        stack,
+        project,
+        parent: text("parent").map(alias::spec::Parent::ParentUrn).or(orphan),
+    };
+    Alias { alias: Some(alias.as_text().map_or(alias::Alias::Spec(spec), |urn| alias::Alias::Urn(urn.to_owned()))) }
+}
+
 /// `message`, which decoded as `before`, with the options that differ in `after` replaced.
 pub fn encode(message: &[u8], before: &Value, after: &Value) -> Bytes {
     let mut changed = TransformResourceOptions::default();
@@ -87,19 +101,21 @@ pub fn encode(message: &[u8], before: &Value, after: &Value) -> Bytes {
         replaced.extend(differs.then_some(number));
         after.get(name).filter(|_| differs)
     };
-    let flag = |value: &Value| matches!(value.data(), Data::Boolean(true));
     let texts = |list: Option<&Value>| {
         list.into_iter().flat_map(Value::members).filter_map(Value::as_text).map(str::to_owned).collect()
     };
-    changed.protect = new("protect", 2).map(flag);
+    changed.depends_on = texts(new("dependsOn", 1));
+    changed.protect = new("protect", 2).map(Value::is_true);
     changed.ignore_changes = texts(new("ignoreChanges", 3));
     changed.replace_on_changes = texts(new("replaceOnChanges", 4));
+    changed.aliases = new("aliases", 6).into_iter().flat_map(Value::members).map(alias_message).collect();
+    changed.provider = new("provider", 7).and_then(Value::as_text).unwrap_or_default().to_owned();
     changed.custom_timeouts = new("customTimeouts", 8).map(|timeouts| {
         let text = |key| timeouts.get(key).and_then(Value::as_text).unwrap_or_default().to_owned();
         CustomTimeouts { create: text("create"), update: text("update"), delete: text("delete"), read: text("read") }
     });
-    changed.retain_on_delete = new("retainOnDelete", 10).map(flag);
-    changed.delete_before_replace = new("deleteBeforeReplace", 12).map(flag);
+    changed.retain_on_delete = new("retainOnDelete", 10).map(Value::is_true);
+    changed.delete_before_replace = new("deleteBeforeReplace", 12).map(Value::is_true);
     changed.additional_secret_outputs = texts(new("additionalSecretOutputs", 13));
 
     let kept = Fields(message).filter(|field| !replaced.contains(&field.number));

@@ -127,7 +127,7 @@ fn unwrap(entries: Map) -> (Data, Marks) {
     let kind = match entries.get(SIGNATURE_KEY).map(|signature| signature.as_text().unwrap_or_default()) {
         None => return (Data::Map(entries), marks),
         Some(signature @ (OUTPUT_SIGNATURE | SECRET_SIGNATURE)) => {
-            let flagged = entries.get("secret").is_some_and(|flag| matches!(flag.data(), Data::Boolean(true)));
+            let flagged = entries.get("secret").is_some_and(Value::is_true);
             marks.secret = flagged || signature == SECRET_SIGNATURE;
             let urns = entries.get("dependencies").into_iter().flat_map(Value::members);
             marks.dependencies = urns.filter_map(Value::as_text).map(Into::into).collect();
