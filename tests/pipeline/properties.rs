@@ -1,6 +1,7 @@
 //! The first three guarantees, for random resources and random scripts.
 
-use inlay::value::{Data, Path as ValuePath, Segment, Truth};
+use inlay::author::cases::foretells;
+use inlay::value::{Data, Path as ValuePath, Segment};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -75,20 +76,6 @@ fn paths(value: &Value) -> Vec<ValuePath> {
     [ValuePath::default()].into_iter().chain(below).collect()
 }
 
-/// Whether all that `preview` shows as known is what `real` has. An unknown may turn out absent.
-fn foretells(preview: Option<&Value>, real: Option<&Value>) -> bool {
-    match (preview.map(Value::data), real.map(Value::data)) {
-        (Some(Data::Unknown), _) => true,
-        (Some(Data::Map(ours)), Some(Data::Map(theirs))) => {
-            ours.keys().chain(theirs.keys()).all(|key| foretells(ours.get(key), theirs.get(key)))
-        }
-        (Some(Data::List(ours)), Some(Data::List(theirs))) => {
-            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(our, their)| foretells(Some(our), Some(their)))
-        }
-        _ => preview.zip(real).is_some_and(|(preview, real)| preview.equals(real) == Truth::Yes),
-    }
-}
-
 proptest! {
     #![proptest_config(config())]
 
@@ -150,7 +137,7 @@ proptest! {
         let run = |resource, preview| load(&[puppet(json!(script), more.clone())], preview).run(resource);
         if let (Ok(real), Ok(preview)) = (run(&real, false), run(&partial, true)) {
             let (preview, real) = (preview.resource.props, real.resource.props);
-            prop_assert!(foretells(Some(&preview), Some(&real)), "with {} unknown, {:?} is not {:?}", hidden, preview, real);
+            prop_assert!(foretells(&preview, &real), "with {} unknown, {:?} is not {:?}", hidden, preview, real);
         }
     }
 }

@@ -62,9 +62,12 @@ pub fn lock(folder: &Path) -> Result<File> {
 /// The SHA-256 digest of the names and content of some files and folders below `base`.
 ///
 /// It is the same in every checkout. A link counts as the path that it holds, and hidden files,
-/// such as an editor's, do not count.
+/// such as an editor's, do not count. Nor does what Python and npm leave among sources.
 pub fn digest(base: &Path, paths: &[impl AsRef<Path>]) -> Result<String> {
-    let is_visible = |entry: &DirEntry| !entry.file_name().as_bytes().starts_with(b".");
+    let is_visible = |entry: &DirEntry| {
+        let name = entry.file_name();
+        !name.as_bytes().starts_with(b".") && name != "__pycache__" && name != "node_modules"
+    };
     let mut hasher = Sha256::new();
     for path in paths {
         let walk = WalkDir::new(base.join(path)).follow_root_links(false);

@@ -1,13 +1,15 @@
-//! Formatters and linters, for Rust and Go.
+//! Formatters and linters, for Rust, Python, TypeScript and Go.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::process::{CommandExt, cargo};
 use crate::progress;
-use crate::tools::{Prerequisite, go};
+use crate::support::tools::root;
+use crate::tools::{self, Prerequisite, go, scripting};
 
 /// Fails on the first formatter or linter that objects. Changes no file.
 pub fn check() -> Result<()> {
@@ -16,6 +18,10 @@ pub fn check() -> Result<()> {
     progress::step("Linting", "Rust");
     cargo("fmt").args(["--all", "--check"]).run()?;
     cargo("clippy").args(["--workspace", "--all-targets", "--", "-D", "warnings"]).run()?;
+
+    tools::install(&[scripting::PYTHON, scripting::NODE])?;
+    python()?;
+    typescript()?;
 
     progress::step("Linting", "Go");
     for module in go::MODULES_WITH_CODE {
@@ -27,4 +33,63 @@ pub fn check() -> Result<()> {
         progress::with_reminders("go vet", || go::command(module).args(["vet", "./..."]).run())?;
     }
     Ok(())
+}
+
+fn python() -> Result<()> {
+    progress::step("Linting", "Python");
+    let (sdk, config) = (root().join("guest-sdk/python"), "guest-sdk/python/pyproject.toml");
+    let command = |name| {
+        let mut command = Command::new(scripting::python_program(name));
+        command.current_dir(root());
+        command
+    };
+    let files = sources("py")?;
+    command("ruff").args(["format", "--check", "--no-cache", "--config", config]).args(&files).run()?;
+    command("ruff").args(["check", "--no-cache", "--config", config]).args(&files).run()?;
+    // One at a time, since every pack is a module called `pack`.
+    for file in files.iter().filter(|file| !file.starts_with(&sdk)) {
+        let mut mypy = command("mypy");
+        mypy.args(["--cache-dir", "target/mypy", "--config-file", config, "--no-error-summary"]);
+        if !file.ends_with("pack.py") {
+            // A Pulumi program imports Pulumi's SDK, which is not among the tools.
+            mypy.arg("--ignore-missing-imports");
+        }
+        mypy.arg(sdk.join("inlay_sdk")).arg(file).run()?;
+    }
+    Ok(())
+}
+
+fn typescript() -> Result<()> {
+    progress::step("Linting", "TypeScript");
+    let sdk = root().join(scripting::TYPESCRIPT_SDK);
+    let command = |name| {
+        let mut command = Command::new(sdk.join("node_modules/.bin").join(name));
+        command.current_dir(&sdk);
+        command
+    };
+    let others: Vec<_> = sources("ts")?.into_iter().filter(|file| !file.starts_with(&sdk)).collect();
+    command("biome").args(["ci", "--error-on-warnings", "--config-path=biome.json", "."]).args(&others).run()?;
+    command("tsc").run()?;
+
+    let packs: Vec<_> = others.iter().filter(|file| file.ends_with("pack.ts")).collect();
+    let project = root().join("target/tsconfig.packs.json");
+    let config = serde_json::json!({"extends": sdk.join("tsconfig.pack.json"), "files": packs});
+    crate::files::write(&project, config.to_string().as_bytes())?;
+    command("tsc").arg("--project").arg(project).run()
+}
+
+/// The repository's own files with this extension.
+fn sources(extension: &str) -> Result<Vec<PathBuf>> {
+    let is_ours = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !name.starts_with('.') && !["target", "node_modules", "venv"].contains(&&*name)
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(root()).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_ours) {
+        let entry = entry?;
+        if entry.file_type().is_file() && entry.path().extension().is_some_and(|it| it == extension) {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
 }

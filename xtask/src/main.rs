@@ -34,7 +34,7 @@ enum Task {
         #[arg(long)]
         update: bool,
     },
-    /// Check the formatting of the Rust and Go code, and lint it
+    /// Check the formatting of the Rust, Python, TypeScript and Go code, and lint it
     Lint,
     /// Get the tools, build the packs, lint, and run every test
     Test {

@@ -1,7 +1,11 @@
 //! The command line: arguments, output and exit status.
 
 mod apply;
+mod build;
+mod inspect;
+mod new;
 mod output;
+mod test;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -21,7 +25,8 @@ struct Arguments {
     command: Command,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 done; 1 blocked by a finding or a failed pack; 2 bad input or configuration.";
+const EXIT_STATUS: &str =
+    "Exit status: 0 done; 1 blocked by a finding, a failed pack or a failed test; 2 bad input or configuration.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -29,13 +34,21 @@ enum Command {
     Apply(apply::Arguments),
     /// Link this binary into Pulumi's plugin folder, so that `runtime: inlay` works
     Install,
+    /// Make a pack, with test cases that pass
+    New(new::Arguments),
+    /// Compile a pack to a WebAssembly component
+    Build(build::Arguments),
+    /// Run a pack's cases, and check that it is idempotent and that its previews are true
+    Test(test::Arguments),
+    /// Show a pack's transforms, types, rules, settings and digest
+    Inspect(inspect::Arguments),
 }
 
 /// How a command ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
     Done = 0,
-    /// By a finding or a failed pack.
+    /// By a finding, a failed pack or a failed test.
     Blocked = 1,
     BadInput = 2,
 }
@@ -51,6 +64,10 @@ pub fn main() -> ExitCode {
         _ => match Arguments::parse().command {
             Command::Apply(arguments) => apply::run(&arguments),
             Command::Install => install(),
+            Command::New(arguments) => new::run(&arguments),
+            Command::Build(arguments) => build::run(&arguments),
+            Command::Test(arguments) => test::run(&arguments),
+            Command::Inspect(arguments) => inspect::run(&arguments),
         },
     };
     let status = ended.unwrap_or_else(|error| {

@@ -8,15 +8,22 @@ use std::hash::{Hash, Hasher};
 use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use sha2::{Digest, Sha256};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
 use super::PackFile;
+use crate::terminal::{printable, tell};
+
+/// A pack of this many bytes takes seconds to compile. Those that hold an interpreter are larger.
+const SLOW_BYTES: usize = 2 << 20;
+const REMINDER_INTERVAL: Duration = Duration::from_secs(10);
 
 /// The pack as native code: from the cache, or else compiled and put there.
-pub(super) fn compile(engine: &Engine, file: &PackFile) -> wasmtime::Result<Component> {
+pub(super) fn compile(engine: &Engine, label: &str, file: &PackFile) -> wasmtime::Result<Component> {
     let mut settings = std::hash::DefaultHasher::new();
     engine.precompile_compatibility_hash().hash(&mut settings);
     let name = format!("{}-{:016x}", file.digest, settings.finish());
@@ -24,12 +31,31 @@ pub(super) fn compile(engine: &Engine, file: &PackFile) -> wasmtime::Result<Comp
     if let Some(component) = folder.as_ref().and_then(|folder| load(engine, folder, &name)) {
         return Ok(component);
     }
-    let component = Component::from_binary(engine, &file.bytes)?;
+    let component = with_progress(label, file, || Component::from_binary(engine, &file.bytes))?;
     if let Some(folder) = &folder {
         // A full or read-only disk costs only the next run's time.
         let _ = store(&component, folder, &name);
     }
     Ok(component)
+}
+
+/// Says that a large pack is being compiled, and at intervals that this goes on.
+fn with_progress<T>(label: &str, file: &PackFile, compile: impl FnOnce() -> T) -> T {
+    if file.bytes.len() < SLOW_BYTES {
+        return compile();
+    }
+    let (label, size, start) = (printable(label), bytesize::ByteSize(file.bytes.len() as u64), Instant::now());
+    tell(&format!("Compiling `{label}` ({size}) for this machine; later runs use the cache"));
+    let (working, finished) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while finished.recv_timeout(REMINDER_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                tell(&format!("Still compiling `{label}` ({}s)", start.elapsed().as_secs()));
+            }
+        });
+        let _working = working;
+        compile()
+    })
 }
 
 fn private_folder() -> Option<PathBuf> {

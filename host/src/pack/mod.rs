@@ -69,10 +69,10 @@ impl Pack {
             return Err(refuse(&"it is not WebAssembly").hint("if it is kept in Git LFS, run `git lfs pull`"));
         }
         if file.bytes.starts_with(b"\0asm\x01\0\0\0") {
-            return Err(refuse(&"it is a core module, not a component").hint("wrap it with `wasm-tools component new`"));
+            return Err(refuse(&"it is a core module, not a component").hint("build it with `inlay build`"));
         }
         let engine = sandbox::engine().map_err(|error| Diagnostic::new(format!("cannot start wasmtime: {error:#}")))?;
-        let component = cache::compile(engine, file).map_err(|error| refuse(&format_args!("{error:#}")))?;
+        let component = cache::compile(engine, name, file).map_err(|error| refuse(&format_args!("{error:#}")))?;
         if let Some(import) = foreign_import(&component) {
             return Err(refuse(&format_args!("it imports `{import}`"))
                 .hint("a pack may import only inlay's own interface: build it without WASI"));

@@ -152,7 +152,7 @@ fn limits(spec: &LimitsSpec, origin: &Origin) -> Result<Limits, Diagnostic> {
     Ok(limits)
 }
 
-fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<TransformDescription>>, Diagnostic> {
+pub(super) fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<TransformDescription>>, Diagnostic> {
     let all = &pack.description().transforms;
     let Some(name) = picked else { return Ok(all.clone()) };
     let found = all.iter().find(|transform| transform.name == name).ok_or_else(|| {
@@ -163,7 +163,7 @@ fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<TransformDescriptio
 }
 
 /// The settings for one of a step's transforms: all of them, less those that only the others declare.
-fn share_of(settings: &Value, transform: &TransformDescription, all: &[Arc<TransformDescription>]) -> Value {
+pub(super) fn share_of(settings: &Value, transform: &TransformDescription, all: &[Arc<TransformDescription>]) -> Value {
     let declares = |transform: &TransformDescription, key: &str| {
         let properties = transform.settings.as_ref().and_then(|schema| schema.get("properties"));
         properties.and_then(Json::as_object).is_some_and(|properties| properties.contains_key(key))

@@ -11,6 +11,7 @@ mod source;
 mod spec;
 mod step;
 mod summary;
+mod trial;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub use source::StepSource;
 pub use spec::Level;
 pub use step::Step;
 pub use summary::{Line, Severity};
+pub use trial::Trial;
 
 use crate::call::{Deployment, Resource};
 use crate::diagnostic::Diagnostic;

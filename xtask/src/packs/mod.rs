@@ -1,6 +1,7 @@
 //! Building the example and test packs into components.
 
 mod built_in;
+mod foreign;
 
 use std::collections::BTreeMap;
 use std::env;
@@ -40,12 +41,12 @@ pub fn build(update: bool) -> Result<()> {
         let component = wrap(&module).with_context(|| format!("cannot make a component of {}", module.display()))?;
         components.insert(name, component);
     }
-    write_components(&root.join("target/packs"), &components)?;
     if update {
-        built_in::update(&root, components)?;
+        built_in::update(&root, components.clone())?;
         progress::step("Updated", built_in::FOLDER);
     }
-    Ok(())
+    components.extend(foreign::build(&target)?);
+    write_components(&root.join("target/packs"), &components)
 }
 
 /// The folders in `parent` that hold a crate.

@@ -3,6 +3,7 @@
 mod conda;
 pub mod go;
 mod prerequisite;
+pub mod scripting;
 mod stamp;
 pub mod wasm;
 
@@ -38,7 +39,8 @@ trait Tool {
 /// Every tool, the quick ones first, so that a failure shows early.
 fn catalogue() -> impl Iterator<Item = &'static dyn Tool> {
     let downloads = conda::PROGRAMS.iter().map(|tool| tool as &dyn Tool);
-    downloads.chain(go::PROGRAMS.iter().map(|tool| tool as &dyn Tool))
+    let toolchains: [&dyn Tool; 2] = [&scripting::Python, &scripting::Node];
+    downloads.chain(toolchains).chain(go::PROGRAMS.iter().map(|tool| tool as &dyn Tool))
 }
 
 /// The names that [`install`] takes.
@@ -76,6 +78,9 @@ pub fn install(names: &[impl AsRef<str>]) -> Result<()> {
         stamp
             .renew(|| progress::with_reminders(name, || tool.install()))
             .with_context(|| format!("cannot install {name}"))?;
+    }
+    if is_named(scripting::NODE) {
+        scripting::link_node_modules()?;
     }
     progress::step("Ready", format!("tools in {}", folder().display()));
     Ok(())

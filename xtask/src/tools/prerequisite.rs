@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::env;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 
@@ -21,6 +22,10 @@ pub enum Prerequisite {
     Conda,
     /// rustup, or failing that a conda client.
     WasmInstaller,
+    /// Python, with its `venv` module.
+    Python,
+    /// Node.js and npm.
+    Node,
 }
 
 impl Prerequisite {
@@ -41,6 +46,15 @@ impl Prerequisite {
                     "a C compiler (`cc`): install gcc or clang, as with `apt install build-essential`".to_owned()
                 })
             }
+            Prerequisite::Python => {
+                let probe = Command::new("python3").args(["-c", "import ensurepip, venv"]).output();
+                (!probe.is_ok_and(|probe| probe.status.success()))
+                    .then(|| "`python3` with `venv`: install it, as with `apt install python3-venv`".to_owned())
+            }
+            Prerequisite::Node => find_program(&["node"])
+                .and(find_program(&["npm"]))
+                .is_none()
+                .then(|| "`node` and `npm`: install Node.js 20.19 or later from https://nodejs.org".to_owned()),
             Prerequisite::Conda => conda::client()
                 .is_none()
                 .then(|| format!("a conda client (`micromamba`, `mamba` or `conda`): {GET_CONDA}")),

@@ -90,7 +90,8 @@ impl Rewrite {
         if self.targets().any(|target| target.len() >= length && image.below(target).is_some()) {
             return None.into();
         }
-        match &mirror.target {
+        // Any target that is unknown may turn out to hold the image already.
+        match mirror.target.as_ref().filter(|_| self.mirrors.iter().all(|mirror| mirror.target.is_some())) {
             Some((target, _)) => Some(format!("{}{rest}{}", target.trim_end_matches('/'), image.version)).into(),
             None => Output::unknown(),
         }

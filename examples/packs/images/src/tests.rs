@@ -132,8 +132,9 @@ fn a_secret_is_rewritten_without_making_its_neighbours_secret() {
 }
 
 #[test]
-fn an_unknown_mirror_makes_only_its_own_images_unknown() {
+fn an_unknown_mirror_makes_unknown_each_image_that_may_be_under_it() {
     let settings = json!({"mirror": {"quay.io": {"fn::unknown": null}, "docker.io": "m.test"}});
     assert_eq!(image("quay.io/a/b", &settings), json!({"fn::unknown": null}));
-    assert_eq!(image("a/b", &settings), "m.test/a/b");
+    assert_eq!(image("a/b", &settings), json!({"fn::unknown": null}));
+    assert_eq!(image("ghcr.io/a/b", &settings), "ghcr.io/a/b");
 }

@@ -1,0 +1,1 @@
+../../../../examples/packs/teaching/python/pack.py

@@ -1,0 +1,1 @@
+../../../../examples/packs/teaching/typescript/pack.ts
