@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod author;
 mod cli;
 mod engine;
 mod pipeline;
