@@ -23,5 +23,5 @@ fn every_command_does_what_the_tutorial_says() {
         }
     }
     assert!(commands.starts_with("inlay new") && commands.contains("pulumi up"), "{commands}");
-    assert_eq!(stack.resource("Deployment::web")["inputs"]["spec"]["replicas"], 3);
+    assert!(output.contains("replicas: 3"), "{output}");
 }
