@@ -6,11 +6,13 @@
 
 pub mod author;
 pub mod call;
+pub mod chart;
 pub mod cli;
 pub mod diagnostic;
 pub mod manifest;
 pub mod pack;
 pub mod pipeline;
+pub mod program;
 pub mod project;
 pub mod pulumi;
 pub mod terminal;
