@@ -89,11 +89,11 @@ impl Case {
             }
             result => result,
         };
-        let mut verdict = Verdict::default();
-        verdict.problems = match &self.expected {
+        let problems = match &self.expected {
             Some(expected) => expected.compare(&self.input.resource, &result),
             None => vec!["the case has no `expect`; `inlay test --update` writes it".to_owned()],
         };
+        let mut verdict = Verdict { problems, ..Verdict::default() };
         if update && !verdict.problems.is_empty() {
             verdict.update = Some(Expectation::of(&self.input.resource, &result));
             verdict.problems.clear();
