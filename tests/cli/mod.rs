@@ -4,3 +4,4 @@ mod apply;
 mod bad_steps;
 mod install;
 mod preview;
+mod shared_steps;

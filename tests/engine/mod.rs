@@ -1,6 +1,8 @@
 //! The real Pulumi CLI with the real Kubernetes provider.
 
+mod component;
 mod failures;
+mod options;
 mod ingress;
 mod language;
 mod offline;

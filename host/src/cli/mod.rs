@@ -1,8 +1,12 @@
 //! The command line: arguments, output and exit status.
 
 mod apply;
+mod build;
+mod inspect;
+mod new;
 mod output;
 mod preview;
+mod test;
 mod tree;
 
 use std::path::Path;
@@ -23,7 +27,8 @@ struct Arguments {
     command: Command,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 done; 1 blocked by a finding or a failed pack; 2 bad input or configuration.";
+const EXIT_STATUS: &str =
+    "Exit status: 0 done; 1 blocked by a finding, a failed pack or a failed test; 2 bad input or configuration.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -33,13 +38,21 @@ enum Command {
     Apply(apply::Arguments),
     /// Link this binary into Pulumi's plugin folder, so that `runtime: inlay` works
     Install,
+    /// Make a pack, with test cases that pass
+    New(new::Arguments),
+    /// Compile a pack to a WebAssembly component
+    Build(build::Arguments),
+    /// Run a pack's cases, and check that it is idempotent and that its previews are true
+    Test(test::Arguments),
+    /// Show a pack's transforms, types, rules, settings and digest
+    Inspect(inspect::Arguments),
 }
 
 /// How a command ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
     Done = 0,
-    /// By a finding or a failed pack.
+    /// By a finding, a failed pack or a failed test.
     Blocked = 1,
     BadInput = 2,
 }
@@ -57,6 +70,10 @@ pub fn main() -> ExitCode {
             Command::Preview(arguments) => preview::run(arguments),
             Command::Apply(arguments) => apply::run(&arguments),
             Command::Install => install(),
+            Command::New(arguments) => new::run(&arguments),
+            Command::Build(arguments) => build::run(&arguments),
+            Command::Test(arguments) => test::run(&arguments),
+            Command::Inspect(arguments) => inspect::run(&arguments),
         },
     };
     let status = ended.unwrap_or_else(|error| {

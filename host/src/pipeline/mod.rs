@@ -17,6 +17,7 @@ mod source;
 mod spec;
 mod step;
 mod summary;
+mod trial;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -31,6 +32,7 @@ pub use source::StepSource;
 pub use spec::{Level, step_schema};
 pub use step::Step;
 pub use summary::{Line, Severity};
+pub use trial::Trial;
 
 use crate::call::{Deployment, Resource};
 use crate::diagnostic::Diagnostic;

@@ -30,7 +30,7 @@ transform: update
 resource:
   type: test:index:Thing
   props: {data: {a: {fn::secret: hush}}}
-expect: {error: secrets}
+expect: {error: it reads a secret}
 ---
 name: secrets are read last, so other edits stay public
 transform: update
