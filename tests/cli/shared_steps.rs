@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use crate::support::stack::Stack;
 use crate::support::{folder, pack};
 
-const WEB: &str = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web, labels: {tier: web}}\nspec:\n  replicas: 1\n";
+const WEB: &str =
+    "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web, labels: {tier: web}}\nspec:\n  replicas: 1\n";
 
 fn platform(step: &str) -> Stack {
     let base = "transforms:
@@ -13,7 +14,12 @@ fn platform(step: &str) -> Stack {
 - {uses: nested/replicas.yaml, with: {fewest: '${replicas}'}}";
     let nested = "transforms: [{uses: ./teaching.wasm, with: {tier: web, minimum: '${fewest}'}}]";
     let steps = format!("transforms:\n- {step}\n");
-    let stack = folder(&[("inlay.yaml", &steps), ("web.yaml", WEB), ("platform/base.yaml", base), ("platform/nested/replicas.yaml", nested)]);
+    let stack = folder(&[
+        ("inlay.yaml", &steps),
+        ("web.yaml", WEB),
+        ("platform/base.yaml", base),
+        ("platform/nested/replicas.yaml", nested),
+    ]);
     stack.write("platform/nested/teaching.wasm", std::fs::read(pack("teaching")).unwrap()).unwrap();
     stack
 }

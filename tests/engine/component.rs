@@ -8,7 +8,9 @@ use crate::support::folder;
 use crate::support::stack::Stack;
 
 pub fn transforms(name: &str, steps: &str, options: &str) -> String {
-    format!("  {name}:\n    type: inlay:index:Transforms\n    properties: {{transforms: {steps}}}\n    options: {options}\n")
+    format!(
+        "  {name}:\n    type: inlay:index:Transforms\n    properties: {{transforms: {steps}}}\n    options: {options}\n"
+    )
 }
 
 fn plain(resources: &str) -> Stack {
@@ -53,7 +55,12 @@ fn an_output_reaches_a_charts_child_without_hiding_the_chart() {
 
 #[test]
 fn a_sibling_that_does_not_name_it_is_untouched_on_every_run() {
-    let stack = plain(&(chart("b") + &transforms("patches", "[{uses: patch-force}]", "{}") + &depending(&chart("a"), "patches") + &chart("c")));
+    let stack = plain(
+        &(chart("b")
+            + &transforms("patches", "[{uses: patch-force}]", "{}")
+            + &depending(&chart("a"), "patches")
+            + &chart("c")),
+    );
     for _ in 0..20 {
         let mut children = previewed(&stack);
         children.retain(|urn, _| urn.contains("Chart$"));
@@ -66,7 +73,9 @@ fn a_sibling_that_does_not_name_it_is_untouched_on_every_run() {
 
 #[test]
 fn stack_steps_run_first_and_components_by_name_into_one_report() {
-    let append = |word: &str| format!("[{{uses: set, match: {{name: map}}, with: {{ensure: {{metadata.finalizers: [{word}]}}}}}}]");
+    let append = |word: &str| {
+        format!("[{{uses: set, match: {{name: map}}, with: {{ensure: {{metadata.finalizers: [{word}]}}}}}}]")
+    };
     // `a` waits for `z`, so it is registered later.
     let components = transforms("z", &append("z"), "{}") + &transforms("a", &append("a"), "{dependsOn: ['${z}']}");
     let map = config_map("map", "{}", "{dependsOn: ['${z}', '${a}']}");
@@ -88,7 +97,8 @@ fn every_input_may_be_an_unknown_or_secret_output() {
       {uses: set, match: {labels: {owner: '${first.id}'}}, with: {props: {data.owned: 'yes'}}},
       {uses: set, with: {props: {fn::select: [0, [{data.whole: 'yes'}, {a: '${first.id}'}]]}}},
       {uses: {fn::select: [0, [patch-force, '${first.id}']]}}]";
-    let map = config_map("map", "{}", "{dependsOn: ['${patches}']}").replace("name: map", "name: map, labels: {owner: default/first}");
+    let map = config_map("map", "{}", "{dependsOn: ['${patches}']}")
+        .replace("name: map", "name: map, labels: {owner: default/first}");
     let stack = plain(&(config_map("first", "{}", "{}") + &transforms("patches", steps, "{}") + &map));
     let data = previewed(&stack).into_iter().find(|(urn, _)| urn.ends_with("::map")).unwrap().1["data"].clone();
     let unknown = inlay::call::UNKNOWN_SENTINELS[0];
@@ -99,13 +109,16 @@ fn every_input_may_be_an_unknown_or_secret_output() {
     let stored = stack.resource("::map");
     assert_eq!([&stored["inputs"]["data"]["later"], &stored["inputs"]["data"]["owned"]], ["id default/first", "yes"]);
     assert_eq!(stored["inputs"]["data"]["whole"], "yes");
-    assert!(stored["inputs"].to_string().contains("patchForce") && !stack.export().unwrap().to_string().contains("hunter2"));
+    assert!(
+        stored["inputs"].to_string().contains("patchForce") && !stack.export().unwrap().to_string().contains("hunter2")
+    );
 }
 
 #[test]
 fn one_that_reaches_nothing_is_reported() {
     let nested = config_map("nested", "{}", "{parent: '${top}', dependsOn: ['${patches}']}");
-    let stack = plain(&(config_map("top", "{}", "{}") + &transforms("patches", "[{uses: patch-force}]", "{}") + &nested));
+    let stack =
+        plain(&(config_map("top", "{}", "{}") + &transforms("patches", "[{uses: patch-force}]", "{}") + &nested));
     for run in [stack.preview(), stack.inlay(&["preview"])] {
         run.succeeds().says("`patches` patches nothing").says("`nested` depends on `patches`, but has another parent");
     }
@@ -113,7 +126,10 @@ fn one_that_reaches_nothing_is_reported() {
 
 #[test]
 fn a_bad_step_or_a_finding_fails_the_run() {
-    for (step, error) in [("{uses: images, with: {mirrors: {}}}", "at: transforms[0].with.mirrors"), ("{uses: patch-force, level: mandatory}", "breaks `would-change`")] {
+    for (step, error) in [
+        ("{uses: images, with: {mirrors: {}}}", "at: transforms[0].with.mirrors"),
+        ("{uses: patch-force, level: mandatory}", "breaks `would-change`"),
+    ] {
         let map = config_map("map", "{}", "{dependsOn: ['${patches}']}");
         plain(&(transforms("patches", &format!("[{step}]"), "{}") + &map)).preview().fails().says(error);
     }

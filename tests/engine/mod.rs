@@ -2,10 +2,10 @@
 
 mod component;
 mod failures;
-mod options;
 mod ingress;
 mod language;
 mod offline;
+mod options;
 mod state;
 
 use crate::support::folder;

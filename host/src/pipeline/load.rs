@@ -188,15 +188,8 @@ impl Loader<'_> {
         };
         self.packs.insert(file.digest().to_owned(), pack.clone());
 
-        let chosen = pick(&pack, picked).map_err(at_uses)?;
-        let transforms = chosen.iter().map(|description| {
-            let settings = share_of(settings, description, &chosen);
-            let none = json!({"type": "object", "properties": {}, "additionalProperties": false});
-            schema::check(description.settings.as_ref().unwrap_or(&none), &settings, "`with`", &origin.join("with"))?;
-            Ok(Transform { types: Types::new(&description.types), description: description.clone(), settings })
-        });
         Ok(Step {
-            transforms: transforms.collect::<Result<_, Diagnostic>>()?,
+            transforms: transforms(&pack, picked, settings, origin)?,
             name: context.prefix,
             level: context.level.unwrap_or(self.default_level),
             matchers: context.matchers,
@@ -233,7 +226,24 @@ fn check_digest(spec: &StepSpec, digest: &str, origin: &Origin) -> Result<(), Di
     })
 }
 
-pub(super) fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<TransformDescription>>, Diagnostic> {
+/// The transforms that the step at `origin` runs, each with its share of `settings` checked.
+pub(super) fn transforms(
+    pack: &Pack,
+    picked: Option<&str>,
+    settings: &Value,
+    origin: &Origin,
+) -> Result<Vec<Transform>, Diagnostic> {
+    let chosen = pick(pack, picked).map_err(|error| origin.join("uses").blame(error))?;
+    let none = json!({"type": "object", "properties": {}, "additionalProperties": false});
+    let transforms = chosen.iter().map(|description| {
+        let settings = share_of(settings, description, &chosen);
+        schema::check(description.settings.as_ref().unwrap_or(&none), &settings, "`with`", &origin.join("with"))?;
+        Ok(Transform { types: Types::new(&description.types), description: description.clone(), settings })
+    });
+    transforms.collect()
+}
+
+fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<TransformDescription>>, Diagnostic> {
     let all = &pack.description().transforms;
     let Some(name) = picked else { return Ok(all.clone()) };
     let found = all.iter().find(|transform| transform.name == name).ok_or_else(|| {
@@ -244,7 +254,7 @@ pub(super) fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<Transfor
 }
 
 /// The settings for one of a step's transforms: all of them, less those that only the others declare.
-pub(super) fn share_of(settings: &Value, transform: &TransformDescription, all: &[Arc<TransformDescription>]) -> Value {
+fn share_of(settings: &Value, transform: &TransformDescription, all: &[Arc<TransformDescription>]) -> Value {
     let declares = |transform: &TransformDescription, key: &str| {
         let properties = transform.settings.as_ref().and_then(|schema| schema.get("properties"));
         properties.and_then(Json::as_object).is_some_and(|properties| properties.contains_key(key))

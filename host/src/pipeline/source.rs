@@ -22,7 +22,7 @@ pub struct StepSource {
 }
 
 /// A place in a file, if the steps came from one.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Origin {
     document: Option<Arc<Document>>,
     path: Path,
@@ -50,6 +50,7 @@ impl Origin {
     fn point(&self, diagnostic: Diagnostic, locate: fn(&Document, &[Segment]) -> Location) -> Diagnostic {
         match &self.document {
             Some(document) => diagnostic.at(locate(document, &self.path)),
+            None if self.path.first() != Some(&KEY.into()) => diagnostic,
             None => diagnostic.within(&self.path),
         }
     }

@@ -1,17 +1,17 @@
 //! A pipeline of one step, around a pack that is loaded already.
 
+use super::load;
+use super::source::Origin;
 use std::sync::Arc;
 
 use serde_json::json;
 
-use super::load::{pick, share_of};
-use super::matcher::{Matcher, Types};
+use super::matcher::Matcher;
 use super::spec::StepSpec;
-use super::step::Transform;
-use super::{Level, Pipeline, Step, StepSource, WayIn, hide_secret_data, schema};
+use super::{Level, Pipeline, Step, WayIn, hide_secret_data};
 use crate::call::{Deployment, Grants, Resource};
 use crate::diagnostic::Diagnostic;
-use crate::pack::{Cancellation, Limits, Pack};
+use crate::pack::{Limits, Pack};
 use crate::value::Value;
 
 /// Every effect can be carried out.
@@ -35,28 +35,19 @@ impl Trial<'_> {
         let name = &self.pack.description().name;
         let spec = serde_json::from_value::<StepSpec>(json!({"uses": name, "match": {"type": self.type_token}}));
         let spec = spec.map_err(Diagnostic::new)?;
-        let nowhere = StepSource::of_value(settings.clone(), "".as_ref()).origin;
-        let no_settings = json!({"type": "object", "properties": {}, "additionalProperties": false});
-        let chosen = pick(self.pack, self.transform)?;
-        let transforms = chosen.iter().map(|description| {
-            let settings = share_of(settings, description, &chosen);
-            schema::check(description.settings.as_ref().unwrap_or(&no_settings), &settings, "`with`", &nowhere)?;
-            Ok(Transform { types: Types::new(&description.types), description: description.clone(), settings })
-        });
         let step = Step {
             name: name.clone(),
             uses: name.clone(),
             level: WAY_IN.default_level,
             matchers: vec![Arc::new(Matcher::new(&spec.selects))],
- may_wait: false,
+            may_wait: false,
             exceptions: Vec::new(),
             grants: self.grants,
             limits: Limits::default(),
             pack: self.pack.clone(),
-            transforms: transforms.collect::<Result<_, Diagnostic>>()?,
+            transforms: load::transforms(self.pack, self.transform, settings, &Origin::default())?,
         };
-        let (steps, deployment) = (vec![Arc::new(step)], Arc::new(deployment));
-        Ok(Pipeline { steps, way_in: WAY_IN, deployment, cancellation: Cancellation::default() })
+        Ok(Pipeline { steps: vec![Arc::new(step)], ..Pipeline::empty(WAY_IN, deployment) })
     }
 
     /// The properties as a pack sees them: a Kubernetes Secret's data is marked secret.

@@ -5,7 +5,7 @@ use super::{Error, Evaluator};
 use crate::call::{Class, ObjectType, Resource};
 use crate::chart::{CHART, CONFIG_FILE, CONFIG_GROUP, SecretTexts};
 use crate::diagnostic::Diagnostic;
-use crate::value::{Data, Edit, Editor, Map, Marks, Path, Pattern, Value};
+use crate::value::{Edit, Editor, Map, Marks, Path, Pattern, Value};
 
 /// The built-in kinds that lie in no namespace.
 const CLUSTER_KINDS: &str = "APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle \
