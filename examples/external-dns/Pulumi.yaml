@@ -3,7 +3,7 @@ description: Another resource's output on a chart's ServiceAccount, without hidi
 runtime: yaml
 
 resources:
-  # Stands in for an IAM role, so that the example needs no cloud account. Its uid is unknown until it exists.
+  # Stands in for an IAM role, so that the example needs no cloud account. Its id is unknown until it exists.
   role:
     type: kubernetes:core/v1:ConfigMap
     properties:
@@ -17,7 +17,7 @@ resources:
           match: {kind: ServiceAccount}
           with:
             props:
-              metadata.annotations["eks.amazonaws.com/role-arn"]: arn:aws:iam::000000000000:role/${role.metadata.uid}
+              metadata.annotations["eks.amazonaws.com/role-arn"]: arn:aws:iam::000000000000:role/${role.id}
 
   external-dns:
     type: kubernetes:helm.sh/v4:Chart

@@ -2,6 +2,7 @@
 
 mod apply;
 mod bad_steps;
+mod check;
 mod install;
 mod preview;
 mod shared_steps;

@@ -42,7 +42,7 @@ fn an_output_reaches_a_charts_child_without_hiding_the_chart() {
 
     stack.up().succeeds().says("inlay: patches/set: 1 matched, 1 changed");
     let get = |kind, name| Cluster::shared().get(kind, "default", name).unwrap()["metadata"].clone();
-    let arn = format!("arn:aws:iam::000000000000:role/{}", get("configmap", "dns-role")["uid"].as_str().unwrap());
+    let arn = "arn:aws:iam::000000000000:role/default/dns-role";
     assert_eq!(get("serviceaccount", "external-dns")["annotations"]["eks.amazonaws.com/role-arn"], arn);
     assert_eq!(stack.resource(account)["propertyDependencies"]["metadata"], json!([stack.resource("::role")["urn"]]));
     stack.pulumi(&["preview", "--expect-no-changes"]).unwrap().succeeds();

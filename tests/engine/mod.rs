@@ -6,6 +6,7 @@ mod ingress;
 mod language;
 mod offline;
 mod options;
+mod policy;
 mod state;
 
 use crate::support::folder;

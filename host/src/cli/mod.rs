@@ -2,10 +2,13 @@
 
 mod apply;
 mod build;
+mod check;
 mod inspect;
+mod manifests;
 mod new;
 mod output;
 mod preview;
+mod sarif;
 mod test;
 mod tree;
 
@@ -36,6 +39,8 @@ enum Command {
     Preview(preview::Arguments),
     /// Patch a stream of Kubernetes manifests
     Apply(apply::Arguments),
+    /// List what the steps find in manifests or in a `pulumi stack export`
+    Check(check::Arguments),
     /// Link this binary into Pulumi's plugin folder, so that `runtime: inlay` works
     Install,
     /// Make a pack, with test cases that pass
@@ -68,6 +73,7 @@ pub fn main() -> ExitCode {
         Some(pulumi::RESOURCE_PLUGIN) => serve(pulumi::provider::serve(arguments.collect())),
         _ => match Arguments::parse().command {
             Command::Preview(arguments) => preview::run(arguments),
+            Command::Check(arguments) => check::run(&arguments),
             Command::Apply(arguments) => apply::run(&arguments),
             Command::Install => install(),
             Command::New(arguments) => new::run(&arguments),

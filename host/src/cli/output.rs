@@ -17,11 +17,15 @@ pub(super) fn error(text: impl Display) {
     tell(&format!("{ERROR}error{ERROR:#}: {text}"));
 }
 
-pub(super) fn line(Line { severity, text }: &Line) {
+pub(super) fn line(line: &Line) {
+    tell(&labelled(line));
+}
+
+pub(super) fn labelled(Line { severity, text }: &Line) -> String {
     match severity {
-        Severity::Info => tell(text),
-        Severity::Warning => tell(&format!("{WARNING}warning{WARNING:#}: {text}")),
-        Severity::Error => error(text),
+        Severity::Info => text.clone(),
+        Severity::Warning => format!("{WARNING}warning{WARNING:#}: {text}"),
+        Severity::Error => format!("{ERROR}error{ERROR:#}: {text}"),
     }
 }
 

@@ -18,7 +18,7 @@ pub trait Scope {
 }
 
 /// The scope of a file in which nothing is defined.
-pub(super) struct NoScope;
+pub struct NoScope;
 
 impl Scope for NoScope {
     fn resolve(&self, reference: &Reference) -> Result<Value, Diagnostic> {

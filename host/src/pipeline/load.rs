@@ -203,6 +203,21 @@ impl Loader<'_> {
     }
 }
 
+impl Step {
+    /// This step at another level, with each top-level key of `settings` in place of its own.
+    pub fn configured(&self, level: Level, settings: &Value) -> Result<Self, Diagnostic> {
+        if settings.members().next().is_none() {
+            return Ok(Self { level, ..self.clone() });
+        }
+        let all = self.transforms.iter().map(|transform| &transform.settings).chain([settings]);
+        let merged: Map = all.filter_map(Value::as_map).flatten().map(|(key, it)| (key.clone(), it.clone())).collect();
+        let picked = self.uses.rsplit_once('#').map(|(_, name)| name);
+        let transforms = transforms(&self.pack, picked, &merged.into(), &Origin::default());
+        let place = format!("the policy configuration of `{}`", self.name);
+        Ok(Self { level, transforms: transforms.map_err(|error| error.within(place))?, ..self.clone() })
+    }
+}
+
 const RELATIVE: &str = "a path is relative to the file that names it";
 
 fn beside(folder: &Path, location: &str) -> PathBuf {

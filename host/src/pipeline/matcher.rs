@@ -12,7 +12,7 @@ use crate::value::{Path, Truth, Value};
 pub(super) const UNKNOWN_GLOB: &str = "\0unknown";
 
 /// Globs, of which any may match. With none, everything does.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct AnyOf(Vec<WildMatch>);
 
 impl AnyOf {
@@ -136,7 +136,7 @@ impl Matcher {
 }
 
 /// The types that a transform declares.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Types {
     included: AnyOf,
     excluded: AnyOf,

@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use components::TRANSFORMS_TYPE;
 use components::{Components, Stage};
-pub use interpolation::{Reference, Scope, Template};
+pub use interpolation::{NoScope, Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
 pub use reach::out_of_reach;
 pub use report::{FindingEntry, Report};
@@ -66,6 +66,11 @@ impl Pipeline {
     pub fn load(source: &StepSource, way_in: WayIn, deployment: Deployment) -> Result<Self, Diagnostic> {
         let (steps, _) = load::steps(source, None, way_in.default_level, &deployment)?;
         Ok(Self { steps, ..Self::empty(way_in, deployment) })
+    }
+
+    /// A pipeline of one step.
+    pub fn of_step(step: Arc<Step>, way_in: WayIn, deployment: Deployment) -> Self {
+        Self { steps: vec![step], ..Self::empty(way_in, deployment) }
     }
 
     /// A pipeline with no steps of its own.
@@ -148,7 +153,7 @@ impl StepFailure {
 }
 
 /// A Kubernetes Secret's data is secret to packs and reports, whether or not it arrived marked so.
-fn hide_secret_data(resource: &Resource) -> Value {
+pub fn hide_secret_data(resource: &Resource) -> Value {
     let mut props = resource.props.clone();
     if resource.object_type().is_some_and(|object| (object.group, object.kind) == ("core", "Secret")) {
         let last_applied = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];

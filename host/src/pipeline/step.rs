@@ -13,6 +13,7 @@ use crate::value::{Change, Path, Remark, Truth, Value, diff};
 pub(super) const WOULD_CHANGE: &str = "would-change";
 
 /// A step whose pack is loaded and whose settings have been checked.
+#[derive(Clone)]
 pub struct Step {
     /// Its label, which no other step of its pipeline has.
     pub name: String,
@@ -31,6 +32,7 @@ pub struct Step {
     pub(super) transforms: Vec<Transform>,
 }
 
+#[derive(Clone)]
 pub(super) struct Transform {
     pub description: Arc<TransformDescription>,
     pub types: Types,
@@ -103,6 +105,11 @@ impl Step {
 
     fn waits_for_settings(&self) -> bool {
         self.may_wait && self.transforms.iter().any(|transform| transform.settings.contains(&Value::is_unknown))
+    }
+
+    /// What its transforms say that they do.
+    pub fn summary(&self) -> String {
+        self.transforms.iter().map(|transform| transform.description.summary.as_str()).collect::<Vec<_>>().join("; ")
     }
 
     /// The rules that its transforms declare.

@@ -47,7 +47,7 @@ impl Trial<'_> {
             pack: self.pack.clone(),
             transforms: load::transforms(self.pack, self.transform, settings, &Origin::default())?,
         };
-        Ok(Pipeline { steps: vec![Arc::new(step)], ..Pipeline::empty(WAY_IN, deployment) })
+        Ok(Pipeline::of_step(Arc::new(step), WAY_IN, deployment))
     }
 
     /// The properties as a pack sees them: a Kubernetes Secret's data is marked secret.

@@ -32,6 +32,13 @@ impl Log {
         format!("{}-{port}", if preview { "preview" } else { "update" })
     }
 
+    /// Shows each of `lines` in turn.
+    pub async fn say_all(&self, lines: Vec<Line>) {
+        for line in lines {
+            self.say(line).await;
+        }
+    }
+
     /// Shows `line` under the stack, or on standard error if the engine does not take it.
     pub async fn say(&self, line: Line) {
         let severity = match line.severity {

@@ -4,7 +4,9 @@ mod engine;
 mod install;
 pub mod language;
 mod plugin;
+pub mod policy;
 pub mod provider;
+pub mod state;
 mod transform;
 mod wire;
 

@@ -15,8 +15,20 @@ use tokio::signal::unix::{SignalKind, signal};
 use tonic::transport::Channel;
 use tonic::transport::server::TcpIncoming;
 
+use super::wire::proto::PluginInfo;
+
 /// How long a plugin gets to end by itself.
 const GRACE: Duration = Duration::from_secs(3);
+
+/// What each of inlay's plugins says of itself.
+pub fn info() -> PluginInfo {
+    PluginInfo { version: env!("CARGO_PKG_VERSION").to_owned() }
+}
+
+/// One turn for each core, so that memory stays flat however many resources wait.
+pub fn turns() -> tokio::sync::Semaphore {
+    tokio::sync::Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from))
+}
 
 /// Listens on a free loopback port.
 pub async fn listen() -> anyhow::Result<(u16, TcpIncoming)> {

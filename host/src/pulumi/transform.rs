@@ -45,7 +45,6 @@ pub struct StackTransform {
     log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
     token: String,
-    /// One call for each core, so that memory stays flat however many resources wait.
     turns: Semaphore,
     state: Mutex<State>,
 }
@@ -57,6 +56,7 @@ struct State {
     parents: HashMap<String, String>,
     /// The first reason for which a callback failed.
     failure: Option<String>,
+    concluded: bool,
 }
 
 /// The answer to one callback, and what to tell the user first.
@@ -77,7 +77,7 @@ impl StackTransform {
         let state = State { reporter, ..State::default() };
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
-        let turns = Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from));
+        let turns = plugin::turns();
         let this = Arc::new(Self { pipeline, blocking, log, token: hex::encode(token), turns, state: state.into() });
 
         let (port, incoming) = plugin::listen().await?;
@@ -100,7 +100,10 @@ impl StackTransform {
     ///
     /// After a program that ended early the counts would mislead, so they are left out.
     pub fn conclude(&self, program_succeeded: bool) -> (Vec<Line>, bool) {
-        let State { reporter, failure, .. } = &mut *self.state();
+        let State { reporter, failure, concluded, .. } = &mut *self.state();
+        if std::mem::replace(concluded, true) {
+            return (Vec::new(), false);
+        }
         reporter.warn(self.pipeline.warnings());
         let error = failure.clone().or((!program_succeeded).then(|| "the program failed".to_owned()));
         let mut lines = if error.is_none() { reporter.summary() } else { Vec::new() };
@@ -232,9 +235,7 @@ impl Callbacks for Service {
         drop(turn);
         let crashed = |_| self.0.fail("inlay crashed".to_owned(), "inlay crashed; please report this".to_owned());
         let Answer { lines, response } = answer.unwrap_or_else(crashed);
-        for line in lines {
-            self.0.log.say(line).await;
-        }
+        self.0.log.say_all(lines).await;
         let response = response.map_err(|cause| Status::aborted(format!("inlay: {}", without_directives(&cause))))?;
         Ok(Response::new(CallbackInvokeResponse { response: response.encode_to_vec().into() }))
     }

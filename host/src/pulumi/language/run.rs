@@ -4,28 +4,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use bytes::Bytes;
-use http_body_util::{BodyExt, Full, Limited};
-use prost::Message;
 use tonic::Status;
 use tonic::body::Body;
 
-use super::Language;
+use super::{Language, grpc};
 use crate::call::Deployment;
 use crate::pipeline::{Line, Pipeline, Reporter, Severity};
 use crate::project::{Project, StackConfig};
 use crate::pulumi::transform::{Blocking, StackTransform, WAY_IN};
-use crate::pulumi::wire::MAX_MESSAGE_BYTES;
 use crate::pulumi::wire::proto::{RunRequest, RunResponse};
 use crate::value::Value;
 
-/// The bytes before a gRPC message: a flag for compression, which Pulumi does not use, and the length.
-const FRAME_HEADER: usize = 5;
-
 pub(super) async fn run(language: &Language, request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
-    let (head, body) = request.into_parts();
-    let frame = Limited::new(body, MAX_MESSAGE_BYTES).collect().await.map_err(Status::from_error)?.to_bytes();
-    let run: RunRequest = unframe(&frame).ok_or_else(|| Status::invalid_argument("inlay cannot read the request"))?;
+    let (run, request) = grpc::peek::<RunRequest>(request).await?;
     let (wrapped, _) = language.wrapped.connect().await?;
     let transform = match prepare(language, run, wrapped).await {
         Ok(transform) => transform,
@@ -35,21 +26,13 @@ pub(super) async fn run(language: &Language, request: http::Request<Body>) -> Re
         }
     };
 
-    let forwarded = language.wrapped.forward(http::Request::from_parts(head, Body::new(Full::new(frame)))).await?;
+    let forwarded = language.wrapped.forward(request).await?;
     let Some(transform) = transform else { return Ok(forwarded) };
-    let (head, body) = forwarded.into_parts();
-    let body = body.collect().await?;
-    let trailers = body.trailers().cloned();
-    let frame = body.to_bytes();
-    let succeeded = unframe(&frame).is_some_and(|response: RunResponse| response.error.is_empty() && !response.bail);
+    let (answer, response) = grpc::peek_answer::<RunResponse>(forwarded).await?;
+    let succeeded = answer.is_some_and(|answer| answer.error.is_empty() && !answer.bail);
     let (lines, passed) = transform.conclude(succeeded);
-    for line in lines {
-        language.log.say(line).await;
-    }
-    if succeeded && !passed {
-        return Ok(bail());
-    }
-    Ok(http::Response::from_parts(head, with_trailers(frame, trailers)))
+    language.log.say_all(lines).await;
+    Ok(if succeeded && !passed { bail() } else { response })
 }
 
 /// Registers the project's steps, if it has any.
@@ -89,24 +72,7 @@ fn root_of(run: &RunRequest) -> &Path {
     Path::new(run.info.as_ref().map_or(".", |info| &info.root_directory))
 }
 
-fn unframe<M: Message + Default>(frame: &Bytes) -> Option<M> {
-    M::decode(frame.get(FRAME_HEADER..).filter(|_| frame[0] == 0)?).ok()
-}
-
 /// The answer that fails a run whose errors the user has been shown.
 fn bail() -> http::Response<Body> {
-    let message = RunResponse { error: String::new(), bail: true }.encode_to_vec();
-    let frame = [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat();
-    let trailers = http::HeaderMap::from_iter([(Status::GRPC_STATUS, 0.into())]);
-    let mut response = http::Response::new(with_trailers(frame.into(), Some(trailers)));
-    response.headers_mut().insert(http::header::CONTENT_TYPE, tonic::metadata::GRPC_CONTENT_TYPE);
-    response
-}
-
-fn with_trailers(frame: Bytes, trailers: Option<http::HeaderMap>) -> Body {
-    match trailers {
-        Some(trailers) => Body::new(Full::new(frame).with_trailers(async { Some(Ok(trailers)) })),
-        // A call that failed at once has its status in the headers.
-        None => Body::empty(),
-    }
+    grpc::answer(RunResponse { error: String::new(), bail: true })
 }

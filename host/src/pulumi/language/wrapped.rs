@@ -60,6 +60,11 @@ impl WrappedHost {
         channel.oneshot(request).await.map_err(gone)
     }
 
+    /// Whether the host has been started, or is starting.
+    pub fn is_started(&self) -> bool {
+        self.started.try_lock().map_or(true, |started| started.is_some())
+    }
+
     /// Ends the host, if it was started.
     pub async fn stop(&self) {
         // If it is still starting, it dies with the call that waits for it.

@@ -39,15 +39,6 @@ pub async fn serve(arguments: Vec<String>) -> anyhow::Result<()> {
         served = Server::builder().serve_with_incoming(service, incoming) => served?,
         ended = plugin::announce_and_wait(port) => ended?,
     }
-    // A provider is not told when the program ends, but what it prints on its way out is shown.
-    for Line { severity, text } in provider.transform.get().map(|it| it.conclude(true).0).unwrap_or_default() {
-        let label = match severity {
-            Severity::Info => "",
-            Severity::Warning => "warning: ",
-            Severity::Error => "error: ",
-        };
-        crate::terminal::tell(&format!("{label}inlay: {}", without_directives(&text)));
-    }
     Ok(())
 }
 
@@ -93,7 +84,7 @@ impl Provider {
 #[tonic::async_trait]
 impl ResourceProvider for Provider {
     async fn get_plugin_info(&self, _: Request<Empty>) -> Result<Response<PluginInfo>, Status> {
-        Ok(Response::new(PluginInfo { version: env!("CARGO_PKG_VERSION").to_owned() }))
+        Ok(Response::new(plugin::info()))
     }
 
     async fn get_schema(&self, _: Request<GetSchemaRequest>) -> Result<Response<GetSchemaResponse>, Status> {
@@ -114,7 +105,10 @@ impl ResourceProvider for Provider {
         Ok(Response::new(ConstructResponse { urn: self.add_steps(request.into_inner()).await.map_err(refuse)? }))
     }
 
+    /// A provider is not told when the program ends, but it is sent this before it is shut down.
     async fn cancel(&self, _: Request<Empty>) -> Result<Response<Empty>, Status> {
+        let lines = self.transform.get().map(|transform| transform.conclude(true).0);
+        self.log.say_all(lines.unwrap_or_default()).await;
         Ok(Response::new(Empty {}))
     }
 }

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use super::fields::Fields;
 use super::properties;
 use super::proto::register_resource_request::CustomTimeouts;
-use super::proto::{Alias, TransformResourceOptions, alias};
+use super::proto::{Alias, AnalyzerResourceOptions, TransformResourceOptions, alias};
 use crate::value::{Data, Value};
 
 /// Reads the options that are set.
@@ -51,6 +51,21 @@ pub fn decode(message: &Bytes) -> anyhow::Result<Value> {
         entries.insert("replacementTrigger".to_owned(), trigger);
     }
     Ok(decoded)
+}
+
+/// Reads the options that the engine shows to a policy, which are fewer.
+pub fn of_policy(options: &AnalyzerResourceOptions) -> Value {
+    let seconds = |seconds: f64| if seconds > 0.0 { format!("{seconds}s") } else { String::new() };
+    Value::from_marked_json(&set_only(json!({
+        "additionalSecretOutputs": options.additional_secret_outputs,
+        "aliases": options.aliases,
+        "customTimeouts": options.custom_timeouts.map(|it| set_only(json!({
+            "create": seconds(it.create), "update": seconds(it.update), "delete": seconds(it.delete), "read": seconds(it.read),
+        }))),
+        "deleteBeforeReplace": options.delete_before_replace_defined.then_some(options.delete_before_replace),
+        "ignoreChanges": options.ignore_changes,
+        "protect": options.protect.then_some(true),
+    })))
 }
 
 /// Protobuf cannot tell an empty field from one that is not set.

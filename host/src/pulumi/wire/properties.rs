@@ -122,7 +122,7 @@ fn number(double: f64) -> Data {
 }
 
 /// A map with the signature key stands for something else.
-fn unwrap(entries: Map) -> (Data, Marks) {
+pub fn unwrap(entries: Map) -> (Data, Marks) {
     let mut marks = Marks::default();
     let kind = match entries.get(SIGNATURE_KEY).map(|signature| signature.as_text().unwrap_or_default()) {
         None => return (Data::Map(entries), marks),

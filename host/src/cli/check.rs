@@ -1,0 +1,72 @@
+//! `inlay check`.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::manifests::{Gathered, Sources};
+use super::{Status, output, sarif};
+use crate::call::Deployment;
+use crate::manifest;
+use crate::pipeline::{Level, Pipeline, Reporter, Severity, StepSource, WayIn};
+use crate::pulumi::policy::{self, PolicyFile};
+use crate::pulumi::state;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  helm template web ./chart | inlay check\n  \
+    pulumi stack export | inlay check -c policy/PulumiPolicy.yaml --sarif")]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    sources: Sources,
+    /// Print the JSON report
+    #[arg(long)]
+    json: bool,
+    /// Print the findings as SARIF, for code review tools
+    #[arg(long, conflicts_with = "json")]
+    sarif: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
+    let config = arguments.sources.config()?;
+    let config = if config.is_dir() { &config.join(policy::FILE) } else { config };
+    let (steps, default_level) = match config.file_name().is_some_and(|name| name == policy::FILE) {
+        true => (PolicyFile::read(config)?.steps, policy::WAY_IN.default_level),
+        false => (StepSource::read(config)?, Level::Remediate),
+    };
+    // Nothing is written, so no effect is out of reach. As in a preview, what is encrypted is undecided.
+    let way_in = WayIn { default_level, options: Ok(()), omit: Ok(()), secrecy: Ok(()) };
+    let pipeline = Pipeline::load(&steps, way_in, Deployment { preview: true, ..Deployment::default() })?;
+    let inputs = arguments.sources.inputs()?;
+
+    let mut reporter = Reporter::new(pipeline.steps(), Path::new(""));
+    if arguments.json || arguments.sarif {
+        reporter.keep_report();
+    }
+    let gathered = Gathered::new(reporter);
+    let checked = inputs.iter().try_for_each(|input| match state::resources_in(&input.name, &input.text)? {
+        None => manifest::patch(&pipeline, std::slice::from_ref(input), &|it, at| gathered.record(it, &at)).map(drop),
+        Some(resources) => {
+            let failures = resources.into_par_iter().filter_map(|(resource, at)| match pipeline.run(&resource) {
+                Ok(outcome) => {
+                    gathered.record(&outcome, &at);
+                    None
+                }
+                Err(failure) => (!failure.is_cancelled()).then(|| manifest::Error::Step(failure, at)),
+            });
+            failures.collect::<Vec<_>>().into_iter().next().map_or(Ok(()), Err)
+        }
+    });
+    let (mut reporter, mut lines) = gathered.finish();
+    if let Err(error) = checked {
+        return error.conclude(&mut reporter);
+    }
+    match reporter.finish(None)? {
+        Some(report) if arguments.json => output::data(&[report.to_json()])?,
+        Some(report) if arguments.sarif => output::data(&[format!("{:#}\n", sarif::log(report, pipeline.steps()))])?,
+        _ => {
+            let findings = lines.extract_if(.., |line| line.severity != Severity::Info);
+            output::styled(&findings.map(|line| output::labelled(&line) + "\n").collect::<String>())?;
+        }
+    }
+    Ok(output::conclude(&reporter, &lines))
+}
