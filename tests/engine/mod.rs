@@ -4,6 +4,7 @@ mod component;
 mod failures;
 mod ingress;
 mod language;
+mod languages;
 mod offline;
 mod options;
 mod state;

@@ -17,6 +17,16 @@ pub fn bin() -> PathBuf {
     root().join("target/tools/bin")
 }
 
+/// The virtual environment that holds Pulumi's Python SDKs.
+pub fn python_sdks() -> PathBuf {
+    root().join("target/tools/python-sdks")
+}
+
+/// The `node_modules` that holds Pulumi's Node.js SDKs.
+pub fn node_sdks() -> PathBuf {
+    root().join("target/tools/node-sdks/node_modules")
+}
+
 /// The path of a pinned program. A missing one is an error, so that no test passes without it.
 pub fn tool(name: &str) -> Result<PathBuf> {
     let path = bin().join(name);

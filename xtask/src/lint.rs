@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::process::{CommandExt, cargo};
 use crate::progress;
-use crate::support::tools::root;
-use crate::tools::{self, Prerequisite, go, scripting};
+use crate::support::tools::{node_sdks, python_sdks, root};
+use crate::tools::{self, Prerequisite, go, scripting, sdks};
 
 /// Fails on the first formatter or linter that objects. Changes no file.
 pub fn check() -> Result<()> {
@@ -19,7 +20,7 @@ pub fn check() -> Result<()> {
     cargo("fmt").args(["--all", "--check"]).run()?;
     cargo("clippy").args(["--workspace", "--all-targets", "--", "-D", "warnings"]).run()?;
 
-    tools::install(&[scripting::PYTHON, scripting::NODE])?;
+    tools::install(&[scripting::PYTHON, scripting::NODE, sdks::PYTHON, sdks::NODE])?;
     python()?;
     typescript()?;
 
@@ -51,8 +52,7 @@ fn python() -> Result<()> {
         let mut mypy = command("mypy");
         mypy.args(["--cache-dir", "target/mypy", "--config-file", config, "--no-error-summary"]);
         if !file.ends_with("pack.py") {
-            // A Pulumi program imports Pulumi's SDK, which is not among the tools.
-            mypy.arg("--ignore-missing-imports");
+            mypy.arg("--python-executable").arg(python_sdks().join("bin/python"));
         }
         mypy.arg(sdk.join("inlay_sdk")).arg(file).run()?;
     }
@@ -72,10 +72,17 @@ fn typescript() -> Result<()> {
     command("tsc").run()?;
 
     let packs: Vec<_> = others.iter().filter(|file| file.ends_with("pack.ts")).collect();
-    let project = root().join("target/tsconfig.packs.json");
-    let config = serde_json::json!({"extends": sdk.join("tsconfig.pack.json"), "files": packs});
-    crate::files::write(&project, config.to_string().as_bytes())?;
-    command("tsc").arg("--project").arg(project).run()
+    let type_check = |name: &str, config: Value| {
+        let project = root().join(format!("target/tsconfig.{name}.json"));
+        crate::files::write(&project, config.to_string().as_bytes())?;
+        command("tsc").args(["--noEmit", "--project"]).arg(project).run()
+    };
+    type_check("packs", json!({"extends": sdk.join("tsconfig.pack.json"), "files": packs}))?;
+
+    let (example, modules) = (root().join(sdks::TYPESCRIPT_EXAMPLE), node_sdks());
+    let options =
+        json!({"rootDir": example, "paths": {"*": [modules.join("*")]}, "typeRoots": [modules.join("@types")]});
+    type_check("example", json!({"extends": example.join("tsconfig.json"), "compilerOptions": options}))
 }
 
 /// The repository's own files with this extension.

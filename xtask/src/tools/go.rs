@@ -1,4 +1,4 @@
-//! Programs built from the Go modules in `xtask/go`, whose `go.mod` files hold the pins.
+//! Programs built from Go modules, whose `go.mod` files hold the pins.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,13 +15,13 @@ use crate::{files, progress};
 const PROVIDER_MODULE: &str = "github.com/pulumi/pulumi-kubernetes/provider/v4";
 
 /// The modules that hold Go code of ours, and not only a pin.
-pub const MODULES_WITH_CODE: [&str; 2] = ["pulumi", "kubernetes-provider"];
+pub const MODULES_WITH_CODE: [&str; 3] = ["xtask/go/pulumi", "xtask/go/kubernetes-provider", "examples/languages/go"];
 
 /// Each program and how it is built.
-pub static PROGRAMS: [Program; 4] = [
+pub static PROGRAMS: [Program; 5] = [
     Program {
         name: "pulumi-language-yaml",
-        module: "yaml-host",
+        module: "xtask/go/yaml-host",
         package: "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml",
         sources: &[],
         cold_minutes: 1,
@@ -32,7 +32,7 @@ pub static PROGRAMS: [Program; 4] = [
     },
     Program {
         name: "pulumi",
-        module: "pulumi",
+        module: "xtask/go/pulumi",
         package: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
         sources: &[],
         cold_minutes: 8,
@@ -43,7 +43,7 @@ pub static PROGRAMS: [Program; 4] = [
     },
     Program {
         name: "pulumi-descriptors",
-        module: "pulumi",
+        module: "xtask/go/pulumi",
         package: "./descriptors",
         sources: &["descriptors"],
         cold_minutes: 1,
@@ -51,18 +51,27 @@ pub static PROGRAMS: [Program; 4] = [
     },
     Program {
         name: "pulumi-resource-kubernetes",
-        module: "kubernetes-provider",
+        module: "xtask/go/kubernetes-provider",
         package: ".",
         sources: &["main.go"],
         cold_minutes: 12,
         product: Product::KubernetesProvider,
+    },
+    // After the provider, whose build leaves nearly all that this needs in Go's cache.
+    Program {
+        name: "go-example",
+        module: "examples/languages/go",
+        package: ".",
+        sources: &["main.go"],
+        cold_minutes: 1,
+        product: Product::Unversioned,
     },
 ];
 
 /// A Go `main` package.
 pub struct Program {
     name: &'static str,
-    /// The folder of its module, below `xtask/go`.
+    /// The folder of its module, in the repository.
     pub module: &'static str,
     package: &'static str,
     /// Our own code in it, relative to the module.
@@ -76,6 +85,8 @@ pub struct Program {
 enum Product {
     /// The program, with the pinned version of a module linked into a variable.
     Executable { version_variable: &'static str, version_of: &'static str },
+    /// The program as it is.
+    Unversioned,
     /// The program, and beside it the schema that it serves.
     KubernetesProvider,
     /// What the program prints, in this file of `target/tools`.
@@ -84,7 +95,7 @@ enum Product {
 
 /// The folder of a module.
 pub fn folder(module: &str) -> PathBuf {
-    root().join("xtask/go").join(module)
+    root().join(module)
 }
 
 /// The `go` command in a module. Builds and vet share these settings, and so Go's cache.
@@ -111,7 +122,7 @@ impl Tool for Program {
 
     fn outputs(&self) -> Vec<PathBuf> {
         match self.product {
-            Product::Executable { .. } => vec![bin().join(self.name)],
+            Product::Executable { .. } | Product::Unversioned => vec![bin().join(self.name)],
             Product::KubernetesProvider => vec![bin().join(self.name), provider_schema()],
             Product::Output(file) => vec![super::folder().join(file)],
         }
@@ -126,11 +137,11 @@ impl Tool for Program {
         progress::step("Building", format!("with Go; the first time, about {minutes} min on two cores"));
         match self.product {
             Product::Executable { version_variable, version_of } => {
-                self.build(version_variable, &self.describe(version_of, "Version")?)
+                self.build(&format!("-X {version_variable}={}", self.describe(version_of, "Version")?))
             }
+            Product::Unversioned => self.build(""),
             Product::KubernetesProvider => {
-                let version_variable = format!("{PROVIDER_MODULE}/pkg/version.Version");
-                self.build(&version_variable, KUBERNETES_PROVIDER_VERSION)?;
+                self.build(&format!("-X {PROVIDER_MODULE}/pkg/version.Version={KUBERNETES_PROVIDER_VERSION}"))?;
                 copy_provider_schema(Path::new(&self.describe(PROVIDER_MODULE, "Dir")?))
             }
             Product::Output(file) => {
@@ -142,12 +153,12 @@ impl Tool for Program {
 }
 
 impl Program {
-    fn build(&self, version_variable: &str, version: &str) -> Result<()> {
+    fn build(&self, linker_flags: &str) -> Result<()> {
         let partial = super::folder().join(format!("{}.partial", self.name));
         files::remove(&partial)?;
         command(self.module)
             .args(["build", "-buildvcs=false", "-ldflags"])
-            .arg(format!("-s -w -X {version_variable}={version}"))
+            .arg(format!("-s -w {linker_flags}"))
             .arg("-o")
             .arg(&partial)
             .arg(self.package)

@@ -4,6 +4,7 @@ mod conda;
 pub mod go;
 mod prerequisite;
 pub mod scripting;
+pub mod sdks;
 mod stamp;
 pub mod wasm;
 
@@ -39,7 +40,7 @@ trait Tool {
 /// Every tool, the quick ones first, so that a failure shows early.
 fn catalogue() -> impl Iterator<Item = &'static dyn Tool> {
     let downloads = conda::PROGRAMS.iter().map(|tool| tool as &dyn Tool);
-    let toolchains: [&dyn Tool; 2] = [&scripting::Python, &scripting::Node];
+    let toolchains: [&dyn Tool; 4] = [&scripting::Python, &scripting::Node, &sdks::Python, &sdks::Node];
     downloads.chain(toolchains).chain(go::PROGRAMS.iter().map(|tool| tool as &dyn Tool))
 }
 

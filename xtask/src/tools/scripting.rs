@@ -1,8 +1,9 @@
 //! The toolchains and linters for Python and TypeScript, each in a folder of its own.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -59,10 +60,7 @@ impl Tool for Python {
     }
 
     fn install(&self) -> Result<()> {
-        let environment = folder().canonicalize()?.join("python");
-        Command::new("python3").args(["-m", "venv", "--clear"]).arg(&environment).run()?;
-        let mut pip = Command::new(environment.join("bin/python"));
-        pip.args(["-m", "pip", "install", "--quiet", "--no-cache-dir"]).args(PYTHON_PACKAGES).run()
+        pip_install(&folder().canonicalize()?.join("python"), &PYTHON_PACKAGES)
     }
 }
 
@@ -87,12 +85,23 @@ impl Tool for Node {
     }
 
     fn install(&self) -> Result<()> {
-        let prefix = folder().join("node");
-        for name in NODE_MANIFESTS {
-            files::write(&prefix.join(name), &fs::read(root().join(TYPESCRIPT_SDK).join(name))?)?;
-        }
-        let mut npm = Command::new("npm");
-        npm.args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--cache=cache"]).current_dir(&prefix).run()?;
-        files::remove(&prefix.join("cache"))
+        npm_install(&folder().join("node"), &root().join(TYPESCRIPT_SDK))
     }
+}
+
+/// Makes `environment` anew, and runs `pip install` in it.
+pub(super) fn pip_install(environment: &Path, args: &[impl AsRef<OsStr>]) -> Result<()> {
+    Command::new("python3").args(["-m", "venv", "--clear"]).arg(environment).run()?;
+    let mut pip = Command::new(environment.join("bin/python"));
+    pip.args(["-m", "pip", "install", "--quiet", "--no-cache-dir"]).args(args).run()
+}
+
+/// Installs under `prefix` what the lock file of `package` names.
+pub(super) fn npm_install(prefix: &Path, package: &Path) -> Result<()> {
+    for name in NODE_MANIFESTS {
+        files::write(&prefix.join(name), &fs::read(package.join(name))?)?;
+    }
+    let mut npm = Command::new("npm");
+    npm.args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--cache=cache"]).current_dir(prefix).run()?;
+    files::remove(&prefix.join("cache"))
 }
