@@ -46,7 +46,8 @@ pub fn assert_agrees(stack: &Stack) {
         &json!(stored.remove(root)["outputs"].as_object().cloned().unwrap_or_default()),
         "outputs",
     );
-    stored.retain(|resource| !resource["urn"].as_str().unwrap().contains("providers:kubernetes::default"));
+    stored
+        .retain(|it| !(it["type"].to_string().contains(":providers:") && it["urn"].to_string().contains("::default")));
     let shown = report["resources"].as_array().unwrap();
     let urns = |resources: &[Json]| resources.iter().map(|it| it["urn"].to_string()).collect::<BTreeSet<_>>();
     assert_eq!(urns(shown), urns(&stored));

@@ -233,8 +233,8 @@ fn check_effects(way_in: &WayIn, before: &Resource, proposal: &Proposal) -> Resu
 /// The edits of a step that may not make them, as findings.
 fn would_be(changes: &[(Section, Change)], remarks: &[(Section, Remark)], omit: bool) -> Vec<call::Finding> {
     let finding = |path, message, decided| call::Finding { rule: WOULD_CHANGE.to_owned(), path, message, decided };
-    let changed = changes.iter().map(|(section, Change { path, after, .. })| {
-        let known = after.as_ref().is_none_or(|after| !after.contains(&Value::is_unknown));
+    let changed = changes.iter().map(|(section, Change { path, before, after })| {
+        let known = !before.iter().chain(after).any(|side| side.contains(&Value::is_unknown));
         let message =
             after.as_ref().map_or("would be removed".to_owned(), |after| format!("would become {}", after.brief()));
         finding(section.spell(path), message, known)
