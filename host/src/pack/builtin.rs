@@ -2,9 +2,10 @@
 
 use super::PackFile;
 
-const BUILT_IN: [(&str, &[u8]); 3] = [
+const BUILT_IN: [(&str, &[u8]); 4] = [
     ("images", include_bytes!("../../packs/images.wasm")),
     ("patch-force", include_bytes!("../../packs/patch-force.wasm")),
+    ("pod-security", include_bytes!("../../packs/pod-security.wasm")),
     ("set", include_bytes!("../../packs/set.wasm")),
 ];
 

@@ -1,7 +1,7 @@
 //! The packs that are checked in and built into the binary, and the record of their sources.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
@@ -43,7 +43,11 @@ fn names(root: &Path) -> Result<Vec<String>> {
 /// What the record would say of a pack as it is now.
 fn record_line(root: &Path, name: &str) -> Result<String> {
     let own = ["Cargo.toml", "src"].map(|path| format!("{EXAMPLES}/{name}/{path}"));
-    let sources: Vec<_> = own.iter().map(String::as_str).chain(SHARED_SOURCES).collect();
+    let mut sources: Vec<_> = own.iter().map(String::as_str).chain(SHARED_SOURCES).map(PathBuf::from).collect();
+    // A digest holds only a link's text, and packs share a module by linking to it.
+    for link in files::list(&root.join(&own[1]))?.iter().filter(|path| path.is_symlink()) {
+        sources.push(link.canonicalize()?.strip_prefix(root.canonicalize()?)?.to_owned());
+    }
     let sources = files::digest(root, &sources)?;
     let component = fs::read(component_path(&root.join(FOLDER), name))?;
     Ok(format!("{name} {sources} {}", hex::encode(Sha256::digest(component))))
@@ -94,6 +98,8 @@ mod tests {
         }
         let link = folder.path().join("guest-sdk/rust/src/link");
         symlink("../../../elsewhere", link).unwrap();
+        write(&folder, "examples/packs/a/src/shared.rs");
+        symlink("../../a/src/shared.rs", folder.path().join("examples/packs/b/src/shared.rs")).unwrap();
         update(folder.path(), components).unwrap();
         folder
     }
@@ -107,9 +113,10 @@ mod tests {
 
     #[test]
     fn a_change_makes_exactly_the_packs_that_it_concerns_stale() {
-        let cases: [(&str, &[&str]); 12] = [
+        let cases: [(&str, &[&str]); 13] = [
             ("examples/packs/a/src/lib.rs", &["a"]),
             ("examples/packs/a/src/new.rs", &["a"]),
+            ("examples/packs/a/src/shared.rs", &["a", "b"]),
             ("examples/packs/b/Cargo.toml", &["b"]),
             ("examples/packs/new/Cargo.toml", &["new"]),
             ("guest-sdk/rust/src/lib.rs", &["a", "b"]),

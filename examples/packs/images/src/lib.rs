@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::guess::{Misses, sure_image};
-use crate::reference::Reference;
+use crate::reference::{Reference, prefix_schema};
 use crate::rewrite::Rewrite;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -35,11 +35,6 @@ struct Settings {
     replace: BTreeMap<String, Output<String>>,
     /// More places that hold an image, for custom resources.
     paths: Vec<Path>,
-}
-
-fn prefix_schema() -> serde_json::Value {
-    let pattern = "^[A-Za-z0-9][A-Za-z0-9._-]*(:[0-9]+)?(/[a-z0-9._-]+)*/?$";
-    json!({"title": "a registry or a prefix, such as `m.test/hub`", "type": "string", "pattern": pattern})
 }
 
 fn image_schema() -> serde_json::Value {

@@ -1,4 +1,6 @@
-//! Image references, as container runtimes read them.
+//! Image references, as container runtimes read them. `pod-security` links to this file.
+
+use serde_json::json;
 
 const DOCKER_HUB: &str = "docker.io";
 
@@ -61,6 +63,12 @@ pub fn prefix(text: &str) -> Option<String> {
     let (first, folders) = text.split_at(text.find('/').unwrap_or(text.len()));
     let full = if is_registry(first) { canonical(first) + folders } else { format!("{DOCKER_HUB}/{text}") };
     full.split('/').skip(1).all(is_folder).then_some(full)
+}
+
+/// The schema of a setting that [`prefix`] reads.
+pub fn prefix_schema() -> serde_json::Value {
+    let pattern = "^[A-Za-z0-9][A-Za-z0-9._-]*(:[0-9]+)?(/[a-z0-9._-]+)*/?$";
+    json!({"title": "a registry or a prefix, such as `m.test/hub`", "type": "string", "pattern": pattern})
 }
 
 fn canonical(registry: &str) -> String {

@@ -1,0 +1,1 @@
+../../images/src/reference.rs
