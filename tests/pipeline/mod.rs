@@ -2,6 +2,7 @@
 
 mod guarantees;
 mod limits;
+mod pod_security;
 mod properties;
 mod steps;
 

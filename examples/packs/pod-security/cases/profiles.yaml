@@ -78,4 +78,4 @@ expect: {}
 name: refuses a profile that does not exist
 with: {profile: strict}
 resource: {type: "kubernetes:core/v1:Pod"}
-expect: {error: restricted}
+expect: {error: cannot be `strict`}
