@@ -1,8 +1,12 @@
 //! Real packs, through the pipeline. The `puppet` pack does whatever a test's script says.
 
 mod guarantees;
+mod host_costs;
 mod limits;
+mod oracles;
 mod properties;
+mod sandbox;
+mod settings_schemas;
 mod steps;
 
 use std::path::Path;

@@ -30,7 +30,7 @@ pub(super) fn weigh(value: &Value, depth: usize) -> Result<usize, Refusal> {
     if depth > MAX_DEPTH {
         return Err(Refusal::TooDeep);
     }
-    let mut bytes = NODE_BYTES;
+    let mut bytes = NODE_BYTES + value.marks().bytes();
     match value.data() {
         Data::Text(text) if UNKNOWN_SENTINELS.contains(&text.as_str()) => return Err(Refusal::Forgery),
         Data::Text(text) => bytes += text.len(),
@@ -44,6 +44,20 @@ pub(super) fn weigh(value: &Value, depth: usize) -> Result<usize, Refusal> {
         _ => {}
     }
     value.members().try_fold(bytes, |bytes, member| Ok(bytes + weigh(member, depth + 1)?))
+}
+
+/// About how many values `json` holds, found without making them.
+pub(super) fn count_values(json: &str) -> usize {
+    let (mut count, mut in_text, mut bytes) = (0, false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_text = !in_text,
+            b'\\' => _ = bytes.next(),
+            b',' | b'[' | b'{' if !in_text => count += 1,
+            _ => {}
+        }
+    }
+    count
 }
 
 fn text_bytes(value: &Value) -> usize {

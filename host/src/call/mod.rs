@@ -31,7 +31,7 @@ pub use write::{OutputId, Section};
 use crate::value::{Influence, Pattern, Remark, Value};
 
 /// The most that one call may build and write, in bytes.
-pub const MAX_RESULT_BYTES: usize = 64 << 20;
+pub const MAX_RESULT_BYTES: usize = crate::value::MAX_PATHS_BYTES;
 /// The most that one call may say in logs, notes and findings, in bytes.
 pub const MAX_MESSAGE_BYTES: usize = 1 << 20;
 
@@ -59,6 +59,8 @@ pub struct Call {
     influence: Influence,
     outputs: Vec<write::Output>,
     built_bytes: usize,
+    /// How many lines had been logged when an edit first looked inside a secret.
+    logs_before_secret: Option<usize>,
     said: Said,
 }
 
@@ -98,7 +100,17 @@ impl Call {
         grants: Grants,
     ) -> Self {
         let (influence, outputs, said) = Default::default();
-        Self { deployment, resource, transform, grants, influence, outputs, built_bytes: 0, said }
+        Self {
+            deployment,
+            resource,
+            transform,
+            grants,
+            influence,
+            outputs,
+            built_bytes: 0,
+            logs_before_secret: None,
+            said,
+        }
     }
 
     /// The resource that the call is for.

@@ -41,7 +41,8 @@ fn dependencies(resource: &Resource, new: Option<&Value>) -> Result<Value, &'sta
     let list = new.filter(|new| new.as_list().is_some()).ok_or("must be a list, and cannot be unset")?;
     let mut urns = indexmap::IndexSet::new();
     for item in list.members() {
-        let vouched = |urn: &&str| old.contains(urn) || item.marks().and(list.marks()).dependencies.contains(*urn);
+        let vouched =
+            |urn: &&str| old.contains(urn) || [item, list].iter().any(|it| it.marks().dependencies.contains(*urn));
         urns.insert(
             item.urn().or(item.as_text().filter(vouched)).ok_or("takes only resources, from a step's settings")?,
         );

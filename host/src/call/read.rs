@@ -1,7 +1,7 @@
 //! Reading values, and keeping track of what was read.
 
 use super::{Call, Refusal};
-use crate::value::{Data, Marks, Pattern, Reach, Secrets, Segment, Selection, Value};
+use crate::value::{Data, MAX_PATHS_BYTES, Marks, Pattern, Reach, Secrets, Segment, Selection, Value};
 
 /// What a pack is told that a value is. `wit/pack.wit` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,11 @@ impl View {
     /// Whether it is a secret or lies inside one.
     pub fn is_secret(&self) -> bool {
         self.marks.secret
+    }
+
+    /// Roughly what its own copy of the marks costs in memory.
+    pub fn bytes(&self) -> usize {
+        self.marks.bytes()
     }
 
     fn descend(&self, path: &[Segment]) -> Self {
@@ -130,11 +135,14 @@ impl Call {
         let root = view.value.clone().unwrap_or_else(|| Data::Null.into()).marked(&view.marks);
         let selection = Selection::of(&root, &pattern.selectors, view.revealed);
         self.read(view, &selection.consulted);
+        if selection.bytes > MAX_PATHS_BYTES {
+            return Err(Refusal::TooLarge);
+        }
         let mut places = Vec::with_capacity(selection.places.len());
         for place in &selection.places {
             let path = Pattern::below(&place.path, &pattern.selectors[place.path.len()..]).to_string();
-            self.charge(path.len())?;
             let there = view.descend(&place.path);
+            self.charge(path.len() + there.bytes())?;
             places.push(match place.reach {
                 Reach::Certain | Reach::BelowUnknown => (path, there),
                 Reach::Undecided => (path, there.standing_for(Some(Value::unknown()), &Marks::default())),

@@ -5,6 +5,7 @@ use super::{Call, MAX_MESSAGE_BYTES, Refusal, Rule};
 use crate::value::{Path, Pattern, Selector};
 
 const WITHHELD: &str = "[withheld: the pack has read a secret]";
+const WITHHELD_AFTER_EDIT: &str = "[any later lines are withheld: the pack has edited a secret]";
 
 /// A rule that a resource breaks, or that cannot be judged yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,9 +68,13 @@ impl Call {
         Refusal::failed(&self.words(message))
     }
 
-    /// The lines logged so far.
-    pub fn logs(&self) -> &[String] {
-        &self.said.logs
+    /// The lines to show if the call fails.
+    ///
+    /// An edit inside a secret may fail or not because of that secret, so the point at which the log
+    /// ends could tell which of many guesses was right.
+    pub fn logs(&self) -> Vec<String> {
+        let Some(count) = self.logs_before_secret else { return self.said.logs.clone() };
+        self.said.logs[..count].iter().cloned().chain([WITHHELD_AFTER_EDIT.to_owned()]).collect()
     }
 
     fn words(&self, message: &str) -> String {
@@ -95,7 +100,7 @@ impl Call {
     }
 
     fn find(&mut self, finding: Finding) -> Result<(), Refusal> {
-        self.speak(finding.path.len() + finding.message.len())?;
+        self.speak(finding.rule.len() + finding.path.len() + finding.message.len())?;
         self.said.findings.push(finding);
         Ok(())
     }

@@ -1,10 +1,10 @@
 //! Making values and editing outputs.
 
 use super::guard::{self, NODE_BYTES};
-use super::{Call, Effects, Refusal, View, WRITABLE_OPTIONS, options};
+use super::{Call, Effects, MAX_RESULT_BYTES, Refusal, View, WRITABLE_OPTIONS, options};
 use crate::value::{
-    Data, Edit, Editor, Map, Marks, OPAQUE_MARKER, Path, Remark, SECRET_MARKER, Segment, Selector, UNKNOWN_MARKER,
-    Value,
+    Data, Edit, EditError, Editor, Map, Marks, OPAQUE_MARKER, Path, Remark, SECRET_MARKER, Segment, Selector,
+    UNKNOWN_MARKER, Value,
 };
 
 /// The key of `{"fn::part": N}`.
@@ -61,8 +61,11 @@ impl Call {
     /// Makes a value from JSON and from other values.
     pub fn build(&mut self, json: &str, parts: &[View]) -> Result<View, Refusal> {
         let misuse = |text: &str| Refusal::Misuse(text.to_owned());
-        // Each comma may stand for a whole value, so charge for those before parsing makes them.
-        self.charge(json.len() + NODE_BYTES / 4 * json.bytes().filter(|byte| *byte == b',').count())?;
+        self.charge(json.len())?;
+        // A value costs far more than its text, so there must be room for all before parsing makes them.
+        if guard::count_values(json) > (MAX_RESULT_BYTES - self.built_bytes) / NODE_BYTES {
+            return Err(Refusal::TooLarge);
+        }
         let json = serde_json::from_str(json).map_err(|error| match error.to_string().contains("recursion limit") {
             true => misuse("it builds a value from JSON that is nested more than 127 deep"),
             false => misuse("it builds a value from text that is not JSON"),
@@ -90,6 +93,7 @@ impl Call {
         let (mut text, mut marks, mut known) = (String::new(), Marks::default(), true);
         for part in parts {
             let part = self.copy(part)?;
+            self.charge(part.marks().bytes())?;
             marks.add(part.marks());
             known &= !part.is_unknown();
             if !part.is_unknown() {
@@ -136,7 +140,18 @@ impl Call {
     }
 
     /// Applies `edit`, whose value came from [`Call::copy`], at each place that `path` names.
-    pub fn edit(&mut self, OutputId(output): OutputId, path: &str, edit: &Edit) -> Result<(), Refusal> {
+    pub fn edit(&mut self, output: OutputId, path: &str, edit: &Edit) -> Result<(), Refusal> {
+        self.edit_while(output, path, edit, &|| true)
+    }
+
+    /// As [`Call::edit`], but refused as soon as `may_go_on`, which is asked at each place, says no.
+    pub fn edit_while(
+        &mut self,
+        OutputId(output): OutputId,
+        path: &str,
+        edit: &Edit,
+        may_go_on: &dyn Fn() -> bool,
+    ) -> Result<(), Refusal> {
         let Some(pattern) = self.pattern(path)? else { return Ok(()) };
         let Output { section, key, editor } = &self.outputs[output];
         if pattern.selectors.first() != Some(&Selector::Exact(key.as_str().into())) {
@@ -152,15 +167,25 @@ impl Call {
             }
         }
         if let Some(value) = edit.value() {
-            bytes += guard::weigh(value, pattern.selectors.len())?;
+            let is_item = matches!(edit, Edit::Append(_) | Edit::Ensure(_));
+            bytes += guard::weigh(value, pattern.selectors.len() + usize::from(is_item))?;
             if !self.deployment.preview && value.contains(&Value::is_unknown) {
                 return Err(Refusal::UnknownInUpdate);
             }
         }
         let selection = editor.select(&pattern.selectors);
-        self.charge(bytes.saturating_mul(selection.places.len().max(1)))?;
-        let done = self.outputs[output].editor.apply(&pattern, selection, edit, &self.influence);
-        done.map_err(|cause| Refusal::BadEdit { path: self.quote(path), cause })
+        if editor.looks_in_secret(&selection) {
+            self.logs_before_secret.get_or_insert(self.said.logs.len());
+        }
+        bytes += self.influence.bytes() + selection.consulted.bytes();
+        // A selection that stopped short costs more than any call may spend.
+        self.charge(bytes.saturating_mul(selection.places.len().max(1)).max(selection.bytes))?;
+        let done = self.outputs[output].editor.apply_while(&pattern, selection, edit, &self.influence, may_go_on);
+        done.map_err(|cause| match &cause {
+            // The rest of the path could be a guess at the secret, which the failure would confirm.
+            EditError::InsideSecret(secret) => Refusal::BadEdit { path: self.quote(&secret.to_string()), cause },
+            _ => Refusal::BadEdit { path: self.quote(path), cause },
+        })
     }
 
     /// Ends the call. The `returned` outputs apply, and any others are dropped.

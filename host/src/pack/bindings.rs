@@ -1,15 +1,14 @@
 //! The interface in `wit/`, bound to a [`Call`].
 
-use wasmtime::component::{Component, HasSelf, Linker, Resource as Handle, ResourceTable};
-use wasmtime::{Result, Store};
+use wasmtime::Result;
+use wasmtime::component::Resource as Handle;
 
 use self::generated::inlay::pack::host::{Host, HostOutput, HostTarget, HostValue, Kind, Target};
-use super::sandbox::{MAX_COPY_BYTES, MAX_HANDLES, Warden};
-use super::{Cancellation, Failed, Failure, Limits};
-use crate::call::{self, Call, Effects, OutputId, Refusal, Section, View};
-use crate::value::{Edit, Value};
+use super::guest::Guest;
+use crate::call::{self, Call, OutputId, Refusal, Section, View};
+use crate::value::Edit;
 
-mod generated {
+pub(super) mod generated {
     wasmtime::component::bindgen!({
         path: "wit",
         world: "pack",
@@ -21,106 +20,9 @@ mod generated {
     });
 }
 
-/// A component whose imports and exports have been checked against the contract.
-pub(super) struct Linked(generated::PackPre<Guest>);
-
-impl Linked {
-    pub(super) fn new(component: &Component) -> Result<Self> {
-        let mut linker = Linker::new(component.engine());
-        generated::Pack::add_to_linker::<_, HasSelf<_>>(&mut linker, |guest| guest)?;
-        Ok(Self(generated::PackPre::new(linker.instantiate_pre(component)?)?))
-    }
-}
-
-/// The host's side of one instance.
-pub(super) struct Guest {
-    /// Nothing during `describe`.
-    call: Option<Call>,
-    handles: ResourceTable,
-    warden: Warden,
-}
-
-impl Guest {
-    fn store(linked: &Linked, call: Option<Call>, warden: Warden) -> Store<Self> {
-        let mut handles = ResourceTable::new();
-        handles.set_max_capacity(MAX_HANDLES);
-        let mut store = Store::new(linked.0.engine(), Self { call, handles, warden });
-        store.limiter(|guest| &mut guest.warden);
-        store.set_max_component_handles(MAX_HANDLES);
-        store.set_hostcall_fuel(MAX_COPY_BYTES);
-        store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|store| store.data().warden.on_tick());
-        store
-    }
-
-    pub(super) fn describe(linked: &Linked, limits: Limits) -> Result<String, Failure> {
-        let mut store = Self::store(linked, None, Warden::new(limits, Cancellation::default()));
-        let described = linked.0.instantiate(&mut store).and_then(|pack| pack.call_describe(&mut store));
-        described.map_err(|error| Failure::of(&error, false))
-    }
-
-    pub(super) fn transform(
-        linked: &Linked,
-        call: Call,
-        settings: &Value,
-        limits: Limits,
-        cancellation: &Cancellation,
-    ) -> Result<Effects, Failed> {
-        let name = call.transform().name.clone();
-        let mut store = Self::store(linked, Some(call), Warden::new(limits, cancellation.clone()));
-        let returned = (|| {
-            let pack = linked.0.instantiate(&mut store)?;
-            let settings = store.data_mut().handles.push(View::of(settings.clone()))?;
-            let result = pack.call_transform(&mut store, &name, Handle::new_own(0), settings)?;
-            let guest = store.data_mut();
-            match result {
-                Ok(outputs) => outputs.iter().map(|output| Ok(*guest.handles.get(output)?)).collect(),
-                Err(message) => Err(guest.call()?.failure(&message).into()),
-            }
-        })();
-        let call = store.into_data().call.expect("the store was made with a call");
-        let logs = call.logs().to_vec();
-        let returned: Result<Vec<_>, _> = returned.map_err(|error| Failure::of(&error, call.has_read_secret()));
-        returned.and_then(|outputs| Ok(call.finish(&outputs)?)).map_err(|failure| Failed { failure, logs })
-    }
-
-    fn call(&mut self) -> Result<&mut Call> {
-        self.call.as_mut().ok_or_else(|| Refusal::Misuse("it uses the host outside a transform".into()).into())
-    }
-
-    /// Asks the call about the value behind `handle`.
-    fn ask<T>(&mut self, handle: &Handle<View>, ask: impl FnOnce(&mut Call, &View) -> Result<T, Refusal>) -> Result<T> {
-        let view = self.handles.get(handle)?.clone();
-        Ok(ask(self.call()?, &view)?)
-    }
-
-    fn hand_over<T: Send + 'static>(&mut self, held: T) -> Result<Handle<T>> {
-        Ok(self.handles.push(held)?)
-    }
-
-    fn views(&self, parts: &[Handle<View>]) -> Result<Vec<View>> {
-        parts.iter().map(|part| Ok(self.handles.get(part)?.clone())).collect()
-    }
-
-    fn edit(&mut self, output: &Handle<OutputId>, path: &str, edit: &Edit) -> Result<()> {
-        let output = *self.handles.get(output)?;
-        Ok(self.call()?.edit(output, path, edit)?)
-    }
-
-    fn write(
-        &mut self,
-        output: &Handle<OutputId>,
-        path: &str,
-        edit: fn(Value) -> Edit,
-        value: &Handle<View>,
-    ) -> Result<()> {
-        let value = self.ask(value, |call, view| call.copy(view))?;
-        self.edit(output, path, &edit(value))
-    }
-}
-
 impl Host for Guest {
     fn log(&mut self, message: String) -> Result<()> {
+        self.warden.check()?;
         self.call.as_mut().map_or(Ok(()), |call| Ok(call.log(&message)?))
     }
 
@@ -193,7 +95,7 @@ impl HostValue for Guest {
     }
 
     fn drop(&mut self, value: Handle<View>) -> Result<()> {
-        Ok(self.handles.delete(value).map(drop)?)
+        self.take_back(value)
     }
 }
 
@@ -262,12 +164,12 @@ impl HostTarget for Guest {
 
     fn prop_output(&mut self, _: Handle<Target>, key: String) -> Result<Handle<OutputId>> {
         let output = self.call()?.output(Section::Props, &key)?;
-        self.hand_over(output)
+        Ok(self.handles.push(output)?)
     }
 
     fn option_output(&mut self, _: Handle<Target>, key: String) -> Result<Handle<OutputId>> {
         let output = self.call()?.output(Section::Options, &key)?;
-        self.hand_over(output)
+        Ok(self.handles.push(output)?)
     }
 
     fn violation(&mut self, _: Handle<Target>, rule: String, path: String, message: String) -> Result<()> {

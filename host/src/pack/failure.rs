@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 
-use super::sandbox::MAX_HANDLES;
+use super::sandbox::{MAX_HANDLES, MAX_HELD_BYTES};
 use crate::call::Refusal;
 
 /// Why a call ended without a result.
@@ -27,6 +27,9 @@ pub enum Failure {
     /// It held too many values at once.
     #[error("it held more than {MAX_HANDLES} handles at once")]
     Handles,
+    /// The values that it held at once carried too many dependencies between them.
+    #[error("the dependencies of the values that it held came to more than {} MiB", MAX_HELD_BYTES >> 20)]
+    Dependencies,
     /// It crashed without a message.
     #[error("it crashed: {0}")]
     Trap(String),

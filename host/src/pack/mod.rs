@@ -5,7 +5,9 @@ mod bindings;
 mod builtin;
 mod cache;
 mod failure;
+mod guest;
 mod sandbox;
+mod settings;
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -14,9 +16,9 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 use wasmtime::component::Component;
 
-use self::bindings::{Guest, Linked};
 pub use self::builtin::{built_in, built_in_names};
 pub use self::failure::{Failed, Failure};
+use self::guest::{Guest, Linked};
 pub use self::sandbox::{Cancellation, Limits};
 use crate::call::{Call, Description, Effects};
 use crate::diagnostic::Diagnostic;
@@ -26,6 +28,8 @@ use crate::value::Value;
 const MAX_PACK_BYTES: u64 = 128 << 20;
 /// The longest answer to `describe`, in bytes.
 const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
+/// The most transforms in a pack. A step may run them all, each with limits of its own.
+const MAX_TRANSFORMS: usize = 256;
 
 /// A pack's bytes, before anything in them has run.
 pub struct PackFile {
@@ -113,6 +117,10 @@ fn parse_description(json: &str) -> Result<Description, String> {
         return Err(format!("is larger than {} MiB", MAX_DESCRIPTION_BYTES >> 20));
     }
     let description: Description = serde_json::from_str(json).map_err(|error| format!("is malformed: {error}"))?;
+    if description.transforms.len() > MAX_TRANSFORMS {
+        return Err(format!("lists more than {MAX_TRANSFORMS} transforms"));
+    }
+    settings::bound(&description).map_err(|excess| format!("has a schema for settings that {excess}"))?;
     let mut names = HashSet::new();
     match description.transforms.iter().find(|transform| !names.insert(&transform.name)) {
         Some(twice) => Err(format!("lists the transform `{}` twice", twice.name)),

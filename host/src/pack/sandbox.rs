@@ -3,7 +3,8 @@
 //! A pack gets no WASI at all, so there is nothing to take away: it has no files, network,
 //! environment, clock or randomness. The caps on what it builds and says are in [`crate::call`].
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -14,11 +15,15 @@ use super::Failure;
 
 /// The most handles that a call may hold at once.
 pub(super) const MAX_HANDLES: usize = 250_000;
+/// The most that the handles of a call may hold in copies of dependencies, in bytes.
+pub(super) const MAX_HELD_BYTES: usize = 64 << 20;
 /// The most that one host call or one result may copy out of a pack, in bytes.
 pub(super) const MAX_COPY_BYTES: usize = 128 << 20;
 const STACK_BYTES: usize = 1 << 20;
 /// How often a running pack is checked against its time limit.
 const TICK: Duration = Duration::from_millis(20);
+/// The ticks so far, by which host calls know when to read the clock.
+static TICKS: AtomicU64 = AtomicU64::new(0);
 
 /// What one call may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +72,7 @@ fn start_engine() -> anyhow::Result<Engine> {
     std::thread::Builder::new().name("epoch".into()).stack_size(64 << 10).spawn(move || {
         loop {
             std::thread::sleep(TICK);
+            TICKS.fetch_add(1, Ordering::Relaxed);
             ticking.increment_epoch();
         }
     })?;
@@ -79,11 +85,19 @@ pub(super) struct Warden {
     cancellation: Cancellation,
     started: Duration,
     allocated: usize,
+    /// The last tick at which the call was found within its time.
+    checked: Cell<u64>,
 }
 
 impl Warden {
     pub(super) fn new(limits: Limits, cancellation: Cancellation) -> Self {
-        Self { limits, cancellation, started: processor_time(), allocated: 0 }
+        Self {
+            limits,
+            cancellation,
+            started: processor_time(),
+            allocated: 0,
+            checked: Cell::new(TICKS.load(Ordering::Relaxed)),
+        }
     }
 
     pub(super) fn on_tick(&self) -> wasmtime::Result<UpdateDeadline> {
@@ -94,6 +108,16 @@ impl Warden {
             return Err(Failure::Cancelled.into());
         }
         Ok(UpdateDeadline::Continue(1))
+    }
+
+    /// The same check for work in the host, which wasmtime cannot interrupt. Once it fails, it always does.
+    pub(super) fn check(&self) -> wasmtime::Result<()> {
+        let tick = TICKS.load(Ordering::Relaxed);
+        if tick != self.checked.get() {
+            self.on_tick()?;
+            self.checked.set(tick);
+        }
+        Ok(())
     }
 
     /// Past the limit the call ends, since a pack that is merely told "no" seldom says why it failed.

@@ -6,10 +6,12 @@ use serde_json::Value as Json;
 
 use super::source::Origin;
 use crate::diagnostic::Diagnostic;
-use crate::value::{Path, Pattern, Secrets, Segment, Value};
+use crate::value::{Data, Path, Pattern, Secrets, Segment, Value};
 
 /// The `format` of text that must be a path.
 const PATH_FORMAT: &str = "property-path";
+/// The most that one pattern may compile to, in bytes.
+const MAX_PATTERN_BYTES: usize = 1 << 20;
 
 /// Checks `value`, which `what` names in messages. Unknowns pass, and no secret is shown.
 pub(super) fn check(schema: &Json, value: &Value, what: &str, origin: &Origin) -> Result<(), Diagnostic> {
@@ -17,15 +19,30 @@ pub(super) fn check(schema: &Json, value: &Value, what: &str, origin: &Origin) -
         .with_format(PATH_FORMAT, |text: &str| !text.is_empty() && text.parse::<Pattern>().is_ok())
         .should_validate_formats(true)
         // A pack's schema runs outside the sandbox, so its patterns must match in linear time.
-        .with_pattern_options(jsonschema::PatternOptions::regex())
+        .with_pattern_options(jsonschema::PatternOptions::regex().size_limit(MAX_PATTERN_BYTES))
         .build(schema)
         .map_err(|error| origin.blame(Diagnostic::new(format!("the schema for {what} is not valid: {error}"))))?;
-    let json = value.to_json(Secrets::Expose);
-    let mut problems: Vec<_> = validator.iter_errors(&json).collect();
-    // A mistyped key also shows as a missing one, and the slip is the one to report.
-    problems.sort_by_key(|error| !matches!(error.kind(), Kind::AdditionalProperties { .. }));
-    let checker = Checker { schema, value, what, origin };
-    problems.iter().find_map(|error| checker.explain(error)).map_or(Ok(()), Err)
+    let first_problem = |value: &Value| {
+        let json = value.to_json(Secrets::Expose);
+        let mut problems: Vec<_> = validator.iter_errors(&json).collect();
+        // A mistyped key also shows as a missing one, and the slip is the one to report.
+        problems.sort_by_key(|error| !matches!(error.kind(), Kind::AdditionalProperties { .. }));
+        let checker = Checker { schema, value, what, origin, has_secret: value.contains(&Value::is_secret) };
+        problems.iter().find_map(|error| checker.explain(error))
+    };
+    // A schema can make its complaint hang on a secret, so details come only from a check that sees none.
+    first_problem(value).map_or(Ok(()), |problem| Err(first_problem(&secrets_unknown(value)).unwrap_or(problem)))
+}
+
+fn secrets_unknown(value: &Value) -> Value {
+    match value.data() {
+        _ if value.is_secret() => Value::unknown(),
+        Data::List(items) => items.iter().map(secrets_unknown).collect::<Vec<_>>().into(),
+        Data::Map(entries) => {
+            Data::Map(entries.iter().map(|(key, it)| (key.clone(), secrets_unknown(it))).collect()).into()
+        }
+        _ => value.clone(),
+    }
 }
 
 struct Checker<'a> {
@@ -33,6 +50,7 @@ struct Checker<'a> {
     value: &'a Value,
     what: &'a str,
     origin: &'a Origin,
+    has_secret: bool,
 }
 
 impl Checker<'_> {
@@ -66,6 +84,7 @@ impl Checker<'_> {
                     _ => plain("has none of the forms that it may have".to_owned()),
                 }
             }
+            _ if self.has_secret => plain("does not fit the schema; the details could give a secret away".to_owned()),
             Kind::AdditionalProperties { unexpected } => {
                 let key = unexpected.first().map_or("", String::as_str);
                 let unknown = Diagnostic::new(format!("unknown key `{key}` in {place}"));

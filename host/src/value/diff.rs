@@ -1,6 +1,7 @@
 //! What differs between two values.
 
-use super::{Data, Map, Marks, Path, Segment, Value};
+use super::path::path_bytes;
+use super::{Data, MAX_PATHS_BYTES, Map, Marks, Path, Segment, Value};
 
 /// One place that differs. It never lies inside a secret: then the secret is the place.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -28,21 +29,31 @@ impl Change {
 }
 
 /// The smallest places at which `after` differs from `before`, in content or in marks.
+///
+/// Where their paths would take more than [`MAX_PATHS_BYTES`], whole top-level members are the places.
 pub fn diff(before: &Value, after: &Value) -> Vec<Change> {
     let mut changes = Vec::new();
-    collect(&mut Vec::new(), Some(before), Some(after), &mut changes);
+    collect(&mut Vec::new(), Some(before), Some(after), &mut changes, &mut 0);
     changes
 }
 
-fn collect(path: &mut Vec<Segment>, before: Option<&Value>, after: Option<&Value>, changes: &mut Vec<Change>) {
+fn collect(
+    path: &mut Vec<Segment>,
+    before: Option<&Value>,
+    after: Option<&Value>,
+    changes: &mut Vec<Change>,
+    spent: &mut usize,
+) {
     if before.zip(after).is_some_and(|(before, after)| before.is(after)) {
         return;
     }
     let found = changes.len();
     let mut member = |segment: Segment, before: Option<&Value>, after: Option<&Value>| {
-        path.push(segment);
-        collect(path, before, after, changes);
-        path.pop();
+        if path.is_empty() || *spent <= MAX_PATHS_BYTES {
+            path.push(segment);
+            collect(path, before, after, changes, spent);
+            path.pop();
+        }
     };
     let secret = before.into_iter().chain(after).any(Value::is_secret);
     match (before.map(Value::data), after.map(Value::data)) {
@@ -65,7 +76,11 @@ fn collect(path: &mut Vec<Segment>, before: Option<&Value>, after: Option<&Value
         }
         _ => {}
     }
+    if *spent > MAX_PATHS_BYTES && !path.is_empty() {
+        changes.truncate(found);
+    }
     if changes.len() == found && before != after {
+        *spent += path_bytes(path);
         changes.push(Change { path: Path(path.clone()), before: before.cloned(), after: after.cloned() });
     }
 }

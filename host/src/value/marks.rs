@@ -18,6 +18,11 @@ impl Marks {
     /// Secrecy alone.
     pub const SECRET: Self = Self { secret: true, dependencies: BTreeSet::new() };
 
+    /// Roughly what a copy of these marks costs in memory. The URNs' text is shared.
+    pub fn bytes(&self) -> usize {
+        32 * self.dependencies.len()
+    }
+
     /// Whether adding `other` would change nothing.
     pub fn covers(&self, other: &Self) -> bool {
         (self.secret || !other.secret) && self.dependencies.is_superset(&other.dependencies)

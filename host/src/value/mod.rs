@@ -7,11 +7,13 @@
 mod compare;
 mod diff;
 mod edit;
+mod editor;
 mod json;
 mod marks;
 mod overwrite;
 mod path;
 mod pattern;
+mod removed;
 mod select;
 
 use std::any::Any;
@@ -20,7 +22,8 @@ use std::sync::{Arc, OnceLock};
 
 pub use compare::Truth;
 pub use diff::{Change, diff, shared_ends};
-pub use edit::{Edit, EditError, Editor, Influence, Remark};
+pub use edit::{Edit, EditError, Influence, Remark};
+pub use editor::Editor;
 pub use json::{OPAQUE_MARKER, SECRET_MARKER, Secrets, UNKNOWN_MARKER};
 pub use marks::Marks;
 pub use path::{Path, Segment};
@@ -30,6 +33,9 @@ pub use serde_json::Number;
 
 /// The deepest nesting that any input or any pack's result may have.
 pub const MAX_DEPTH: usize = 200;
+
+/// The most memory that the paths of one selection or one diff may take. Each holds a copy of every key above it.
+pub const MAX_PATHS_BYTES: usize = 64 << 20;
 
 /// A map that keeps its keys in the order they were written.
 pub type Map = indexmap::IndexMap<String, Value>;

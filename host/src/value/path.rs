@@ -38,6 +38,11 @@ impl Segment {
     }
 }
 
+/// Roughly what a copy of `path` costs in memory.
+pub(super) fn path_bytes(path: &[Segment]) -> usize {
+    path.iter().map(|segment| 32 + if let Segment::Key(key) = segment { key.len() } else { 0 }).sum()
+}
+
 /// The address of one value. It displays as a Pulumi property path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Path(pub Vec<Segment>);

@@ -1,6 +1,7 @@
 //! Finding the places that a pattern names.
 
-use super::{Data, Marks, Path, Segment, Selector, Truth, Value};
+use super::path::path_bytes;
+use super::{Data, MAX_PATHS_BYTES, Marks, Path, Segment, Selector, Truth, Value};
 
 /// How sure it is that a pattern names a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +34,8 @@ pub struct Selection {
     pub consulted: Marks,
     /// Lists that are not secret, whose items were chosen by a field that is.
     pub chosen_by_secret: Vec<Path>,
+    /// Roughly what its paths cost in memory. The search stops short once this passes [`MAX_PATHS_BYTES`].
+    pub bytes: usize,
 }
 
 impl Selection {
@@ -52,7 +55,13 @@ struct Walk {
 
 impl Walk {
     fn found(&mut self, reach: Reach) {
-        self.selection.places.push(Place { path: Path(self.path.clone()), reach });
+        let path = self.here();
+        self.selection.places.push(Place { path, reach });
+    }
+
+    fn here(&mut self) -> Path {
+        self.selection.bytes += path_bytes(&self.path);
+        Path(self.path.clone())
     }
 
     fn follow(&mut self, value: Option<&Value>, selectors: &[Selector], above: &Marks, reach: Reach) {
@@ -84,7 +93,8 @@ impl Walk {
                     return self.found(Reach::Withheld);
                 }
                 if consulted.secret && !marks.secret {
-                    self.selection.chosen_by_secret.push(Path(self.path.clone()));
+                    let list = self.here();
+                    self.selection.chosen_by_secret.push(list);
                 }
                 self.selection.consulted.add(&consulted);
                 for (index, item) in items.iter().enumerate() {
@@ -101,6 +111,9 @@ impl Walk {
             self.selection.consulted.add(&marks);
         }
         for (segment, reach) in members {
+            if self.selection.bytes > MAX_PATHS_BYTES {
+                return;
+            }
             let member = value.and_then(|value| value.member(&segment));
             self.path.push(segment);
             self.follow(member, rest, &marks, reach);
