@@ -24,7 +24,7 @@ fn depending(chart: &str, on: &str) -> String {
 }
 
 /// What a real preview would register, by URN.
-fn previewed(stack: &Stack) -> serde_json::Map<String, Json> {
+pub fn previewed(stack: &Stack) -> serde_json::Map<String, Json> {
     let plan: Json = serde_json::from_str(&stack.pulumi(&["preview", "--json"]).unwrap().succeeds().stdout).unwrap();
     let steps = plan["steps"].as_array().unwrap().iter();
     steps.map(|step| (step["urn"].as_str().unwrap().to_owned(), step["newState"]["inputs"].clone())).collect()

@@ -2,8 +2,13 @@
 //!
 //! "Chart" stands for all of the Kubernetes provider's components that render objects from their inputs.
 
+mod carry;
+mod defaults;
 mod search;
+mod stand_in;
 
+pub use carry::{Carried, carry};
+pub use defaults::defaults;
 pub use search::SecretTexts;
 
 /// The type of a Helm chart.
@@ -12,3 +17,5 @@ pub const CHART: &str = "kubernetes:helm.sh/v4:Chart";
 pub const CONFIG_GROUP: &str = "kubernetes:yaml/v2:ConfigGroup";
 /// The type of a file of manifests.
 pub const CONFIG_FILE: &str = "kubernetes:yaml/v2:ConfigFile";
+/// All of those.
+pub const TYPES: [&str; 3] = [CHART, CONFIG_GROUP, CONFIG_FILE];

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::value::{Data, Value};
+use crate::value::{Data, Marks, Value};
 
 /// The keys that name an object. They are in its URN, so marking them would hide nothing.
 const IDENTITY: [&str; 2] = ["apiVersion", "kind"];
@@ -62,14 +62,6 @@ impl SecretTexts {
             value.spelling().is_some_and(|text| self.found_in(&text))
                 || value.as_map().is_some_and(|entries| entries.keys().any(|key| self.found_in(key)))
         };
-        if shows(value) {
-            *value = value.clone().into_secret();
-        } else if value.contains(&shows) {
-            match value.data_mut() {
-                Data::Map(entries) => entries.values_mut().for_each(|entry| self.mark_within(entry)),
-                Data::List(items) => items.iter_mut().for_each(|item| self.mark_within(item)),
-                _ => {}
-            }
-        }
+        value.change_where(&shows, &mut |found| found.mark(&Marks::SECRET));
     }
 }

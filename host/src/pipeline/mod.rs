@@ -25,7 +25,7 @@ pub use components::TRANSFORMS_TYPE;
 use components::{Components, Stage};
 pub use interpolation::{NoScope, Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
-pub use reach::out_of_reach;
+pub use reach::{out_of_reach, shortfalls};
 pub use report::{FindingEntry, Report};
 pub use reporter::Reporter;
 pub use source::StepSource;

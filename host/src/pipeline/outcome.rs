@@ -32,6 +32,11 @@ impl Outcome {
         self.steps.iter().any(|step| step.omits)
     }
 
+    /// Whether this is a chart whose outputs the way in is to carry through to its children.
+    pub fn carries_outputs(&self) -> bool {
+        self.steps.iter().any(|done| done.step.carries_outputs() && matches!(done.fate, Fate::Ran | Fate::Undecided(_)))
+    }
+
     /// Whether a finding stops the run.
     pub fn is_blocked(&self) -> bool {
         self.steps.iter().flat_map(|step| &step.findings).any(|finding| finding.blocks)

@@ -28,7 +28,8 @@ pub struct Step {
     pub(super) may_wait: bool,
     pub(super) grants: Grants,
     pub(super) limits: Limits,
-    pub(super) pack: Arc<Pack>,
+    /// None for `chart-outputs`, which the host carries out itself.
+    pub(super) pack: Option<Arc<Pack>>,
     pub(super) transforms: Vec<Transform>,
 }
 
@@ -103,6 +104,11 @@ impl Step {
         Ok(outcome)
     }
 
+    /// Whether this is the step `chart-outputs`.
+    pub fn carries_outputs(&self) -> bool {
+        self.pack.is_none()
+    }
+
     fn waits_for_settings(&self) -> bool {
         self.may_wait && self.transforms.iter().any(|transform| transform.settings.contains(&Value::is_unknown))
     }
@@ -122,7 +128,8 @@ impl Step {
         if self.level == Level::Disabled {
             return unmatched(Fate::Disabled);
         }
-        if !self.transforms.iter().any(|transform| transform.types.include(&resource.type_token)) {
+        let carried = self.carries_outputs() && crate::chart::TYPES.contains(&resource.type_token.as_str());
+        if !carried && !self.transforms.iter().any(|transform| transform.types.include(&resource.type_token)) {
             return unmatched(Fate::OtherType);
         }
         let mut outcome = StepOutcome::new(self, Fate::Ran);
@@ -133,7 +140,7 @@ impl Step {
                 Verdict::Yes => {}
             }
         }
-        if !self.matchers.iter().any(|matcher| matcher.reaches(resource)) {
+        if !carried && !self.matchers.iter().any(|matcher| matcher.reaches(resource)) {
             return unmatched(Fate::NotNamed);
         }
         for (index, exception) in self.exceptions.iter().enumerate().filter(|(_, exception)| exception.rules.is_none())
@@ -153,13 +160,14 @@ impl Step {
 
     fn propose(&self, pipeline: &Pipeline, resource: &Resource, outcome: &mut StepOutcome) -> Result<Proposal, Failed> {
         let mut proposal = Proposal { resource: resource.clone(), findings: Vec::new(), omit: false };
+        let Some(pack) = &self.pack else { return Ok(proposal) };
         for transform in self.transforms.iter().filter(|transform| transform.types.include(&resource.type_token)) {
             if pipeline.cancellation.is_cancelled() {
                 return Err(Failed { failure: Failure::Cancelled, logs: Vec::new() });
             }
             let description = transform.description.clone();
             let call = Call::new(pipeline.deployment.clone(), proposal.resource.clone(), description, self.grants);
-            let effects = self.pack.transform(call, &transform.settings, self.limits, &pipeline.cancellation)?;
+            let effects = pack.transform(call, &transform.settings, self.limits, &pipeline.cancellation)?;
             (proposal.resource.props, proposal.resource.options) = (effects.props, effects.options);
             proposal.findings.extend(effects.said.findings);
             proposal.omit |= effects.said.omit;

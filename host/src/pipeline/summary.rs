@@ -133,7 +133,7 @@ impl Tally {
             return Line::new(Severity::Warning, &format!("{name}: matched nothing"));
         }
         let mut text = format!("{name}: {} matched", self.matched);
-        if step.level == Level::Remediate {
+        if step.level == Level::Remediate && !step.carries_outputs() {
             text += &format!(", {} changed", self.changed);
         }
         for (count, what) in [

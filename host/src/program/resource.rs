@@ -69,7 +69,7 @@ impl Evaluator<'_> {
         }
         let outcome = if is_read { Outcome::untouched(resource) } else { self.pipeline.run(&resource)? };
         self.lines.extend(self.reporter.record(&outcome, None));
-        self.reporter.warn(out_of_reach(&outcome.resource));
+        self.reporter.warn(out_of_reach(&outcome.resource).filter(|_| !outcome.carries_outputs()));
         self.resources.push(outcome);
         Ok(place)
     }

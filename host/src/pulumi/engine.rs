@@ -3,10 +3,14 @@
 use anyhow::Context;
 use tonic::transport::{Channel, Endpoint};
 
+use super::wire::properties;
 use super::wire::proto::engine_client::EngineClient;
 use super::wire::proto::resource_monitor_client::ResourceMonitorClient;
-use super::wire::proto::{Callback, LogRequest, LogSeverity, RegisterResourceOutputsRequest, RegisterResourceRequest};
+use super::wire::proto::{
+    Callback, LogRequest, LogSeverity, RegisterResourceOutputsRequest, RegisterResourceRequest, ResourceInvokeRequest,
+};
 use crate::pipeline::{Line, Severity};
+use crate::value::{Map, Value};
 
 /// A connection to a gRPC server that Pulumi named by its address, made on first use.
 pub fn connect(address: &str) -> anyhow::Result<Channel> {
@@ -71,4 +75,13 @@ pub async fn register_component(monitor_address: &str, request: RegisterResource
     let urn = monitor.register_resource(request).await?.into_inner().urn;
     monitor.register_resource_outputs(RegisterResourceOutputsRequest { urn: urn.clone() }).await?;
     Ok(urn)
+}
+
+/// The outputs of a resource that is registered already. A provider's are its configuration.
+pub async fn state_of(monitor_address: &str, urn: &str) -> anyhow::Result<Value> {
+    let args = properties::encode(&Map::from_iter([("urn".to_owned(), urn.into())]).into());
+    let request = ResourceInvokeRequest { tok: "pulumi:pulumi:getResource".to_owned(), args };
+    let mut monitor = ResourceMonitorClient::new(connect(monitor_address)?);
+    let found = properties::decode(&monitor.invoke(request).await?.into_inner().r#return)?;
+    found.get("state").cloned().with_context(|| format!("the engine has no state for `{urn}`"))
 }

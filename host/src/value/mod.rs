@@ -7,11 +7,13 @@
 mod compare;
 mod diff;
 mod edit;
+mod editor;
 mod json;
 mod marks;
 mod overwrite;
 mod path;
 mod pattern;
+mod removed;
 mod select;
 
 use std::any::Any;
@@ -20,7 +22,8 @@ use std::sync::{Arc, OnceLock};
 
 pub use compare::Truth;
 pub use diff::{Change, diff, shared_ends};
-pub use edit::{Edit, EditError, Editor, Influence, Remark};
+pub use edit::{Edit, EditError, Influence, Remark};
+pub use editor::Editor;
 pub use json::{OPAQUE_MARKER, SECRET_MARKER, Secrets, UNKNOWN_MARKER};
 pub use marks::Marks;
 pub use path::{Path, Segment};
@@ -30,6 +33,9 @@ pub use serde_json::Number;
 
 /// The deepest nesting that any input or any pack's result may have.
 pub const MAX_DEPTH: usize = 200;
+
+/// The most memory that the paths of one selection or one diff may take. Each holds a copy of every key above it.
+pub const MAX_PATHS_BYTES: usize = 64 << 20;
 
 /// A map that keeps its keys in the order they were written.
 pub type Map = indexmap::IndexMap<String, Value>;
@@ -248,6 +254,19 @@ impl Value {
     /// Whether `test` holds for this value or for any inside it.
     pub fn contains(&self, test: &impl Fn(&Value) -> bool) -> bool {
         test(self) || self.members().any(|member| member.contains(test))
+    }
+
+    /// Applies `change` to each outermost value for which `test` holds. The rest stay the very same.
+    pub fn change_where(&mut self, test: &impl Fn(&Value) -> bool, change: &mut impl FnMut(&mut Value)) {
+        if test(self) {
+            change(self);
+        } else if self.contains(test) {
+            match self.data_mut() {
+                Data::Map(entries) => entries.values_mut().for_each(|entry| entry.change_where(test, change)),
+                Data::List(items) => items.iter_mut().for_each(|item| item.change_where(test, change)),
+                _ => {}
+            }
+        }
     }
 
     /// What to call this kind of value in a message, with its article.

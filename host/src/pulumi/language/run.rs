@@ -11,6 +11,7 @@ use super::{Language, grpc};
 use crate::call::Deployment;
 use crate::pipeline::{Line, Pipeline, Reporter, Severity};
 use crate::project::{Project, StackConfig};
+use crate::pulumi::charts::Charts;
 use crate::pulumi::transform::{Blocking, StackTransform, WAY_IN};
 use crate::pulumi::wire::proto::{RunRequest, RunResponse};
 use crate::value::Value;
@@ -37,7 +38,7 @@ pub(super) async fn run(language: &Language, request: http::Request<Body>) -> Re
 
 /// Registers the project's steps, if it has any.
 async fn prepare(language: &Language, run: RunRequest, wrapped: String) -> anyhow::Result<Option<Arc<StackTransform>>> {
-    let monitor_address = run.monitor_address.clone();
+    let charts = Charts::new(&run.monitor_address, &run.config);
     let root = root_of(&run).to_owned();
     let pipeline = tokio::task::spawn_blocking(move || load(&run, &wrapped)).await??;
     if pipeline.steps().is_empty() {
@@ -46,9 +47,7 @@ async fn prepare(language: &Language, run: RunRequest, wrapped: String) -> anyho
     }
     let reporter =
         Reporter::new(pipeline.steps(), &root).shared_within(language.log.run_id(pipeline.deployment().preview));
-    StackTransform::register(pipeline, reporter, Blocking::AtTheEnd, &monitor_address, language.log.clone())
-        .await
-        .map(Some)
+    StackTransform::register(pipeline, reporter, Blocking::AtTheEnd, charts, language.log.clone()).await.map(Some)
 }
 
 fn load(run: &RunRequest, wrapped: &str) -> anyhow::Result<Pipeline> {

@@ -53,6 +53,10 @@ impl Analyzer {
         run_id: String,
     ) -> Result<Self, Diagnostic> {
         let written = Pipeline::load(&file.steps, WAY_IN, deployment.clone())?;
+        if written.steps().iter().any(|step| step.carries_outputs()) {
+            let blind = Diagnostic::new("a policy is not shown a chart's inputs, so it cannot use `chart-outputs`");
+            return Err(blind.hint("put that step in the stack: the policy then sees the children"));
+        }
         let names = || written.steps().iter().map(|step| step.name.as_str());
         if let Some(name) = overrides.keys().find(|name| *name != "all" && !names().any(|known| known == *name)) {
             let unknown = Diagnostic::new(format!("the policy configuration names `{name}`, which is no step"));
