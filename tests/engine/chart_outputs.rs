@@ -27,9 +27,18 @@ fn unknown_and_secret_values_reach_only_their_own_leaves() {
     children.retain(|urn, _| urn.contains('$'));
     let unknown = UNKNOWN_SENTINELS[0];
     let child = |ending| children.iter().find(|(urn, _)| urn.ends_with(ending)).unwrap().1;
-    assert_eq!(child("Account::worker:default/worker")["metadata"]["annotations"]["eks.amazonaws.com/role-arn"], unknown);
-    assert_eq!(child("Deployment::worker:default/worker")["spec"]["template"]["metadata"]["annotations"]["checksum/account"], unknown);
-    assert_eq!(child("Map::worker:default/worker")["data"], json!({"url": "[secret]", "header": "[secret]", "mode": "batch"}));
+    assert_eq!(
+        child("Account::worker:default/worker")["metadata"]["annotations"]["eks.amazonaws.com/role-arn"],
+        unknown
+    );
+    assert_eq!(
+        child("Deployment::worker:default/worker")["spec"]["template"]["metadata"]["annotations"]["checksum/account"],
+        unknown
+    );
+    assert_eq!(
+        child("Map::worker:default/worker")["data"],
+        json!({"url": "[secret]", "header": "[secret]", "mode": "batch"})
+    );
     assert_eq!(child("grouped")["data"], json!({"role": unknown, "plain": "known"}));
     assert_eq!((children.len(), json!(children).to_string().matches(unknown).count()), (4, 3));
 
@@ -40,13 +49,16 @@ fn unknown_and_secret_values_reach_only_their_own_leaves() {
     for leak in ["hunter2", "d29ya2VyOmh1bnRlcjI", "inlay7x"] {
         assert!(!stored.contains(leak), "{leak}");
     }
-    assert_eq!(Cluster::shared().get("configmap", "default", "worker").unwrap()["data"]["url"], "db://worker:hunter2@db");
+    assert_eq!(
+        Cluster::shared().get("configmap", "default", "worker").unwrap()["data"]["url"],
+        "db://worker:hunter2@db"
+    );
     let depends = |ending| stack.resource(ending)["propertyDependencies"].to_string().contains("ConfigMap::role");
     assert!(depends("Account::worker:default/worker") && !depends("Map::worker:default/worker"));
     stack.pulumi(&["preview", "--expect-no-changes"]).unwrap().succeeds();
 
     stack.edit("Pulumi.yaml", "version: one", "version: two");
-    stack.preview().succeeds().says("1 to replace").never_says("to delete");
+    stack.preview().succeeds().says("ServiceAccount worker:default/worker update").never_says("to delete");
     assert_eq!(stack.leftover_processes(), [""; 0]);
 }
 
@@ -71,7 +83,11 @@ fn it_works_with_an_explicit_provider_assets_and_typed_defaults_and_offline() {
 #[test]
 fn where_it_gives_up_it_says_why_and_still_hides_secrets() {
     let stack = project(STEP, &(config_map("first", "{}", "{}") + &chart("web")));
-    stack.edit("Pulumi.yaml", "namespace: default", "values: {suffix: '${first.id}', workerProcesses: {fn::secret: hunter2}}");
+    stack.edit(
+        "Pulumi.yaml",
+        "namespace: default",
+        "values: {suffix: '${first.id}', workerProcesses: {fn::secret: hunter2}}",
+    );
     let picky = "{{ if ne .Values.workerProcesses \"hunter2\" }}{{ fail \"wrong\" }}{{ end }}\n\
                  apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a{{ sha1sum .Values.suffix }}}\n";
     stack.write("chart/templates/picky.yaml", picky).unwrap();

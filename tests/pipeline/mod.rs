@@ -3,8 +3,8 @@
 mod guarantees;
 mod host_costs;
 mod limits;
-mod pod_security;
 mod oracles;
+mod pod_security;
 mod properties;
 mod sandbox;
 mod settings_schemas;
