@@ -2,8 +2,9 @@
 
 use super::PackFile;
 
-const BUILT_IN: [(&str, &[u8]); 3] = [
+const BUILT_IN: [(&str, &[u8]); 4] = [
     ("images", include_bytes!("../../packs/images.wasm")),
+    ("omit", include_bytes!("../../packs/omit.wasm")),
     ("patch-force", include_bytes!("../../packs/patch-force.wasm")),
     ("set", include_bytes!("../../packs/set.wasm")),
 ];
