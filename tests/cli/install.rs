@@ -22,3 +22,34 @@ fn it_honours_pulumi_home_and_is_safe_to_repeat() {
     let listed = stack.run(stack.command("pulumi").args(["plugin", "ls"])).unwrap();
     listed.succeeds().says("inlay");
 }
+
+#[test]
+fn the_helm_plugin_goes_where_helm_4_looks() {
+    let names = ["HELM_PLUGINS", "HELM_DATA_HOME", "XDG_DATA_HOME", "HOME"];
+    for (index, name) in names.into_iter().enumerate() {
+        let stack = folder(&[("inlay.yaml", "transforms: [{uses: patch-force}]")]).with_example("ingress");
+        let run = |program: &str, args: &[&str]| {
+            let mut command = stack.command(program);
+            names[..index].iter().for_each(|stronger| _ = command.env_remove(stronger));
+            stack.run(command.env(name, stack.project().join("a # folder")).args(args)).unwrap()
+        };
+        for _ in 0..2 {
+            run("inlay", &["install", "--helm-plugin"]).succeeds().says("a # folder");
+        }
+        run("helm4", &["template", "web", "./chart", "--post-renderer", "inlay"]).succeeds().says("patchForce");
+    }
+}
+
+#[test]
+fn the_helm_plugin_is_set_up_unasked_only_for_helm_4() {
+    let stack = folder(&[]);
+    let plugins = |helm| stack.run(stack.command(helm).args(["plugin", "list"])).unwrap();
+    stack.inlay(&["install"]).succeeds().says("Skipped the Helm plugin");
+    plugins("helm").succeeds().never_says("inlay");
+
+    std::os::unix::fs::symlink(crate::support::tools::bin().join("helm4"), stack.project().join("helm")).unwrap();
+    let mut install = stack.command(env!("CARGO_BIN_EXE_inlay"));
+    stack.run(install.arg("install").env("PATH", stack.project())).unwrap().succeeds();
+    plugins("helm4").succeeds().says("postrenderer/v1");
+    plugins("helm").fails().says("failed to load plugin");
+}

@@ -3,6 +3,8 @@
 mod apply;
 mod bad_steps;
 mod check;
+mod function;
 mod install;
+mod post_renderer;
 mod preview;
 mod shared_steps;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::manifests::{Gathered, Sources};
-use super::{Status, output};
+use super::{Status, function, output};
 use crate::call::Deployment;
 use crate::manifest;
 use crate::pipeline::{Pipeline, Reporter, StepSource};
@@ -16,8 +16,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(Arguments { sources }: &Arguments) -> anyhow::Result<Status> {
-    let pipeline = Pipeline::load(&StepSource::read(sources.config()?)?, manifest::WAY_IN, Deployment::default())?;
     let inputs = sources.inputs()?;
+    if let Some(list) = manifest::ResourceList::recognise(&inputs) {
+        return function::run(&list, sources);
+    }
+    let pipeline = Pipeline::load(&StepSource::read(sources.config()?)?, manifest::WAY_IN, Deployment::default())?;
     let gathered = Gathered::new(Reporter::new(pipeline.steps(), Path::new("")));
     let patched = manifest::patch(&pipeline, &inputs, &|outcome, location| gathered.record(outcome, &location));
     let (mut reporter, lines) = gathered.finish();

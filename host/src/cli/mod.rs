@@ -3,7 +3,9 @@
 mod apply;
 mod build;
 mod check;
+mod function;
 mod inspect;
+mod install;
 mod manifests;
 mod new;
 mod output;
@@ -16,6 +18,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use rustix::fs::FileType;
 
 use crate::pulumi;
 
@@ -37,12 +40,12 @@ const EXIT_STATUS: &str =
 enum Command {
     /// Show what the steps do to a Pulumi YAML program, with no Pulumi, cluster or credentials
     Preview(preview::Arguments),
-    /// Patch a stream of Kubernetes manifests
+    /// Patch a stream of Kubernetes manifests, or a KRM function's ResourceList
     Apply(apply::Arguments),
     /// List what the steps find in manifests or in a `pulumi stack export`
     Check(check::Arguments),
-    /// Link this binary into Pulumi's plugin folder, so that `runtime: inlay` works
-    Install,
+    /// Link this binary into the plugin folders of Pulumi and Helm 4
+    Install(install::Arguments),
     /// Make a pack, with test cases that pass
     New(new::Arguments),
     /// Compile a pack to a WebAssembly component
@@ -71,11 +74,11 @@ pub fn main() -> ExitCode {
     let ended = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
         Some(pulumi::LANGUAGE_PLUGIN) => serve(pulumi::language::serve(arguments.collect())),
         Some(pulumi::RESOURCE_PLUGIN) => serve(pulumi::provider::serve(arguments.collect())),
-        _ => match Arguments::parse().command {
+        _ => match parse_arguments().command {
             Command::Preview(arguments) => preview::run(arguments),
             Command::Check(arguments) => check::run(&arguments),
             Command::Apply(arguments) => apply::run(&arguments),
-            Command::Install => install(),
+            Command::Install(arguments) => install::run(&arguments),
             Command::New(arguments) => new::run(&arguments),
             Command::Build(arguments) => build::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
@@ -97,10 +100,15 @@ fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Sta
     ended.map(|()| Status::Done)
 }
 
-fn install() -> anyhow::Result<Status> {
-    let binary = std::env::current_exe()?.canonicalize()?;
-    for link in pulumi::install(&binary)? {
-        crate::terminal::tell(&format!("Linked {} to {}", link.display(), binary.display()));
+/// Helm 3 and kustomize start an executable with no arguments and pipe objects to it, which means `apply`.
+fn parse_arguments() -> Arguments {
+    let is_fed = || {
+        let kind = rustix::fs::fstat(std::io::stdin()).map(|status| FileType::from_raw_mode(status.st_mode));
+        matches!(kind, Ok(FileType::Fifo | FileType::RegularFile | FileType::Socket))
+    };
+    if std::env::args_os().len() == 1 && is_fed() {
+        Arguments::parse_from(["inlay", "apply"])
+    } else {
+        Arguments::parse()
     }
-    Ok(Status::Done)
 }

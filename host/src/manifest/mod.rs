@@ -1,5 +1,8 @@
 //! The way in for streams of Kubernetes manifests.
 
+mod bookkeeping;
+mod function;
+pub mod helm_plugin;
 mod objects;
 pub mod stream;
 
@@ -7,10 +10,12 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use self::stream::Chunk;
+pub use self::function::{FunctionResult, ResourceList};
+use self::stream::{Chunk, Parsed};
+use crate::call::Resource;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::pipeline::{Level, Outcome, Pipeline, StepFailure, WayIn};
-use crate::value::{Data, Segment, Value};
+use crate::value::{Data, Path, Segment, Value};
 
 /// What a manifest stream can carry out.
 pub const WAY_IN: WayIn = WayIn {
@@ -57,14 +62,16 @@ pub fn patch<'a>(
             let newline = if last.ends_with('\n') { "" } else { "\n" };
             pieces.push(format!("{newline}{}", if text.starts_with("---") { "" } else { "---\n" }).into());
         }
-        // A cancelled call only echoes a failure that is among the rest.
-        for result in
-            patched.into_iter().filter(|result| !matches!(result, Err(Error::Step(it, _)) if it.is_cancelled()))
-        {
-            pieces.push(result?);
-        }
+        pieces.extend(all_of(patched)?);
     }
     Ok(pieces)
+}
+
+/// Every value, or else the first failure. A cancelled call only echoes another's, so it comes last.
+fn all_of<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
+    let is_cancelled = |result: &Result<T, Error>| matches!(result, Err(Error::Step(it, _)) if it.is_cancelled());
+    let (cancelled, rest): (Vec<_>, Vec<_>) = results.into_iter().partition(is_cancelled);
+    rest.into_iter().chain(cancelled).collect()
 }
 
 fn patch_chunk<'a>(
@@ -74,27 +81,42 @@ fn patch_chunk<'a>(
 ) -> Result<Cow<'a, str>, Error> {
     let parsed = chunk.parse()?;
     let Some(document) = parsed.value() else { return Ok(chunk.text().into()) };
+    match patch_objects(pipeline, &parsed, document, record)? {
+        Some(edited) => Ok(parsed.rewrite(&edited)?),
+        None => Ok("".into()),
+    }
+}
+
+/// `document` after the steps, unless it is an object that they leave out.
+fn patch_objects(
+    pipeline: &Pipeline,
+    parsed: &Parsed,
+    document: &Value,
+    record: &(dyn Fn(&Outcome, Location) + Sync),
+) -> Result<Option<Value>, Error> {
     let found = objects::find(document).map_err(|(path, diagnostic)| diagnostic.at(parsed.locate(&path)))?;
-    let mut edited = document.clone();
-    let mut omitted = Vec::new();
-    for (path, resource) in &found {
-        let outcome = pipeline.run(resource).map_err(|failure| Error::Step(failure, parsed.locate(path)))?;
+    let run = |(path, resource): &(Path, Resource)| {
+        let shown = Resource { props: bookkeeping::hide(&resource.props), ..resource.clone() };
+        let outcome = pipeline.run(&shown).map_err(|failure| Error::Step(failure, parsed.locate(path)))?;
         record(&outcome, parsed.locate(path));
-        if outcome.is_omitted() {
-            omitted.push(path);
-        } else if let Some(props) = outcome.props
+        Ok((outcome.is_omitted(), outcome.props.map(|props| bookkeeping::restore(&resource.props, props))))
+    };
+    let fates = all_of(found.par_iter().map(run).collect())?;
+    let mut edited = document.clone();
+    // Backwards, so that leaving an item out moves none that is still to come.
+    for ((path, _), (is_omitted, props)) in found.iter().zip(fates).rev() {
+        if is_omitted {
+            let Some((Segment::Index(index), list)) = path.split_last() else { return Ok(None) };
+            if let Some(Data::List(items)) = edited.at_mut(list).map(|list| list.data_mut()) {
+                items.remove(*index);
+            }
+        } else if let Some(props) = props
             && let Some(place) = edited.at_mut(path)
         {
             *place = props;
         }
     }
-    for path in omitted.into_iter().rev() {
-        let Some((Segment::Index(index), list)) = path.split_last() else { return Ok("".into()) };
-        if let Some(Data::List(items)) = edited.at_mut(list).map(|list| list.data_mut()) {
-            items.remove(*index);
-        }
-    }
-    Ok(parsed.rewrite(&edited)?)
+    Ok(Some(edited))
 }
 
 /// The objects in the stream called `name`, with Lists taken apart.

@@ -12,6 +12,21 @@ use crate::yaml::{self, Dialect, Document};
 /// The top-level key that holds the steps.
 const KEY: &str = "transforms";
 
+/// The keys that make a file of steps an object, so that it can be a KRM function's configuration too.
+const OBJECT_KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
+
+/// A top-level key that has no place in a file of steps.
+fn stray_key(file: &Value) -> Option<&String> {
+    let is_object = file.get("apiVersion").is_some() && file.get(KEY).is_some();
+    let belongs = |key: &str| key == KEY || key.starts_with("x-") || is_object && OBJECT_KEYS.contains(&key);
+    file.as_map()?.keys().find(|key| !belongs(key))
+}
+
+fn unknown_key(key: &str) -> Diagnostic {
+    Diagnostic::new(format!("unknown key `{key}`"))
+        .hint("the steps go under `transforms:`; a key that only holds anchors starts with `x-`")
+}
+
 /// A list of steps, with what is needed to point at a mistake in it and to find its packs.
 #[derive(Clone)]
 pub struct StepSource {
@@ -78,19 +93,25 @@ impl StepSource {
     pub(super) fn read_with(file: &FilePath, scope: &dyn Scope) -> Result<Self, Diagnostic> {
         let document = Arc::new(Document::parse(&file.display().to_string(), yaml::read_text(file)?, Dialect::Pulumi)?);
         let source = Self::in_document(&document, file.parent().unwrap_or(file), scope)?;
-        let entries = document.value().as_map();
-        if let Some(other) =
-            entries.and_then(|entries| entries.keys().find(|key| *key != KEY && !key.starts_with("x-")))
-        {
-            return Err(Diagnostic::new(format!("unknown key `{other}`"))
-                .hint("the steps go under `transforms:`; a key that only holds anchors starts with `x-`")
-                .at(document.locate_key(&[other.as_str().into()])));
+        if let Some(other) = stray_key(document.value()) {
+            return Err(unknown_key(other).at(document.locate_key(&[other.as_str().into()])));
         }
         if document.value().get(KEY).is_none() {
             let hint = "list the steps under a top-level key `transforms:`";
             return Err(Diagnostic::new("the file has no `transforms:`").hint(hint).at(document.locate(&[])));
         }
         Ok(source)
+    }
+
+    /// The `functionConfig` of a KRM function, read as a file of steps in the working folder.
+    pub fn of_function_config(config: &Value) -> Result<Self, Diagnostic> {
+        let hint = "list the steps under its key `transforms:`, beside `metadata:`";
+        let missing = || Diagnostic::new("the `functionConfig` has no `transforms:`").hint(hint);
+        let written = Self::of_value(config.get(KEY).ok_or_else(missing)?.clone(), FilePath::new(""));
+        if let Some(other) = stray_key(config) {
+            return Err(unknown_key(other));
+        }
+        Ok(Self { steps: fill(&written.steps, &NoScope, &written.origin)?, ..written })
     }
 
     /// Steps that come from no file, with packs relative to `folder`.
