@@ -1,11 +1,28 @@
 //! Talking to the user, and keeping other people's text from acting on a terminal.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::fs::File;
+use std::io::{IsTerminal, Write};
+use std::sync::OnceLock;
+
+/// Where lines go besides standard error.
+static ECHO: OnceLock<File> = OnceLock::new();
+
+/// Has [`tell`] write to the controlling terminal too, if there is one, for a parent that discards standard error.
+pub fn echo_to_terminal() {
+    if !std::io::stderr().is_terminal()
+        && let Ok(terminal) = File::options().write(true).open("/dev/tty")
+    {
+        ECHO.get_or_init(|| terminal);
+    }
+}
 
 /// Writes a line to standard error. If that is closed, there is nobody to tell.
 pub fn tell(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
+    if let Some(mut terminal) = ECHO.get() {
+        let _ = writeln!(terminal, "{}", anstream::adapter::strip_str(line));
+    }
 }
 
 /// `text` on one line, with control characters and direction overrides spelt out as escapes.

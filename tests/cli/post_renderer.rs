@@ -98,7 +98,19 @@ fn only_helm_4_hands_over_hooks() {
 #[test]
 fn a_finding_stops_every_tool_and_is_shown() {
     let stack = project(&STEPS.replace("- uses: patch-force", "- {uses: patch-force, level: mandatory}"));
-    for run in [helm(&stack, "helm"), helm(&stack, "helm4"), kustomize(&stack)] {
+    for run in [helm(&stack, "helm"), kustomize(&stack)] {
         assert_eq!(run.fails().says("patch-force: Deployment").stdout, "");
     }
+
+    // Helm 4 discards a plugin's standard error, which leaves the terminal and the report.
+    let in_terminal = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+    let plugins = stack.project().join("plugins");
+    let stack = stack
+        .with_env("HELM_PLUGINS", plugins)
+        .with_env("INLAY_CONFIG", "steps.yaml")
+        .with_env("INLAY_REPORT", "report.json");
+    let helm4 = ["-c", in_terminal, "helm4", "template", "web", "./chart", "--post-renderer", "inlay"];
+    run(&stack, "python3", &helm4).fails().says("patch-force: Deployment").never_says("kind: Deployment");
+    let report: Json = serde_json::from_str(&stack.read("report.json")).unwrap();
+    assert_eq!(report["findings"][0]["step"], "patch-force");
 }

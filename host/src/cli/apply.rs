@@ -16,6 +16,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(Arguments { sources }: &Arguments) -> anyhow::Result<Status> {
+    if manifest::helm_plugin::is_running() {
+        crate::terminal::echo_to_terminal();
+    }
     let inputs = sources.inputs()?;
     if let Some(list) = manifest::ResourceList::recognise(&inputs) {
         return function::run(&list, sources);

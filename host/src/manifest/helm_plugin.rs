@@ -32,6 +32,11 @@ pub fn is_wanted() -> bool {
     asked.ok().and_then(|answer| major(&String::from_utf8_lossy(&answer.stdout))).is_some_and(|major| major >= 4)
 }
 
+/// Whether Helm 4 started this process as the plugin. It then discards standard error.
+pub fn is_running() -> bool {
+    std::env::var_os("HELM_PLUGIN_NAME").is_some_and(|name| name == "inlay")
+}
+
 /// Makes or renews the plugin, and returns its link to `binary`.
 pub fn install(binary: &Path) -> anyhow::Result<PathBuf> {
     let folder = plugins_folder().context("none of HELM_PLUGINS, HELM_DATA_HOME and HOME is set")?.join("inlay");
