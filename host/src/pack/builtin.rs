@@ -2,7 +2,7 @@
 
 use super::PackFile;
 
-const BUILT_IN: [(&str, &[u8]); 4] = [
+const BUILT_IN: &[(&str, &[u8])] = &[
     ("images", include_bytes!("../../packs/images.wasm")),
     ("omit", include_bytes!("../../packs/omit.wasm")),
     ("patch-force", include_bytes!("../../packs/patch-force.wasm")),
