@@ -16,8 +16,11 @@ const MAX_GROUPS: usize = 16;
 /// Renders a chart's children from plain inputs. The error says why not, and may hold a secret.
 pub type Renderer<'a> = dyn FnMut(&Value) -> Result<Vec<Resource>, String> + 'a;
 
-/// The properties of each child, by type and name.
-type Rendering = HashMap<(String, String), Value>;
+/// A child's type and name.
+type Child = (String, String);
+
+/// The properties of each child.
+type Rendering = HashMap<Child, Value>;
 
 /// What a chart's inputs mean for its children.
 #[derive(Default)]
@@ -26,7 +29,7 @@ pub struct Carried {
     pub inputs: Option<Value>,
     /// Each thing that could not be carried, and why.
     pub shortfalls: Vec<String>,
-    places: HashMap<(String, String), Vec<(Path, Group)>>,
+    places: HashMap<Child, Vec<(Path, Group)>>,
     /// Secrets that comparing could not trace, to be found by their text.
     searched: SecretTexts,
     /// The marks of all unknown inputs together.
@@ -185,7 +188,7 @@ fn plain(value: &Value) -> Value {
 }
 
 /// The places at which two renderings differ. Where keys or lengths do, the container is the place.
-fn differences(ours: &Rendering, theirs: &Rendering) -> Result<Vec<((String, String), Path)>, String> {
+fn differences(ours: &Rendering, theirs: &Rendering) -> Result<Vec<(Child, Path)>, String> {
     fn compare(ours: &Value, theirs: &Value, path: &Path, found: &mut Vec<Path>) {
         match (ours.data(), theirs.data()) {
             (Data::Map(one), Data::Map(other))

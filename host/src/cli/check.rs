@@ -51,7 +51,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
                     gathered.record(&outcome, &at);
                     None
                 }
-                Err(failure) => (!failure.is_cancelled()).then(|| manifest::Error::Step(failure, at)),
+                Err(failure) => (!failure.is_cancelled()).then_some(manifest::Error::Step(failure, at)),
             });
             failure.map_or(Ok(()), Err)
         }
