@@ -56,11 +56,3 @@ fn patch_force_wins_a_field_manager_conflict() {
     stack.up().succeeds();
     assert_eq!(replicas(), 2);
 }
-
-#[test]
-fn a_releases_contents_are_said_to_be_out_of_reach() {
-    let stack = example("release");
-    stack.edit("Pulumi.yaml", "helm.sh/v4:Chart", "helm.sh/v3:Release");
-    let preview = stack.preview().succeeds().says("inlay: images: matched nothing");
-    preview.says("warning: inlay: the contents of Release `ingresscontroller` are not covered");
-}

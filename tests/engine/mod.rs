@@ -8,6 +8,7 @@ mod languages;
 mod offline;
 mod options;
 mod policy;
+mod release;
 mod state;
 
 use crate::support::folder;

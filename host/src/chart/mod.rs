@@ -8,6 +8,8 @@ pub use search::SecretTexts;
 
 /// The type of a Helm chart.
 pub const CHART: &str = "kubernetes:helm.sh/v4:Chart";
+/// The type of a chart that Helm installs itself, so that its objects never reach the engine.
+pub const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
 /// The type of a group of manifests.
 pub const CONFIG_GROUP: &str = "kubernetes:yaml/v2:ConfigGroup";
 /// The type of a file of manifests.

@@ -71,6 +71,9 @@ pub fn main() -> ExitCode {
     let ended = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
         Some(pulumi::LANGUAGE_PLUGIN) => serve(pulumi::language::serve(arguments.collect())),
         Some(pulumi::RESOURCE_PLUGIN) => serve(pulumi::provider::serve(arguments.collect())),
+        Some(name) if name.starts_with(pulumi::POST_RENDERER_PREFIX) => {
+            pulumi::relay(Path::new(&program)).map(|()| Status::Done)
+        }
         _ => match Arguments::parse().command {
             Command::Preview(arguments) => preview::run(arguments),
             Command::Check(arguments) => check::run(&arguments),

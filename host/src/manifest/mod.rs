@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use self::stream::Chunk;
+use crate::call::Resource;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::pipeline::{Level, Outcome, Pipeline, StepFailure, WayIn};
 use crate::value::{Data, Segment, Value};
@@ -47,12 +48,24 @@ pub fn patch<'a>(
     inputs: &'a [Input],
     record: &(dyn Fn(&Outcome, Location) + Sync),
 ) -> Result<Vec<Cow<'a, str>>, Error> {
+    patch_with(&|resource| pipeline.run(resource), inputs, record)
+}
+
+/// What becomes of one object.
+pub type Run<'a> = dyn Fn(&Resource) -> Result<Outcome, Box<StepFailure>> + Sync + 'a;
+
+/// As [`patch`], for a caller that has more to do for each object than to run a pipeline.
+pub fn patch_with<'a>(
+    run: &Run<'_>,
+    inputs: &'a [Input],
+    record: &(dyn Fn(&Outcome, Location) + Sync),
+) -> Result<Vec<Cow<'a, str>>, Error> {
     let mut pieces: Vec<Cow<'a, str>> = Vec::new();
     for Input { name, text } in inputs {
         // A byte order mark means something only at the start of a stream.
         let text = if pieces.is_empty() { text } else { text.trim_start_matches('\u{feff}') };
         let chunks = stream::split(name, text);
-        let patched: Vec<_> = chunks.par_iter().map(|chunk| patch_chunk(pipeline, chunk, record)).collect();
+        let patched: Vec<_> = chunks.par_iter().map(|chunk| patch_chunk(run, chunk, record)).collect();
         if let Some(last) = pieces.iter().rfind(|piece| !piece.is_empty()) {
             let newline = if last.ends_with('\n') { "" } else { "\n" };
             pieces.push(format!("{newline}{}", if text.starts_with("---") { "" } else { "---\n" }).into());
@@ -68,7 +81,7 @@ pub fn patch<'a>(
 }
 
 fn patch_chunk<'a>(
-    pipeline: &Pipeline,
+    run: &Run<'_>,
     chunk: &Chunk<'a>,
     record: &(dyn Fn(&Outcome, Location) + Sync),
 ) -> Result<Cow<'a, str>, Error> {
@@ -78,7 +91,7 @@ fn patch_chunk<'a>(
     let mut edited = document.clone();
     let mut omitted = Vec::new();
     for (path, resource) in &found {
-        let outcome = pipeline.run(resource).map_err(|failure| Error::Step(failure, parsed.locate(path)))?;
+        let outcome = run(resource).map_err(|failure| Error::Step(failure, parsed.locate(path)))?;
         record(&outcome, parsed.locate(path));
         if outcome.is_omitted() {
             omitted.push(path);

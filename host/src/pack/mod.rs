@@ -59,9 +59,15 @@ impl PackFile {
 pub struct Pack {
     linked: Linked,
     description: Description,
+    digest: String,
 }
 
 impl Pack {
+    /// The SHA-256 of its file, in hexadecimal.
+    pub fn digest(&self) -> &str {
+        &self.digest
+    }
+
     /// Compiles and links a pack, and asks it what it holds. `name` is for messages.
     pub fn load(name: &str, file: &PackFile, limits: Limits) -> Result<Self, Diagnostic> {
         let refuse = |cause: &dyn std::fmt::Display| Diagnostic::new(format!("`{name}` is not a usable pack: {cause}"));
@@ -81,7 +87,7 @@ impl Pack {
         let json =
             Guest::describe(&linked, limits).map_err(|failure| refuse(&format_args!("in `describe`, {failure}")))?;
         let description = parse_description(&json).map_err(|cause| refuse(&format_args!("its description {cause}")))?;
-        Ok(Self { linked, description })
+        Ok(Self { linked, description, digest: file.digest.clone() })
     }
 
     /// What the pack says that it holds.

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use wildmatch::WildMatch;
 
 use super::spec::{Globs, MatchSpec};
-use crate::call::{Class, Resource};
-use crate::value::{Path, Truth, Value};
+use crate::call::{Ancestor, Class, ObjectType, Resource};
+use crate::value::{Map, Path, Truth, Value};
 
 /// Stands for a glob that is an unknown output.
 pub(super) const UNKNOWN_GLOB: &str = "\0unknown";
@@ -26,6 +26,23 @@ impl AnyOf {
 
     fn has_unknown(&self) -> bool {
         self.0.iter().any(|glob| glob.pattern_chars().iter().copied().eq(UNKNOWN_GLOB.chars()))
+    }
+
+    /// Whether, as globs over types, they could match that of a Kubernetes object. In doubt they could.
+    fn may_match_objects(&self) -> bool {
+        let may_match = |glob: String| match glob.split_once(['*', '?']) {
+            None => ObjectType::parse(&glob).is_some(),
+            Some((start, _)) => match start.strip_prefix("kubernetes:") {
+                Some(rest) => !["helm.sh/", "yaml/", "yaml:", "kustomize/"].iter().any(|own| rest.starts_with(own)),
+                None => "kubernetes:".starts_with(start),
+            },
+        };
+        self.0.is_empty() || self.has_unknown() || self.0.iter().map(WildMatch::to_string).any(may_match)
+    }
+
+    fn fingerprint(&self) -> Value {
+        let globs = self.0.iter().map(|glob| Value::from(glob.to_string()));
+        if self.has_unknown() { Value::unknown() } else { globs.collect::<Vec<_>>().into() }
     }
 
     fn matches_at(&self, props: &Value, keys: &[&str]) -> Truth {
@@ -92,6 +109,33 @@ impl Matcher {
         [("type", type_token), ("kind", kind), ("under", under), ("name", name), ("namespace", namespace)]
     }
 
+    /// Whether it could match a Kubernetes object that has these ancestors.
+    pub(super) fn may_match_under(&self, ancestors: &[Ancestor]) -> bool {
+        let under = &self.under;
+        self.type_token.may_match_objects()
+            && (under.0.is_empty() || under.has_unknown() || ancestors.iter().any(|it| under.matches(&it.name)))
+    }
+
+    /// Whether it matches whatever has these ancestors.
+    pub(super) fn matches_all_under(&self, ancestors: &[Ancestor]) -> bool {
+        self.labels.is_empty()
+            && self.annotations.is_empty()
+            && self.globs().iter().all(|(key, globs)| *key == "under" || globs.0.is_empty())
+            && ancestors.iter().any(|ancestor| self.under.matches(&ancestor.name))
+    }
+
+    pub(super) fn asks_for_namespace(&self) -> bool {
+        !self.namespace.0.is_empty()
+    }
+
+    /// A value that differs between any two that are written differently.
+    pub(super) fn fingerprint(&self) -> Value {
+        let entries = [&self.labels, &self.annotations].map(|entries| {
+            Value::from(entries.iter().map(|(key, globs)| (key.clone(), globs.fingerprint())).collect::<Map>())
+        });
+        self.globs().iter().map(|(_, globs)| globs.fingerprint()).chain(entries).collect::<Vec<_>>().into()
+    }
+
     /// Providers and components must be asked for by name: `kubernetes:*` does not mean a Chart's inputs.
     pub(super) fn reaches(&self, resource: &Resource) -> bool {
         let mut matching = self.type_token.0.iter().filter(|glob| glob.matches(&resource.type_token));
@@ -147,6 +191,10 @@ impl Types {
         let included = globs.iter().filter(|glob| !glob.starts_with('!')).map(|glob| WildMatch::new(glob));
         let excluded = globs.iter().filter_map(|glob| glob.strip_prefix('!')).map(WildMatch::new);
         Self { included: AnyOf(included.collect()), excluded: AnyOf(excluded.collect()) }
+    }
+
+    pub(super) fn may_include_objects(&self) -> bool {
+        self.included.may_match_objects()
     }
 
     pub(super) fn include(&self, type_token: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Steps, and running a list of them over a resource. Every way in calls this.
 
+mod below;
 mod components;
 mod explain;
 mod interpolation;
@@ -25,7 +26,7 @@ pub use components::TRANSFORMS_TYPE;
 use components::{Components, Stage};
 pub use interpolation::{NoScope, Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
-pub use reach::out_of_reach;
+pub use reach::{not_previewed, out_of_reach};
 pub use report::{FindingEntry, Report};
 pub use reporter::Reporter;
 pub use source::StepSource;
@@ -55,7 +56,7 @@ pub struct WayIn {
 /// A list of steps whose packs are loaded and whose settings have been checked.
 pub struct Pipeline {
     steps: Vec<Arc<Step>>,
-    components: Mutex<Components>,
+    components: Arc<Mutex<Components>>,
     way_in: WayIn,
     deployment: Arc<Deployment>,
     cancellation: Cancellation,
@@ -114,6 +115,11 @@ impl Pipeline {
     /// Stops every call under way, and fails those to come.
     pub fn cancel(&self) {
         self.cancellation.cancel();
+    }
+
+    /// Whether it has been cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancellation.is_cancelled()
     }
 
     /// Runs each step in turn. A failure cancels the pipeline, since the run is lost anyway.

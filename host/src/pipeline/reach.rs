@@ -8,15 +8,19 @@ use crate::value::Value;
 pub fn out_of_reach(resource: &Resource) -> Option<Line> {
     let Resource { name, type_token, .. } = resource;
     let renders = resource.class == Class::Component && type_token.starts_with("kubernetes:");
-    let text = if type_token == "kubernetes:helm.sh/v3:Release" {
-        format!(
-            "the contents of Release `{name}` are not covered: Helm installs them, so no step sees them. \
-             Use `kubernetes:helm.sh/v4:Chart`, or `inlay apply` as the Release's `postrender`"
-        )
-    } else if renders && resource.props.contains(&Value::is_unknown) {
+    let text = if renders && resource.props.contains(&Value::is_unknown) {
         format!("children not evaluated: `{name}` has an unknown input. The steps run on its children in the update")
     } else {
         return None;
     };
     Some(Line::new(Severity::Warning, &text))
+}
+
+/// The warning, in a preview, for a Release to whose objects a step could apply.
+pub fn not_previewed(release: &Resource) -> [Line; 1] {
+    let text = format!(
+        "the objects of Release `{}` are not previewed: the steps run on them when Helm installs or upgrades it",
+        release.name
+    );
+    [Line::new(Severity::Warning, &text)]
 }

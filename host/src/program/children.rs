@@ -7,14 +7,6 @@ use crate::chart::{CHART, CONFIG_FILE, CONFIG_GROUP, SecretTexts};
 use crate::diagnostic::Diagnostic;
 use crate::value::{Edit, Editor, Map, Marks, Path, Pattern, Value};
 
-/// The built-in kinds that lie in no namespace.
-const CLUSTER_KINDS: &str = "APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle \
-    CSIDriver CSINode CustomResourceDefinition DeviceClass FlowSchema IngressClass IPAddress MutatingAdmissionPolicy \
-    MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node PersistentVolume PodSecurityPolicy \
-    PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass ServiceCIDR StorageClass \
-    ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration VolumeAttachment \
-    VolumeAttributesClass";
-
 fn text<'a>(value: &'a Value, keys: &[&str]) -> Option<&'a str> {
     keys.iter().try_fold(value, |value, key| value.get(key))?.as_text()
 }
@@ -77,14 +69,14 @@ impl Evaluator<'_> {
         }
     }
 
-    fn is_namespaced(&mut self, ObjectType { group, kind, .. }: ObjectType<'_>) -> bool {
+    fn is_namespaced(&mut self, object @ ObjectType { group, kind, .. }: ObjectType<'_>) -> bool {
         if let Some(namespaced) = self.custom_scopes.get(&(group.to_owned(), kind.to_owned())) {
             return *namespaced;
         }
-        if !group.contains('.') || group.ends_with(".k8s.io") && !group.starts_with("gateway.") {
-            return !CLUSTER_KINDS.split_whitespace().any(|listed| listed == kind);
+        let namespaced = object.is_likely_namespaced();
+        if object.is_built_in() {
+            return namespaced;
         }
-        let namespaced = !kind.starts_with("Cluster") && !kind.ends_with("Class");
         let guess = if namespaced { "namespaced" } else { "cluster-wide" };
         self.warn(&format!("only the cluster knows the scope of `{kind}`, which is part of its URN; taken as {guess}"));
         namespaced

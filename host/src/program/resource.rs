@@ -2,8 +2,9 @@
 
 use super::{Error, Evaluator, order};
 use crate::call::{Ancestor, Class, ObjectType, Resource, STACK_TYPE};
+use crate::chart::RELEASE;
 use crate::diagnostic::Diagnostic;
-use crate::pipeline::{Line, Outcome, Severity, TRANSFORMS_TYPE, out_of_reach};
+use crate::pipeline::{Line, Outcome, Severity, TRANSFORMS_TYPE, not_previewed, out_of_reach};
 use crate::value::{Data, Map, Path, Value};
 
 const KEYS: [&str; 6] = ["type", "name", "defaultProvider", "properties", "options", "get"];
@@ -67,7 +68,12 @@ impl Evaluator<'_> {
             let twice = Diagnostic::new(format!("two resources have the URN `{}`", resource.urn));
             return Err(twice.at(self.program.locate_key(path)).into());
         }
-        let outcome = if is_read { Outcome::untouched(resource) } else { self.pipeline.run(&resource)? };
+        let omitting = parent.filter(|parent| self.pipeline.omits_below(parent)).map(|_| self.pipeline.omitting());
+        let pipeline = omitting.as_ref().unwrap_or(&self.pipeline);
+        let outcome = if is_read { Outcome::untouched(resource) } else { pipeline.run(&resource)? };
+        if !is_read && outcome.resource.type_token == RELEASE && !pipeline.steps_below(&outcome.resource).is_empty() {
+            self.reporter.warn(not_previewed(&outcome.resource));
+        }
         self.lines.extend(self.reporter.record(&outcome, None));
         self.reporter.warn(out_of_reach(&outcome.resource));
         self.resources.push(outcome);

@@ -5,10 +5,12 @@ mod install;
 pub mod language;
 mod plugin;
 pub mod policy;
+mod post_render;
 pub mod provider;
 pub mod state;
 mod transform;
 mod wire;
 
 pub use install::{LANGUAGE_PLUGIN, RESOURCE_PLUGIN, install};
+pub use post_render::{POST_RENDERER_PREFIX, relay};
 pub use transform::WAY_IN;

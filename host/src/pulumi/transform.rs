@@ -10,6 +10,7 @@ use tonic::{Request, Response, Status};
 
 use super::engine::{self, Log, without_directives};
 use super::plugin;
+use super::post_render::PostRenderers;
 use super::wire::proto::callbacks_server::{Callbacks, CallbacksServer};
 use super::wire::proto::{
     Callback, CallbackInvokeRequest, CallbackInvokeResponse, TransformRequest, TransformResponse,
@@ -25,7 +26,8 @@ use crate::value::{Data, Marks, Value};
 pub const WAY_IN: WayIn = WayIn {
     default_level: Level::Remediate,
     options: Ok(()),
-    omit: Err("a Pulumi transform cannot drop a resource: turn it off in the chart's values, or use `inlay apply`"),
+    omit: Err("only a Release's objects can be left out, and a Chart's by the built-in `omit`. \
+               Remove it from the program, or use `inlay apply`"),
     secrecy: Ok(()),
 };
 
@@ -40,9 +42,10 @@ pub enum Blocking {
 
 /// A pipeline that the engine calls back.
 pub struct StackTransform {
-    pipeline: Pipeline,
+    pub(super) pipeline: Pipeline,
+    pub(super) post_renderers: PostRenderers,
     blocking: Blocking,
-    log: Log,
+    pub(super) log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
     token: String,
     turns: Semaphore,
@@ -78,7 +81,8 @@ impl StackTransform {
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
         let turns = plugin::turns();
-        let this = Arc::new(Self { pipeline, blocking, log, token: hex::encode(token), turns, state: state.into() });
+        let (token, post_renderers) = (hex::encode(token), PostRenderers::default());
+        let this = Arc::new(Self { pipeline, post_renderers, blocking, log, token, turns, state: state.into() });
 
         let (port, incoming) = plugin::listen().await?;
         let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
@@ -100,11 +104,12 @@ impl StackTransform {
     ///
     /// After a program that ended early the counts would mislead, so they are left out.
     pub fn conclude(&self, program_succeeded: bool) -> (Vec<Line>, bool) {
+        let unrendered = self.post_renderers.close();
         let State { reporter, failure, concluded, .. } = &mut *self.state();
         if std::mem::replace(concluded, true) {
             return (Vec::new(), false);
         }
-        reporter.warn(self.pipeline.warnings());
+        reporter.warn(self.pipeline.warnings().into_iter().chain(unrendered));
         let error = failure.clone().or((!program_succeeded).then(|| "the program failed".to_owned()));
         let mut lines = if error.is_none() { reporter.summary() } else { Vec::new() };
         let unwritten = reporter.finish(error).err();
@@ -116,7 +121,21 @@ impl StackTransform {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn answer(&self, request: Bytes) -> Answer {
+    pub(super) fn warn(&self, warnings: impl IntoIterator<Item = Line>) {
+        self.state().reporter.warn(warnings);
+    }
+
+    pub(super) fn record(&self, outcome: &Outcome) -> Vec<Line> {
+        self.state().reporter.record(outcome, None)
+    }
+
+    /// Fails the run from outside a callback. Returns what to tell the user, and the first failure's headline.
+    pub(super) fn fail_with(&self, headline: String, text: String) -> (Vec<Line>, String) {
+        let Answer { lines, response } = self.fail(headline, text);
+        (lines, response.err().unwrap_or_default())
+    }
+
+    fn answer(self: &Arc<Self>, request: Bytes) -> Answer {
         self.transform(request).unwrap_or_else(|error| {
             let text = printable(&format!("{error:#}")).into_owned();
             self.fail(text.clone(), text)
@@ -131,7 +150,7 @@ impl StackTransform {
         Answer { lines, response: Err(state.failure.get_or_insert(headline).clone()) }
     }
 
-    fn transform(&self, request: Bytes) -> anyhow::Result<Answer> {
+    fn transform(self: &Arc<Self>, request: Bytes) -> anyhow::Result<Answer> {
         let request = TransformRequest::decode(request)?;
         let Some(resource) = self.resource(&request)? else {
             return Ok(Answer { lines: Vec::new(), response: Ok(TransformResponse::default()) });
@@ -155,8 +174,9 @@ impl StackTransform {
             return Ok(Answer { lines, response });
         }
         drop(state);
+        let props = self.with_post_renderer(&outcome.resource, with_new_dependencies(&resource, &outcome))?;
         let response = TransformResponse {
-            properties: with_new_dependencies(&resource, &outcome).as_ref().map(properties::encode),
+            properties: props.as_ref().map(properties::encode),
             options: outcome.options.map(|edited| options::encode(&request.options, &resource.options, &edited)),
         };
         Ok(Answer { lines, response: Ok(response) })

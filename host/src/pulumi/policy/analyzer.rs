@@ -6,12 +6,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{PolicyFile, WAY_IN, kept};
 use crate::call::{Ancestor, Class, Deployment, Resource, Section};
+use crate::chart::RELEASE;
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{
     Level, Line, Outcome, Pipeline, Reporter, Severity, Step, StepFailure, StepOutcome, out_of_reach,
 };
 use crate::terminal::printable;
 use crate::value::{Change, Value};
+
+const RELEASE_NOT_COVERED: &str = "the objects of this Release are not covered: Helm installs them, so a policy \
+    never sees them. Use `kubernetes:helm.sh/v4:Chart`, or accept the gap with an `except` that matches the Release";
 
 /// The steps of a policy pack, each in a pipeline of its own, since the engine asks for edits and
 /// for findings in separate rounds.
@@ -131,6 +135,9 @@ impl Analyzer {
                     done
                 })),
                 Err(failure) => verdicts.push(verdict((self.failed(index, &failure), true))),
+            }
+            if resource.type_token == RELEASE && !self.pipelines[index].steps_below(resource).is_empty() {
+                verdicts.push(verdict((RELEASE_NOT_COVERED.to_owned(), step.must_see_all_of(resource))));
             }
         }
         // An edit that a later step or another policy pack overwrote is not one that the engine dropped.

@@ -1,0 +1,81 @@
+//! The link to this binary that Helm starts, and the name under which it enters a Release's inputs.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use sha2::{Digest, Sha256};
+
+use crate::value::{Secrets, Value};
+
+/// How the file name of each link starts.
+pub const POST_RENDERER_PREFIX: &str = "post-render-";
+/// Where links lie, from the folder in which the engine starts every plugin.
+const FOLDER: &str = ".inlay";
+
+/// A name that changes whenever what the post-renderer does may change, and is the same on every machine.
+pub(super) struct LinkName {
+    /// The link's file name, which tells nothing of any secret.
+    pub file: String,
+    /// The path for Pulumi, with the marks of the inputs. It is unknown if any of them is.
+    pub path: Value,
+}
+
+impl LinkName {
+    pub(super) fn of(inputs: &Value) -> Self {
+        let digest = |secrets| Sha256::digest(inputs.to_json(secrets).to_string());
+        let file = format!("{POST_RENDERER_PREFIX}{}", hex::encode(&digest(Secrets::Redact)[..12]));
+        let marks = inputs.marks_within();
+        // Guesses could be checked against a digest of a secret, so that must be in no file name and no
+        // message. It is spelled in separators, which lead to the same file and which Helm cleans away.
+        let mut separators = String::new();
+        if marks.secret {
+            for byte in &digest(Secrets::Expose)[..8] {
+                separators.extend((0..8).map(|bit| if byte >> bit & 1 == 1 { "./" } else { "/" }));
+            }
+        }
+        let known = !inputs.contains(&Value::is_unknown);
+        let path = if known { format!("{FOLDER}/{separators}{file}").into() } else { Value::unknown() };
+        Self { file, path: path.marked(&marks) }
+    }
+}
+
+/// The link beside `link` that leads to the socket of the process which made it.
+pub(super) fn socket_pointer(link: &Path) -> PathBuf {
+    link.with_extension("socket")
+}
+
+/// A link on disk. It is removed when this is dropped.
+pub(super) struct Link(PathBuf);
+
+impl Link {
+    pub(super) fn create(file: &str, socket: &Path) -> anyhow::Result<Self> {
+        let folder = Path::new(FOLDER);
+        let create = || {
+            std::fs::create_dir_all(folder)?;
+            let ignore = folder.join(".gitignore");
+            if !ignore.exists() {
+                std::fs::write(ignore, format!("/.gitignore\n/{POST_RENDERER_PREFIX}*\n"))?;
+            }
+            let link = Self(folder.join(file));
+            // A run that was killed leaves its links behind.
+            link.remove();
+            symlink(std::env::current_exe()?.canonicalize()?, &link.0)?;
+            symlink(socket, socket_pointer(&link.0))?;
+            std::io::Result::Ok(link)
+        };
+        create().with_context(|| format!("cannot write to `{FOLDER}` in the program's folder"))
+    }
+
+    fn remove(&self) {
+        for path in [&self.0, &socket_pointer(&self.0)] {
+            let _ = std::fs::remove_file(path);
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.remove();
+    }
+}

@@ -1,0 +1,151 @@
+//! inlay as the post-renderer of a Release or a Chart: `examples/release`, against a real API server.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::Value as Json;
+
+use super::component::transforms;
+use crate::support::cluster::Cluster;
+use crate::support::folder;
+use crate::support::stack::Stack;
+
+const MIRRORED: &str = "mirror.example.com/hub/library/nginx:1.27";
+const RELEASE: &str = "Release::web";
+const HOOK: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: hook, annotations: {helm.sh/hook: post-install}}";
+
+/// The example, in a namespace of its own.
+fn example(namespace: &str) -> Stack {
+    assert!(Cluster::shared().kubectl(&["create", "namespace", namespace], "").unwrap().status.success());
+    let stack = folder(&[]).with_example("release").with_cluster(Cluster::shared());
+    stack.edit("Pulumi.yaml", "namespace: default", &format!("namespace: {namespace}"));
+    stack
+}
+
+/// The example with `steps` in place of its own.
+fn with_steps(namespace: &str, steps: &str) -> Stack {
+    let stack = example(namespace);
+    let program = stack.read("Pulumi.yaml");
+    let (_, resources) = program.split_once("resources:").unwrap();
+    stack
+        .write("Pulumi.yaml", format!("name: test\nruntime: inlay\ntransforms: {steps}\nresources:{resources}"))
+        .unwrap();
+    stack
+}
+
+fn deployment(namespace: &str) -> Json {
+    Cluster::shared().get("deployment", namespace, "web").unwrap()
+}
+
+fn image(namespace: &str) -> Json {
+    deployment(namespace)["spec"]["template"]["spec"]["containers"][0]["image"].clone()
+}
+
+fn has_telemetry(namespace: &str) -> bool {
+    Cluster::shared().get("configmap", namespace, "web-telemetry").is_ok()
+}
+
+#[test]
+fn its_objects_arrive_patched_and_a_changed_setting_is_an_update() {
+    let stack = example("release");
+    stack.preview().succeeds().says("the objects of Release `web` are not previewed");
+    stack.up().succeeds().says("inlay: images: 1 matched, 1 changed").says("1 left out").never_says("warning");
+    assert_eq!(image("release"), MIRRORED);
+    assert!(!has_telemetry("release"));
+    let path = stack.resource(RELEASE)["inputs"]["postrender"].clone();
+    assert!(path.as_str().unwrap().starts_with(".inlay/post-render-"), "{path}");
+    let left: Vec<_> = std::fs::read_dir(stack.project().join(".inlay")).unwrap().flatten().collect();
+    assert_eq!(left.iter().map(|entry| entry.file_name()).collect::<Vec<_>>(), [".gitignore"]);
+
+    stack.pulumi(&["preview", "--expect-no-changes"]).unwrap().succeeds();
+    stack.edit("Pulumi.yaml", "mirror.example.com/hub", "m.test");
+    stack.preview().succeeds().says("1 to update");
+    stack.up().succeeds();
+    assert_eq!(image("release"), "m.test/library/nginx:1.27");
+    assert_eq!(stack.leftover_processes(), [""; 0]);
+}
+
+#[test]
+fn the_programs_own_post_renderer_runs_first_then_the_stacks_steps_then_a_components() {
+    let stack = example("release-order");
+    stack.write("own", "#!/bin/sh\nexec sed s/nginx:1.27/nginx:1.28/\n").unwrap();
+    std::fs::set_permissions(stack.project().join("own"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let steps = "[{uses: images, match: {under: web, namespace: release-order}, \
+                 with: {mirror: {mirror.example.com/hub: m.test}}}]";
+    let rest = "      postrender: ./own\n    options: {dependsOn: ['${later}']}\n";
+    stack.write("Pulumi.yaml", stack.read("Pulumi.yaml") + rest + &transforms("later", steps, "{}")).unwrap();
+    stack.up().succeeds();
+    assert_eq!(image("release-order"), "m.test/library/nginx:1.28");
+    assert!(!has_telemetry("release-order"));
+}
+
+#[test]
+fn a_step_may_set_a_post_renderer_with_arguments() {
+    let steps = "[{uses: set, match: {type: 'kubernetes:helm.sh/v3:Release'}, \
+                 with: {props: {postrender: {command: sed, args: [s/1.27/1.29/]}}}}]";
+    with_steps("release-arguments", steps).up().succeeds();
+    assert_eq!(image("release-arguments"), "nginx:1.29");
+}
+
+#[test]
+fn a_secret_setting_arrives_and_its_change_is_an_update_but_state_hides_it() {
+    let steps = "[{uses: set, match: {kind: Deployment}, with: {props: {metadata.annotations.key: '${key}'}}}]";
+    let stack = with_steps("release-secret", steps);
+    for secret in ["first-hidden", "second-hidden"] {
+        stack.pulumi(&["config", "set", "--secret", "key", secret]).unwrap().succeeds();
+        stack.up().succeeds().never_says(secret);
+        assert_eq!(deployment("release-secret")["metadata"]["annotations"]["key"], secret);
+        let state = stack.export().unwrap().to_string();
+        assert!(!state.contains(secret) && !state.contains("post-render-"), "{state}");
+    }
+}
+
+#[test]
+fn a_release_to_whose_objects_no_step_could_apply_is_left_alone() {
+    let steps = "[{uses: set, match: {type: ['kubernetes:helm.sh/v3:Release', 'aws:*']}, with: {props: {timeout: 9}}}, \
+                 {uses: patch-force, match: {under: other}}]";
+    let stack = with_steps("release-alone", steps);
+    stack.up().succeeds();
+    assert_eq!(stack.resource(RELEASE)["inputs"]["timeout"], 9);
+    assert!(!stack.export().unwrap().to_string().contains("post-render-"));
+    assert!(!stack.project().join(".inlay").exists());
+}
+
+#[test]
+fn findings_and_hooks_block_at_mandatory_and_other_gaps_are_named() {
+    let steps = "[{uses: patch-force, level: mandatory}, {uses: set, with: {options: {retainOnDelete: true}}}]";
+    let stack = with_steps("release-gaps", steps);
+    stack.up().fails().says("Deployment `web:release-gaps/web` breaks `would-change`");
+    assert!(!has_telemetry("release-gaps"));
+
+    stack.write("chart/templates/hook.yaml", HOOK).unwrap();
+    stack.preview().fails().says("Release `web` may have hooks").says("step `patch-force` is mandatory");
+    stack.edit("Pulumi.yaml", "mandatory", "remediate");
+    let up = stack.up().succeeds().says("Release `web` may have hooks");
+    up.says("set: option edits do not reach the objects of Release `web`");
+}
+
+#[test]
+fn a_policy_says_that_it_cannot_see_the_objects() {
+    let stack = with_steps("release-policy", "[]");
+    stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
+    let preview = |step: &str| {
+        stack.write("policy/PulumiPolicy.yaml", format!("runtime: inlay\ntransforms: [{step}]\n")).unwrap();
+        stack.pulumi(&["preview", "--policy-pack", "policy"]).unwrap()
+    };
+    let gap = "the objects of this Release are not covered";
+    preview("{uses: patch-force}").fails().says(gap);
+    preview("{uses: patch-force, except: [{name: web, reason: reviewed}]}").succeeds().says(gap);
+    preview("{uses: patch-force, match: {under: other}}").succeeds().never_says(gap);
+}
+
+#[test]
+fn a_charts_child_is_left_out_in_the_engine_and_offline() {
+    let stack = example("chart-omit");
+    stack.edit("Pulumi.yaml", "helm.sh/v3:Release", "helm.sh/v4:Chart");
+    stack.inlay(&["preview"]).succeeds().says("1 left out");
+    stack.up().succeeds().says("inlay: images: 1 matched, 1 changed").says("1 left out");
+    assert_eq!(image("chart-omit"), MIRRORED);
+    assert!(!has_telemetry("chart-omit"));
+    let state = stack.export().unwrap().to_string();
+    assert!(!state.contains("web-telemetry") && !state.contains("post-render-"), "{state}");
+}
