@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::Value as Json;
 
 use super::component::transforms;
+use super::config_map;
 use crate::support::cluster::Cluster;
 use crate::support::folder;
 use crate::support::stack::Stack;
@@ -48,7 +49,7 @@ fn has_telemetry(namespace: &str) -> bool {
 fn its_objects_arrive_patched_and_a_changed_setting_is_an_update() {
     let stack = example("release");
     stack.preview().succeeds().says("the objects of Release `web` are not previewed");
-    stack.up().succeeds().says("inlay: images: 1 matched, 1 changed").says("1 left out").never_says("warning");
+    stack.up().succeeds().says("inlay: images: 2 matched, 1 changed").says("1 left out").never_says("warning");
     assert_eq!(image("release"), MIRRORED);
     assert!(!has_telemetry("release"));
     let path = stack.resource(RELEASE)["inputs"]["postrender"].clone();
@@ -100,6 +101,39 @@ fn a_secret_setting_arrives_and_its_change_is_an_update_but_state_hides_it() {
 }
 
 #[test]
+fn an_unknown_setting_holds_to_a_plan_and_is_a_dependency() {
+    let stack = with_steps("release-unknown", "[]");
+    stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
+    let steps =
+        "[{uses: set, match: {kind: Deployment}, with: {props: {metadata.annotations.uid: '${first.metadata.uid}'}}}]";
+    let rest = ["    options: {dependsOn: ['${patches}']}\n", &transforms("patches", steps, "{}")].concat();
+    let first = config_map("first", "{}", "{}").replace("name: first", "name: first, namespace: release-unknown");
+    stack.write("Pulumi.yaml", stack.read("Pulumi.yaml") + &rest + &first).unwrap();
+    let stack = stack.with_env("PULUMI_EXPERIMENTAL", "true");
+    stack.pulumi(&["preview", "--save-plan", "plan.json"]).unwrap().succeeds();
+    stack.pulumi(&["up", "--yes", "--skip-preview", "--plan", "plan.json"]).unwrap().succeeds();
+    let uid = Cluster::shared().get("configmap", "release-unknown", "first").unwrap()["metadata"]["uid"].clone();
+    assert_eq!(deployment("release-unknown")["metadata"]["annotations"]["uid"], uid);
+    assert!(stack.resource(RELEASE)["propertyDependencies"]["postrender"].to_string().contains("ConfigMap::first"));
+}
+
+#[test]
+fn a_changed_pack_is_an_update_of_a_program_in_a_subfolder() {
+    let stack = example("release-pack").with_pack("puppet");
+    let program = stack.read("Pulumi.yaml").replace("./chart", "../chart");
+    stack.write("app/Main.yaml", &program[program.find("resources:").unwrap()..]).unwrap();
+    let steps = r#"[{uses: ./puppet.wasm, match: {kind: ConfigMap}, with: {script: '[["omit"]]'}}]"#;
+    stack.write("Pulumi.yaml", format!("name: test\nruntime: inlay\nmain: app/\ntransforms: {steps}\n")).unwrap();
+    stack.up().succeeds().says("1 left out");
+    assert!(!has_telemetry("release-pack"));
+
+    let empty_custom_section = [0, 2, 1, b'x'];
+    let pack = std::fs::read(stack.project().join("puppet.wasm")).unwrap();
+    stack.write("puppet.wasm", [&pack[..], &empty_custom_section].concat()).unwrap();
+    stack.preview().succeeds().says("1 to update");
+}
+
+#[test]
 fn a_release_to_whose_objects_no_step_could_apply_is_left_alone() {
     let steps = "[{uses: set, match: {type: ['kubernetes:helm.sh/v3:Release', 'aws:*']}, with: {props: {timeout: 9}}}, \
                  {uses: patch-force, match: {under: other}}]";
@@ -143,7 +177,7 @@ fn a_charts_child_is_left_out_in_the_engine_and_offline() {
     let stack = example("chart-omit");
     stack.edit("Pulumi.yaml", "helm.sh/v3:Release", "helm.sh/v4:Chart");
     stack.inlay(&["preview"]).succeeds().says("1 left out");
-    stack.up().succeeds().says("inlay: images: 1 matched, 1 changed").says("1 left out");
+    stack.up().succeeds().says("inlay: images: 2 matched, 1 changed").says("1 left out");
     assert_eq!(image("chart-omit"), MIRRORED);
     assert!(!has_telemetry("chart-omit"));
     let state = stack.export().unwrap().to_string();

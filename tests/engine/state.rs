@@ -75,10 +75,13 @@ fn steps_that_change_nothing_leave_the_state_as_plain_yaml_does() {
         assert!(plain.to_string().contains(word), "{word} is not in {plain}");
     }
     assert_eq!(deploy("runtime: inlay", ""), plain);
-    assert_eq!(deploy("runtime: inlay", "transforms: [{uses: patch-force, match: {name: nothing}}]"), plain);
+    // A step that could apply to a Release's objects gives it a post-renderer.
+    let except = "except: [{under: release, reason: no post-renderer}]";
+    let unmatched = format!("transforms: [{{uses: patch-force, match: {{name: nothing}}, {except}}}]");
+    assert_eq!(deploy("runtime: inlay", &unmatched), plain);
 
     // These edit every resource and then undo the edit, so all of it is decoded and encoded again.
-    let all = "match: {type: ['*', 'pulumi:providers:*', '*:Chart']}";
+    let all = format!("match: {{type: ['*', 'pulumi:providers:*', '*:Chart']}}, {except}");
     let there_and_back = format!(
         r#"transforms:
   - {{uses: ./puppet.wasm, {all}, with: {{script: '[["read", {{"prop": ""}}], ["set", "extra", {{"json": 1}}]]'}}}}
