@@ -105,15 +105,14 @@ fn an_unknown_setting_holds_to_a_plan_and_is_a_dependency() {
     let stack = with_steps("release-unknown", "[]");
     stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
     let steps =
-        "[{uses: set, match: {kind: Deployment}, with: {props: {metadata.annotations.uid: '${first.metadata.uid}'}}}]";
+        "[{uses: set, match: {kind: Deployment}, with: {props: {metadata.annotations.id: '${first.id}'}}}]";
     let rest = ["    options: {dependsOn: ['${patches}']}\n", &transforms("patches", steps, "{}")].concat();
     let first = config_map("first", "{}", "{}").replace("name: first", "name: first, namespace: release-unknown");
     stack.write("Pulumi.yaml", stack.read("Pulumi.yaml") + &rest + &first).unwrap();
     let stack = stack.with_env("PULUMI_EXPERIMENTAL", "true");
     stack.pulumi(&["preview", "--save-plan", "plan.json"]).unwrap().succeeds();
     stack.pulumi(&["up", "--yes", "--skip-preview", "--plan", "plan.json"]).unwrap().succeeds();
-    let uid = Cluster::shared().get("configmap", "release-unknown", "first").unwrap()["metadata"]["uid"].clone();
-    assert_eq!(deployment("release-unknown")["metadata"]["annotations"]["uid"], uid);
+    assert_eq!(deployment("release-unknown")["metadata"]["annotations"]["id"], "release-unknown/first");
     assert!(stack.resource(RELEASE)["propertyDependencies"]["postrender"].to_string().contains("ConfigMap::first"));
 }
 
