@@ -15,7 +15,8 @@ fn assert_foretold(shown: &Json, stored: &Json, place: &str) {
         _ if shown.get("fn::unknown").is_some() => {}
         _ if shown.get("fn::secret").is_some() => assert!(is_secret, "{place} is not secret in the state: {stored}"),
         Json::Object(entries) => {
-            assert!(stored.is_object() && !is_secret, "{place} is {stored}");
+            // An empty map is not stored.
+            assert!(stored.is_object() && !is_secret || entries.is_empty() && stored.is_null(), "{place} is {stored}");
             entries.iter().for_each(|(key, entry)| assert_foretold(entry, &stored[key], &format!("{place}.{key}")));
         }
         Json::Array(items) => {

@@ -104,8 +104,7 @@ fn a_secret_setting_arrives_and_its_change_is_an_update_but_state_hides_it() {
 fn an_unknown_setting_holds_to_a_plan_and_is_a_dependency() {
     let stack = with_steps("release-unknown", "[]");
     stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
-    let steps =
-        "[{uses: set, match: {kind: Deployment}, with: {props: {metadata.annotations.id: '${first.id}'}}}]";
+    let steps = "[{uses: set, match: {kind: Deployment}, with: {props: {metadata.annotations.id: '${first.id}'}}}]";
     let rest = ["    options: {dependsOn: ['${patches}']}\n", &transforms("patches", steps, "{}")].concat();
     let first = config_map("first", "{}", "{}").replace("name: first", "name: first, namespace: release-unknown");
     stack.write("Pulumi.yaml", stack.read("Pulumi.yaml") + &rest + &first).unwrap();

@@ -1,8 +1,13 @@
 //! Real packs, through the pipeline. The `puppet` pack does whatever a test's script says.
 
 mod guarantees;
+mod host_costs;
 mod limits;
+mod oracles;
+mod pod_security;
 mod properties;
+mod sandbox;
+mod settings_schemas;
 mod steps;
 
 use std::path::Path;

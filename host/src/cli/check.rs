@@ -46,14 +46,14 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     let checked = inputs.iter().try_for_each(|input| match state::resources_in(&input.name, &input.text)? {
         None => manifest::patch(&pipeline, std::slice::from_ref(input), &|it, at| gathered.record(it, &at)).map(drop),
         Some(resources) => {
-            let failures = resources.into_par_iter().filter_map(|(resource, at)| match pipeline.run(&resource) {
+            let failure = resources.into_par_iter().find_map_first(|(resource, at)| match pipeline.run(&resource) {
                 Ok(outcome) => {
                     gathered.record(&outcome, &at);
                     None
                 }
                 Err(failure) => (!failure.is_cancelled()).then(|| manifest::Error::Step(failure, at)),
             });
-            failures.collect::<Vec<_>>().into_iter().next().map_or(Ok(()), Err)
+            failure.map_or(Ok(()), Err)
         }
     });
     let (mut reporter, mut lines) = gathered.finish();

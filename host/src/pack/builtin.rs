@@ -2,10 +2,11 @@
 
 use super::PackFile;
 
-const BUILT_IN: [(&str, &[u8]); 4] = [
+const BUILT_IN: &[(&str, &[u8])] = &[
     ("images", include_bytes!("../../packs/images.wasm")),
     ("omit", include_bytes!("../../packs/omit.wasm")),
     ("patch-force", include_bytes!("../../packs/patch-force.wasm")),
+    ("pod-security", include_bytes!("../../packs/pod-security.wasm")),
     ("set", include_bytes!("../../packs/set.wasm")),
 ];
 

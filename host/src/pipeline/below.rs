@@ -49,6 +49,7 @@ impl Step {
     fn may_apply_under(&self, ancestors: &[Ancestor]) -> bool {
         let mut skips = self.exceptions.iter().filter(|exception| exception.rules.is_none());
         self.level != Level::Disabled
+            && self.pack.is_some()
             && self.transforms.iter().any(|transform| transform.types.may_include_objects())
             && self.matchers.iter().all(|matcher| matcher.may_match_under(ancestors))
             && !skips.any(|exception| exception.matcher.matches_all_under(ancestors))
@@ -83,7 +84,7 @@ impl Step {
             .iter()
             .map(|transform| Value::from(vec![transform.description.name.as_str().into(), transform.settings.clone()]));
         Value::from(vec![
-            Value::from(self.pack.digest()),
+            Value::from(self.pack.as_ref().map_or("", |pack| pack.digest())),
             Value::from_marked_json(&serde_json::json!([self.level, self.grants.secrets, self.grants.programs])),
             self.matchers.iter().map(|matcher| matcher.fingerprint()).collect::<Vec<_>>().into(),
             exceptions.collect::<Vec<_>>().into(),

@@ -180,16 +180,21 @@ impl Loader<'_> {
     ) -> Result<Step, Diagnostic> {
         let (location, picked) = spec.uses.rsplit_once('#').map_or((&*spec.uses, None), |(at, name)| (at, Some(name)));
         let at_uses = |diagnostic| origin.join("uses").blame(diagnostic);
-        let (file, built_in) = find(folder, location).map_err(at_uses)?;
-        check_digest(&spec, file.digest(), origin)?;
-        let pack = match self.packs.get(file.digest()) {
-            Some(pack) => pack.clone(),
-            None => Arc::new(Pack::load(location, &file, context.limits).map_err(at_uses)?),
+        let (pack, built_in) = if location == CHART_OUTPUTS {
+            check_chart_outputs(&spec, settings, context.level, origin)?;
+            (None, true)
+        } else {
+            let (file, built_in) = find(folder, location).map_err(at_uses)?;
+            check_digest(&spec, file.digest(), origin)?;
+            let pack = match self.packs.get(file.digest()) {
+                Some(pack) => pack.clone(),
+                None => Arc::new(Pack::load(location, &file, context.limits).map_err(at_uses)?),
+            };
+            self.packs.insert(file.digest().to_owned(), pack.clone());
+            (Some(pack), built_in)
         };
-        self.packs.insert(file.digest().to_owned(), pack.clone());
-
         Ok(Step {
-            transforms: transforms(&pack, picked, settings, origin)?,
+            transforms: pack.as_ref().map_or(Ok(Vec::new()), |pack| transforms(pack, picked, settings, origin))?,
             name: context.prefix,
             level: context.level.unwrap_or(self.default_level),
             matchers: context.matchers,
@@ -206,15 +211,35 @@ impl Loader<'_> {
 impl Step {
     /// This step at another level, with each top-level key of `settings` in place of its own.
     pub fn configured(&self, level: Level, settings: &Value) -> Result<Self, Diagnostic> {
-        if settings.members().next().is_none() {
+        let Some(pack) = self.pack.as_ref().filter(|_| settings.members().next().is_some()) else {
             return Ok(Self { level, ..self.clone() });
-        }
+        };
         let all = self.transforms.iter().map(|transform| &transform.settings).chain([settings]);
         let merged: Map = all.filter_map(Value::as_map).flatten().map(|(key, it)| (key.clone(), it.clone())).collect();
         let picked = self.uses.rsplit_once('#').map(|(_, name)| name);
-        let transforms = transforms(&self.pack, picked, &merged.into(), &Origin::default());
+        let transforms = transforms(pack, picked, &merged.into(), &Origin::default());
         let place = format!("the policy configuration of `{}`", self.name);
         Ok(Self { level, transforms: transforms.map_err(|error| error.within(place))?, ..self.clone() })
+    }
+}
+
+/// The step that has no pack.
+const CHART_OUTPUTS: &str = "chart-outputs";
+
+fn check_chart_outputs(
+    spec: &StepSpec,
+    settings: &Value,
+    level: Option<Level>,
+    origin: &Origin,
+) -> Result<(), Diagnostic> {
+    let refuse = |key, cause| Err(origin.join(key).blame(Diagnostic::new(format!("`{CHART_OUTPUTS}` {cause}"))));
+    match level {
+        _ if settings.members().next().is_some() => refuse("with", "takes no settings"),
+        _ if spec.sha256.is_some() => refuse("sha256", "is part of inlay, and has no digest"),
+        Some(Level::Mandatory | Level::Advisory) => {
+            refuse("level", "finds nothing, so it is `remediate` or `disabled`")
+        }
+        _ => Ok(()),
     }
 }
 
@@ -231,7 +256,11 @@ fn find(folder: &Path, location: &str) -> Result<(PackFile, bool), Diagnostic> {
     }
     let unknown =
         Diagnostic::new(format!("`{location}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"));
-    Ok((pack::built_in(location).ok_or_else(|| unknown.suggest(location, pack::built_in_names()))?, true))
+    Ok((
+        pack::built_in(location)
+            .ok_or_else(|| unknown.suggest(location, pack::built_in_names().chain([CHART_OUTPUTS])))?,
+        true,
+    ))
 }
 
 fn check_digest(spec: &StepSpec, digest: &str, origin: &Origin) -> Result<(), Diagnostic> {

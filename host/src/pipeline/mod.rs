@@ -26,7 +26,7 @@ pub use components::TRANSFORMS_TYPE;
 use components::{Components, Stage};
 pub use interpolation::{NoScope, Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
-pub use reach::{not_previewed, out_of_reach};
+pub use reach::{not_previewed, out_of_reach, shortfalls};
 pub use report::{FindingEntry, Report};
 pub use reporter::Reporter;
 pub use source::StepSource;
@@ -115,11 +115,6 @@ impl Pipeline {
     /// Stops every call under way, and fails those to come.
     pub fn cancel(&self) {
         self.cancellation.cancel();
-    }
-
-    /// Whether it has been cancelled.
-    pub fn is_cancelled(&self) -> bool {
-        self.cancellation.is_cancelled()
     }
 
     /// Runs each step in turn. A failure cancels the pipeline, since the run is lost anyway.

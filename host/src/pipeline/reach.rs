@@ -2,6 +2,7 @@
 
 use super::{Line, Severity};
 use crate::call::{Class, Resource};
+use crate::chart::{self, Carried};
 use crate::value::Value;
 
 /// A warning if `resource` stands for objects that the steps did not reach.
@@ -9,7 +10,13 @@ pub fn out_of_reach(resource: &Resource) -> Option<Line> {
     let Resource { name, type_token, .. } = resource;
     let renders = resource.class == Class::Component && type_token.starts_with("kubernetes:");
     let text = if renders && resource.props.contains(&Value::is_unknown) {
-        format!("children not evaluated: `{name}` has an unknown input. The steps run on its children in the update")
+        format!(
+            "children not evaluated: `{name}` has an unknown input. The steps run on its children in the update. The step `uses: chart-outputs` can preview them"
+        )
+    } else if chart::TYPES.contains(&type_token.as_str()) && resource.props.contains(&Value::is_secret) {
+        format!(
+            "`{name}` has a secret input, which its children may hold in plain text. The step `uses: chart-outputs` keeps it secret"
+        )
     } else {
         return None;
     };
@@ -23,4 +30,10 @@ pub fn not_previewed(release: &Resource) -> [Line; 1] {
         release.name
     );
     [Line::new(Severity::Warning, &text)]
+}
+
+/// Warnings of what `chart-outputs` could not carry through `chart`.
+pub fn shortfalls(chart: &Resource, carried: &Carried) -> Vec<Line> {
+    let warn = |shortfall| Line::new(Severity::Warning, &format!("chart-outputs: `{}`: {shortfall}", chart.name));
+    carried.shortfalls.iter().map(warn).collect()
 }

@@ -44,7 +44,7 @@ impl Trial<'_> {
             exceptions: Vec::new(),
             grants: self.grants,
             limits: Limits::default(),
-            pack: self.pack.clone(),
+            pack: Some(self.pack.clone()),
             transforms: load::transforms(self.pack, self.transform, settings, &Origin::default())?,
         };
         Ok(Pipeline::of_step(Arc::new(step), WAY_IN, deployment))

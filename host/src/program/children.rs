@@ -3,7 +3,7 @@
 use super::resource::drop_nulls;
 use super::{Error, Evaluator};
 use crate::call::{Class, ObjectType, Resource};
-use crate::chart::{CHART, CONFIG_FILE, CONFIG_GROUP, SecretTexts};
+use crate::chart::{self, CHART, Carried, SecretTexts};
 use crate::diagnostic::Diagnostic;
 use crate::value::{Edit, Editor, Map, Marks, Path, Pattern, Value};
 
@@ -25,14 +25,10 @@ impl Evaluator<'_> {
     pub(super) fn expand(&mut self, place: usize, path: &Path) -> Result<(), Error> {
         let component = self.resources[place].resource.clone();
         let Resource { type_token, name, props, .. } = &component;
-        if ![CHART, CONFIG_FILE, CONFIG_GROUP].contains(&type_token.as_str()) {
+        if !chart::TYPES.contains(&type_token.as_str()) {
             if component.class == Class::Component && type_token.starts_with("kubernetes:") {
                 self.warn(&format!("children not evaluated: `{name}` is a `{type_token}`, which needs its provider"));
             }
-            return Ok(());
-        }
-        // The provider renders nothing then, which `register` has warned of.
-        if props.contains(&Value::is_unknown) {
             return Ok(());
         }
         let provided = match self.provider_of(&component) {
@@ -44,18 +40,40 @@ impl Evaluator<'_> {
             self.warn(&format!("children not evaluated: the namespace of `{name}`'s provider is unknown"));
             return Ok(());
         };
-        let at_declaration = |error: Diagnostic| error.at(self.program.locate_key(path));
-        let objects =
-            if type_token == CHART { self.render_chart(&component, namespace) } else { self.manifests(props) };
+        let mut carried = Carried::default();
+        if self.resources[place].carries_outputs() {
+            let defaults = chart::defaults(props, &self.folder);
+            let render =
+                &mut |inputs: &Value| self.children(&component, inputs, namespace).map_err(|it| it.cause().to_owned());
+            carried = chart::carry(props, defaults.as_ref(), render);
+            self.reporter.warn(crate::pipeline::shortfalls(&component, &carried));
+        }
+        let inputs = carried.inputs.as_ref().unwrap_or(props);
+        // The provider renders nothing then, which the user has been warned of.
+        if inputs.contains(&Value::is_unknown) {
+            return Ok(());
+        }
+        // Under the engine a chart's secrets may come out plain, but here they are never shown.
         let secrets = SecretTexts::of(props);
-        let objects: Vec<Value> = objects.map_err(at_declaration)?.iter().map(|object| secrets.mark(object)).collect();
-        self.learn_scopes(&objects);
-        for object in objects {
-            let child =
-                self.child(&component, object, namespace).map_err(|error| error.at(self.program.locate_key(path)))?;
+        for mut child in
+            self.children(&component, inputs, namespace).map_err(|it| it.at(self.program.locate_key(path)))?
+        {
+            child.props = secrets.mark(&carried.mark(&child));
             self.register(child, Some(place), false, path)?;
         }
         Ok(())
+    }
+
+    /// The children that `component` would have with these `inputs`.
+    fn children(&mut self, component: &Resource, inputs: &Value, namespace: &str) -> Result<Vec<Resource>, Diagnostic> {
+        let component = Resource { props: inputs.clone(), ..component.clone() };
+        let objects = if component.type_token == CHART {
+            self.render_chart(&component, namespace)
+        } else {
+            self.manifests(inputs)
+        }?;
+        self.learn_scopes(&objects);
+        objects.into_iter().map(|object| self.child(&component, object, namespace)).collect()
     }
 
     fn learn_scopes(&mut self, objects: &[Value]) {

@@ -75,7 +75,7 @@ impl Evaluator<'_> {
             self.reporter.warn(not_previewed(&outcome.resource));
         }
         self.lines.extend(self.reporter.record(&outcome, None));
-        self.reporter.warn(out_of_reach(&outcome.resource));
+        self.reporter.warn(out_of_reach(&outcome.resource).filter(|_| !outcome.carries_outputs()));
         self.resources.push(outcome);
         Ok(place)
     }

@@ -1,5 +1,6 @@
 //! The ways in through Pulumi's engine.
 
+mod charts;
 mod engine;
 mod install;
 pub mod language;
@@ -7,6 +8,7 @@ mod plugin;
 pub mod policy;
 mod post_render;
 pub mod provider;
+mod renderer;
 pub mod state;
 mod transform;
 mod wire;

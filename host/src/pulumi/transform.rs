@@ -8,6 +8,7 @@ use prost::Message;
 use tokio::sync::Semaphore;
 use tonic::{Request, Response, Status};
 
+use super::charts::Charts;
 use super::engine::{self, Log, without_directives};
 use super::plugin;
 use super::post_render::PostRenderers;
@@ -18,7 +19,7 @@ use super::wire::proto::{
 use super::wire::{MAX_MESSAGE_BYTES, options, properties};
 use crate::call::{Ancestor, Class, Resource, STACK_TYPE};
 use crate::diagnostic::Diagnostic;
-use crate::pipeline::{Fate, Level, Line, Outcome, Pipeline, Reporter, Severity, WayIn, out_of_reach};
+use crate::pipeline::{Fate, Level, Line, Outcome, Pipeline, Reporter, Severity, WayIn, out_of_reach, shortfalls};
 use crate::terminal::printable;
 use crate::value::{Data, Marks, Value};
 
@@ -44,6 +45,7 @@ pub enum Blocking {
 pub struct StackTransform {
     pub(super) pipeline: Pipeline,
     pub(super) post_renderers: PostRenderers,
+    charts: Charts,
     blocking: Blocking,
     pub(super) log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
@@ -74,7 +76,7 @@ impl StackTransform {
         pipeline: Pipeline,
         reporter: Reporter,
         blocking: Blocking,
-        monitor_address: &str,
+        charts: Charts,
         log: Log,
     ) -> anyhow::Result<Arc<Self>> {
         let state = State { reporter, ..State::default() };
@@ -82,14 +84,15 @@ impl StackTransform {
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
         let turns = plugin::turns();
         let (token, post_renderers) = (hex::encode(token), PostRenderers::default());
-        let this = Arc::new(Self { pipeline, post_renderers, blocking, log, token, turns, state: state.into() });
+        let this =
+            Arc::new(Self { pipeline, post_renderers, charts, blocking, log, token, turns, state: state.into() });
 
         let (port, incoming) = plugin::listen().await?;
         let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
         tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
         let callback =
             Callback { target: format!("127.0.0.1:{port}"), token: this.token.clone(), accepts_byte_string: true };
-        engine::register_stack_transform(monitor_address, callback).await?;
+        engine::register_stack_transform(this.charts.monitor_address(), callback).await?;
         Ok(this)
     }
 
@@ -152,10 +155,12 @@ impl StackTransform {
 
     fn transform(self: &Arc<Self>, request: Bytes) -> anyhow::Result<Answer> {
         let request = TransformRequest::decode(request)?;
-        let Some(resource) = self.resource(&request)? else {
+        let Some(mut resource) = self.resource(&request)? else {
             return Ok(Answer { lines: Vec::new(), response: Ok(TransformResponse::default()) });
         };
-        let outcome = match self.pipeline.run(&resource) {
+        let marked = self.charts.mark(&resource);
+        resource.props = marked.clone().unwrap_or(resource.props);
+        let mut outcome = match self.pipeline.run(&resource) {
             Ok(outcome) => outcome,
             Err(failure) if failure.is_cancelled() => {
                 let cause = self.state().failure.clone().unwrap_or_else(|| failure.to_string());
@@ -163,9 +168,16 @@ impl StackTransform {
             }
             Err(failure) => return Ok(self.fail(failure.headline(), failure.to_string())),
         };
+        outcome.props = outcome.props.or(marked);
+        let carried =
+            outcome.carries_outputs().then(|| self.charts.carry(&outcome.resource, self.pipeline.deployment()));
         let mut state = self.state();
+        if let Some(carried) = carried {
+            outcome.props = carried.inputs.clone().or(outcome.props);
+            state.reporter.warn(shortfalls(&resource, &carried));
+        }
         // A component's steps have no gap where they do not reach.
-        if outcome.steps.iter().any(|done| !matches!(done.fate, Fate::OutOfScope(_))) {
+        if !outcome.carries_outputs() && outcome.steps.iter().any(|done| !matches!(done.fate, Fate::OutOfScope(_))) {
             state.reporter.warn(out_of_reach(&outcome.resource));
         }
         let lines = state.reporter.record(&outcome, None);

@@ -80,8 +80,6 @@ impl Job {
             };
             let inputs = [Input { name: "Helm's output".to_owned(), text }];
             let patched = manifest::patch_with(&run, &inputs, &|_, _| {})?.concat();
-            // The objects of cancelled calls are missing from the stream.
-            ensure!(!pipeline.is_cancelled(), "a step has failed elsewhere");
             ensure!(!blocked.load(Ordering::Relaxed), "a finding blocks one of them");
             Ok(if patched.trim().is_empty() { NO_OBJECTS.to_owned() } else { patched })
         };

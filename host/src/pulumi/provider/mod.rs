@@ -10,6 +10,7 @@ use tokio::sync::OnceCell;
 use tonic::transport::Server;
 use tonic::{Request, Response, Status};
 
+use super::charts::Charts;
 use super::engine::{self, Log, without_directives};
 use super::plugin;
 use super::transform::{Blocking, StackTransform, WAY_IN};
@@ -60,7 +61,13 @@ impl Provider {
         let start = || {
             let reporter = Reporter::new(&[], Path::new("")).shared_within(self.log.run_id(*dry_run));
             let pipeline = Pipeline::empty(WAY_IN, deployment);
-            StackTransform::register(pipeline, reporter, Blocking::AtOnce, monitor_endpoint, self.log.clone())
+            StackTransform::register(
+                pipeline,
+                reporter,
+                Blocking::AtOnce,
+                Charts::new(monitor_endpoint, &request.config),
+                self.log.clone(),
+            )
         };
         let transform = self.transform.get_or_try_init(start).await?.clone();
         if let Err(diagnostic) = tokio::task::spawn_blocking(move || transform.add_component(&component)).await? {
@@ -76,6 +83,7 @@ impl Provider {
             dependencies: inputs.chain(request.dependencies.clone()).collect(),
             aliases: request.aliases.clone(),
             alias_specs: true,
+            ..RegisterResourceRequest::default()
         };
         engine::register_component(monitor_endpoint, registration).await
     }
