@@ -103,6 +103,8 @@ fn a_secret_setting_arrives_and_its_change_is_an_update_but_state_hides_it() {
 #[test]
 fn an_unknown_setting_holds_to_a_plan_and_is_a_dependency() {
     let stack = with_steps("release-unknown", "[]");
+    // The provider fills in no version while any input is unknown, which would break the plan.
+    stack.edit("Pulumi.yaml", "chart: ./chart", "chart: ./chart\n      version: 0.1.0");
     stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
     let steps = "[{uses: set, match: {kind: Deployment}, with: {props: {metadata.annotations.id: '${first.id}'}}}]";
     let rest = ["    options: {dependsOn: ['${patches}']}\n", &transforms("patches", steps, "{}")].concat();
