@@ -54,7 +54,8 @@ impl<'a> ResourceList<'a> {
                 return Err(wrong.at(self.parsed.locate(&[key.into()])).into());
             }
         }
-        Ok(patch_objects(pipeline, &self.parsed, &self.document, record)?.unwrap_or_else(|| self.document.clone()))
+        Ok(patch_objects(&|resource| pipeline.run(resource), &self.parsed, &self.document, record)?
+            .unwrap_or_else(|| self.document.clone()))
     }
 
     /// The text of the list, `patched` or else as it came, with `results` after those of earlier functions.

@@ -52,12 +52,24 @@ pub fn patch<'a>(
     inputs: &'a [Input],
     record: &(dyn Fn(&Outcome, Location) + Sync),
 ) -> Result<Vec<Cow<'a, str>>, Error> {
+    patch_with(&|resource| pipeline.run(resource), inputs, record)
+}
+
+/// What becomes of one object.
+pub type Run<'a> = dyn Fn(&Resource) -> Result<Outcome, Box<StepFailure>> + Sync + 'a;
+
+/// As [`patch`], for a caller that has more to do for each object than to run a pipeline.
+pub fn patch_with<'a>(
+    run: &Run<'_>,
+    inputs: &'a [Input],
+    record: &(dyn Fn(&Outcome, Location) + Sync),
+) -> Result<Vec<Cow<'a, str>>, Error> {
     let mut pieces: Vec<Cow<'a, str>> = Vec::new();
     for Input { name, text } in inputs {
         // A byte order mark means something only at the start of a stream.
         let text = if pieces.is_empty() { text } else { text.trim_start_matches('\u{feff}') };
         let chunks = stream::split(name, text);
-        let patched: Vec<_> = chunks.par_iter().map(|chunk| patch_chunk(pipeline, chunk, record)).collect();
+        let patched: Vec<_> = chunks.par_iter().map(|chunk| patch_chunk(run, chunk, record)).collect();
         if let Some(last) = pieces.iter().rfind(|piece| !piece.is_empty()) {
             let newline = if last.ends_with('\n') { "" } else { "\n" };
             pieces.push(format!("{newline}{}", if text.starts_with("---") { "" } else { "---\n" }).into());
@@ -75,13 +87,13 @@ fn all_of<T>(results: Vec<Result<T, Error>>) -> Result<Vec<T>, Error> {
 }
 
 fn patch_chunk<'a>(
-    pipeline: &Pipeline,
+    run: &Run<'_>,
     chunk: &Chunk<'a>,
     record: &(dyn Fn(&Outcome, Location) + Sync),
 ) -> Result<Cow<'a, str>, Error> {
     let parsed = chunk.parse()?;
     let Some(document) = parsed.value() else { return Ok(chunk.text().into()) };
-    match patch_objects(pipeline, &parsed, document, record)? {
+    match patch_objects(run, &parsed, document, record)? {
         Some(edited) => Ok(parsed.rewrite(&edited)?),
         None => Ok("".into()),
     }
@@ -89,19 +101,19 @@ fn patch_chunk<'a>(
 
 /// `document` after the steps, unless it is an object that they leave out.
 fn patch_objects(
-    pipeline: &Pipeline,
+    run: &Run<'_>,
     parsed: &Parsed,
     document: &Value,
     record: &(dyn Fn(&Outcome, Location) + Sync),
 ) -> Result<Option<Value>, Error> {
     let found = objects::find(document).map_err(|(path, diagnostic)| diagnostic.at(parsed.locate(&path)))?;
-    let run = |(path, resource): &(Path, Resource)| {
+    let fate = |(path, resource): &(Path, Resource)| {
         let shown = Resource { props: bookkeeping::hide(&resource.props), ..resource.clone() };
-        let outcome = pipeline.run(&shown).map_err(|failure| Error::Step(failure, parsed.locate(path)))?;
+        let outcome = run(&shown).map_err(|failure| Error::Step(failure, parsed.locate(path)))?;
         record(&outcome, parsed.locate(path));
         Ok((outcome.is_omitted(), outcome.props.map(|props| bookkeeping::restore(&resource.props, props))))
     };
-    let fates = all_of(found.par_iter().map(run).collect())?;
+    let fates = all_of(found.par_iter().map(fate).collect())?;
     let mut edited = document.clone();
     // Backwards, so that leaving an item out moves none that is still to come.
     for ((path, _), (is_omitted, props)) in found.iter().zip(fates).rev() {

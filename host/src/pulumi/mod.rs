@@ -6,6 +6,7 @@ mod install;
 pub mod language;
 mod plugin;
 pub mod policy;
+mod post_render;
 pub mod provider;
 mod renderer;
 pub mod state;
@@ -13,4 +14,5 @@ mod transform;
 mod wire;
 
 pub use install::{LANGUAGE_PLUGIN, RESOURCE_PLUGIN, install};
+pub use post_render::{POST_RENDERER_PREFIX, relay};
 pub use transform::WAY_IN;
