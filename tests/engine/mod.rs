@@ -2,6 +2,7 @@
 
 mod component;
 mod failures;
+mod helm_release;
 mod ingress;
 mod language;
 mod languages;

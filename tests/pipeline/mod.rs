@@ -1,6 +1,7 @@
 //! Real packs, through the pipeline. The `puppet` pack does whatever a test's script says.
 
 mod guarantees;
+mod helm_release;
 mod limits;
 mod properties;
 mod steps;

@@ -2,7 +2,8 @@
 
 use super::PackFile;
 
-const BUILT_IN: [(&str, &[u8]); 3] = [
+const BUILT_IN: [(&str, &[u8]); 4] = [
+    ("helm-release", include_bytes!("../../packs/helm-release.wasm")),
     ("images", include_bytes!("../../packs/images.wasm")),
     ("patch-force", include_bytes!("../../packs/patch-force.wasm")),
     ("set", include_bytes!("../../packs/set.wasm")),

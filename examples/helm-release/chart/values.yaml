@@ -1,0 +1,5 @@
+replicas: 1
+debug: verbose
+annotations: {}
+zones: []
+database: {host: localhost, password: ""}
