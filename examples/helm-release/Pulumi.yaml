@@ -27,7 +27,6 @@ resources:
             set:
               - {name: replicas, value: 3}
               - {name: 'annotations.eks\.amazonaws\.com/role-arn', value: "arn:aws:iam::000000000000:role/${role.id}"}
-              - {name: debug, value: "null"}
             set_list:
               - {name: zones, value: [east, west]}
             set_sensitive:

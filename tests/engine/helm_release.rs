@@ -15,6 +15,7 @@ fn terraforms_arguments_install_a_release() {
 
     let get = |kind| Cluster::shared().get(kind, "default", "shop").unwrap();
     let settings = get("configmap");
+    assert_eq!(settings["data"], json!({"replicas": "3", "host": "db.example.com", "zones": "east west"}));
     let role = &settings["metadata"]["annotations"]["eks.amazonaws.com/role-arn"];
     assert_eq!(role, "arn:aws:iam::000000000000:role/default/shop-role");
     assert_eq!(get("secret")["data"]["password"], "b3BlbixzZXNhbWU=");
@@ -23,5 +24,4 @@ fn terraforms_arguments_install_a_release() {
     assert!(!state.contains("sesame") && !state.contains("b3BlbixzZXNhbWU="));
     assert_eq!(stack.resource("Release::shop")["inputs"]["skipAwait"], true);
     stack.pulumi(&["preview", "--expect-no-changes"]).unwrap().succeeds();
-    assert_eq!(settings["data"], json!({"replicas": "3", "host": "db.example.com", "zones": "east west"}));
 }

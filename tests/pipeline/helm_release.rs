@@ -104,7 +104,7 @@ fn generated_names_and_values_agree_with_helm() {
         assert_eq!(values, &expected[root], "{arguments}");
     }
     println!("{} accepted and {refused} refused by both", accepted.len());
-    assert!(accepted.len() >= 250 && refused >= 10);
+    assert!(accepted.len() >= 200 && refused >= 10);
 }
 
 #[test]

@@ -1,5 +1,4 @@
 replicas: 1
-debug: verbose
 annotations: {}
 zones: []
 database: {host: localhost, password: ""}

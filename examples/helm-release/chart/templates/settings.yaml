@@ -7,9 +7,6 @@ data:
   replicas: {{ quote .Values.replicas }}
   host: {{ quote .Values.database.host }}
   zones: {{ join " " .Values.zones | quote }}
-  {{- with .Values.debug }}
-  debug: {{ quote . }}
-  {{- end }}
 ---
 apiVersion: v1
 kind: Secret

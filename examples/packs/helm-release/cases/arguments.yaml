@@ -55,14 +55,26 @@ expect:
   props: {postrender: ./render, skipAwait: true, namespace: default, timeout: 300, renderSubchartNotes: true}
 ---
 name: a block's arguments are never joined to the command
-with: {postrender: [{binary_path: ./render, args: [--fast]}]}
+with: {wait: false, postrender: [{binary_path: ./render, args: [--fast]}]}
 resource: {type: "kubernetes:helm.sh/v3:Release"}
-expect: {error: "`postrender.args` cannot be passed"}
+expect:
+  props:
+    postrender: {command: ./render, args: [--fast]}
+    skipAwait: true
+    namespace: default
+    timeout: 300
+    renderSubchartNotes: true
 ---
 name: an attribute's arguments are never joined to the command
-with: {postrender: {binary_path: ./render, args: [--fast]}}
+with: {wait: false, postrender: {binary_path: ./render, args: [--fast]}}
 resource: {type: "kubernetes:helm.sh/v3:Release"}
-expect: {error: "`postrender.args` cannot be passed"}
+expect:
+  props:
+    postrender: {command: ./render, args: [--fast]}
+    skipAwait: true
+    namespace: default
+    timeout: 300
+    renderSubchartNotes: true
 ---
 name: what a Release cannot do is refused by name
 with: {pass_credentials: true}

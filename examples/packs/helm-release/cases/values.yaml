@@ -30,6 +30,7 @@ with:
     - {name: list, value: [a, b]}
 resource: {type: "kubernetes:helm.sh/v3:Release"}
 expect:
+  notes: [{path: values.gone}]
   props:
     namespace: default
     timeout: 300
@@ -69,9 +70,9 @@ expect:
       at: {own: kept, a: first, b: second, c: set, d: [list], e: {fn::secret: sensitive}}
       ports: [80, 8443]
 ---
-name: only the leaves that come from secrets are secret
+name: only secret leaves are secret, and the map to which a secret text adds a key
 with:
-  values: ["db: {host: h}", {fn::secret: "db: {token: t}"}]
+  values: ["{db: {host: h}, auth: {user: u}}", {fn::secret: "auth: {token: t}"}]
   set: [{name: db.user, value: app}]
   set_list: [{name: keys, value: [open, {fn::secret: shut}]}]
   set_sensitive:
@@ -90,10 +91,10 @@ expect:
       db:
         host: h
         user: app
-        token: {fn::secret: t}
         password: {fn::secret: "p,w=d"}
         pin: {fn::secret: 1234}
         code: {fn::secret: "1234"}
+      auth: {fn::secret: {user: u, token: t}}
       keys: [open, {fn::secret: shut}]
 ---
 name: only the leaves that come from unknowns are unknown

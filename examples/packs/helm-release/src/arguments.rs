@@ -80,7 +80,7 @@ impl JsonSchema for Arguments {
         let set = block(json!({"name": name, "value": scalar, "type": kind}), &["name"]);
         let set_list = block(json!({"name": name, "value": {"type": "array", "items": scalar}}), &["name", "value"]);
 
-        let command = block(json!({"binary_path": name, "args": list(scalar)}), &["binary_path"]);
+        let command = block(json!({"binary_path": name, "args": list(json!({"type": "string"}))}), &["binary_path"]);
         let mut postrender = command.clone();
         postrender["type"] = json!(["object", "array", "null"]);
         postrender["items"] = command;

@@ -7,6 +7,8 @@ mod values;
 mod write;
 mod yaml;
 
+use std::collections::BTreeMap;
+
 use inlay_sdk::{Kind, Output, Outputs, Resource, Result, Transform, Value, bail};
 
 use crate::arguments::{Arguments, COPIED, REFUSED};
@@ -18,12 +20,12 @@ fn transform(release: &Resource, arguments: &Arguments) -> Result<Outputs> {
     refuse_unsupported(arguments)?;
     let mut outputs = copy(arguments);
     outputs = repository(outputs, release, arguments)?;
-    outputs = postrender(outputs, arguments)?;
+    outputs = postrender(outputs, arguments);
 
     let mut public = Gatherer::new(Secrets::Skip);
     let values = public.gather(arguments)?;
     if public.met_a_secret() || !values.is_empty_map() {
-        // Without this the provider drops nulls and empty lists, which Helm gives a meaning.
+        // Without this the provider closes up the nulls in lists, and makes empty lists nil.
         outputs = outputs.set_default("allowNullValues", true).set_default("values", serde_json::Map::new());
         outputs = write::merge(outputs, release, &values, None);
     }
@@ -88,21 +90,21 @@ fn repository(outputs: Outputs, release: &Resource, arguments: &Arguments) -> Re
     Ok(outputs.set("chart", Output::concat([address.trim_end_matches('/').into(), "/".into(), chart.read()?])))
 }
 
-fn postrender(outputs: Outputs, arguments: &Arguments) -> Result<Outputs> {
-    let Some(given) = arguments.get("postrender") else { return Ok(outputs) };
+fn postrender(outputs: Outputs, arguments: &Arguments) -> Outputs {
+    let Some(given) = arguments.get("postrender") else { return outputs };
     // Version 2 of the provider has a list of at most one block, and version 3 an object.
     let block: Value = if given.kind() == Kind::Sequence { given.at("[0]") } else { given.clone() };
     if block.kind() == Kind::Absent {
-        return Ok(outputs);
+        return outputs;
     }
-    let args = block.get("args");
-    if !matches!(args.kind(), Kind::Absent | Kind::Null | Kind::Unknown) && args.json() != serde_json::json!([]) {
-        bail!(
-            "a Release runs its post-renderer without arguments, so `postrender.args` cannot be passed: \
-             put the whole command in a script, and name that in `binary_path`"
-        );
+    let (command, args) = (block.get("binary_path"), block.get("args"));
+    match args.kind() {
+        Kind::Unknown => outputs.set("postrender", args),
+        Kind::Absent | Kind::Null => outputs.set("postrender", command),
+        _ if args.json() == serde_json::json!([]) => outputs.set("postrender", command),
+        // A Release runs one executable without arguments. The host turns this map into one.
+        _ => outputs.set("postrender", BTreeMap::from([("command", command), ("args", args)])),
     }
-    Ok(outputs.set("postrender", block.get("binary_path")))
 }
 
 inlay_sdk::pack!(

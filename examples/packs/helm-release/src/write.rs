@@ -41,7 +41,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Makes the sensitive leaves secret, and points out integers that a template may print differently.
+    /// Makes the sensitive leaves secret, and points out what will not reach the templates as it would from Terraform.
     fn mark(&self, outputs: Outputs, path: &Path, node: &Node) -> Outputs {
         match node {
             Node::Sensitive(leaf) => self.mark(outputs.make_secret(path), path, leaf),
@@ -51,7 +51,12 @@ impl Writer<'_> {
             Node::List(items) => items
                 .iter()
                 .enumerate()
+                .filter(|(_, item)| **item != Node::NULL)
                 .fold(outputs, |outputs, (index, item)| self.mark(outputs, &item_path(path, index), item)),
+            Node::Scalar(serde_json::Value::Null) => {
+                self.release.note(path, "a null in a Release's `values` does not unset the chart's default");
+                outputs
+            }
             Node::Integer(integer) if integer.unsigned_abs() >= PRINTS_WITH_EXPONENT => {
                 let advice =
                     "Pulumi has no integers, so a template may print this with an exponent; try `type: string`";

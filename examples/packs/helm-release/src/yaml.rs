@@ -11,11 +11,13 @@ use crate::tree::Node;
 
 /// The map in the first document of `text`.
 pub fn read(text: &str) -> Result<Node> {
-    // The parser needs a block scalar's last line to end.
+    // The parser is given whole lines only. A block scalar must not keep a line break that was added for that.
+    let unended = text.rsplit('\n').next().is_some_and(|last| !last.trim().is_empty());
+    let added_break = unended.then(|| text.lines().count() as u64);
     let text = if text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") };
     let mut parser = Parser::new();
     parser.set_input(text.as_bytes());
-    match (Reader { parser, anchors: BTreeMap::new() }).node()? {
+    match (Reader { parser, added_break, anchors: BTreeMap::new() }).node()? {
         None | Some(Node::Scalar(Json::Null)) => Ok(Node::empty_map()),
         Some(map @ Node::Map(_)) => Ok(map),
         Some(_) => bail!("the YAML is not a map"),
@@ -24,6 +26,8 @@ pub fn read(text: &str) -> Result<Node> {
 
 struct Reader<'a> {
     parser: Parser<&'a [u8]>,
+    /// The line that starts after the added line break, if there is one.
+    added_break: Option<u64>,
     anchors: BTreeMap<String, Node>,
 }
 
@@ -40,7 +44,12 @@ impl Reader<'_> {
                 Some(node) => (None, node.clone()),
                 None => bail!("the alias on line {} has no anchor before it", event.start_mark.line + 1),
             },
-            EventData::Scalar { anchor, tag, value, style, .. } => (anchor, scalar(value, tag.as_deref(), style)?),
+            EventData::Scalar { anchor, tag, mut value, style, .. } => {
+                if self.added_break == Some(event.end_mark.line) && value.ends_with('\n') {
+                    value.pop();
+                }
+                (anchor, scalar(value, tag.as_deref(), style)?)
+            }
             EventData::SequenceStart { anchor, .. } => {
                 (anchor, Node::List(std::iter::from_fn(|| self.node().transpose()).collect::<Result<_>>()?))
             }
