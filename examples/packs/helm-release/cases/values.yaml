@@ -94,7 +94,7 @@ expect:
         password: {fn::secret: "p,w=d"}
         pin: {fn::secret: 1234}
         code: {fn::secret: "1234"}
-      auth: {fn::secret: {user: u, token: t}}
+      auth: {fn::secret: {user: u, token: {fn::secret: t}}}
       keys: [open, {fn::secret: shut}]
 ---
 name: only the leaves that come from unknowns are unknown
