@@ -98,7 +98,7 @@ fn every_input_may_be_an_unknown_or_secret_output() {
       {uses: set, with: {props: {fn::select: [0, [{data.whole: 'yes'}, {a: '${first.id}'}]]}}},
       {uses: {fn::select: [0, [patch-force, '${first.id}']]}}]";
     let map = config_map("map", "{}", "{dependsOn: ['${patches}']}")
-        .replace("name: map", "name: map, labels: {owner: default/first}");
+        .replace("name: map", "name: map, labels: {owner: first}");
     let stack = plain(&(config_map("first", "{}", "{}") + &transforms("patches", steps, "{}") + &map));
     let data = previewed(&stack).into_iter().find(|(urn, _)| urn.ends_with("::map")).unwrap().1["data"].clone();
     let unknown = inlay::call::UNKNOWN_SENTINELS[0];
@@ -107,7 +107,7 @@ fn every_input_may_be_an_unknown_or_secret_output() {
     super::offline::assert_agrees(&stack);
 
     let stored = stack.resource("::map");
-    assert_eq!([&stored["inputs"]["data"]["later"], &stored["inputs"]["data"]["owned"]], ["id default/first", "yes"]);
+    assert_eq!([&stored["inputs"]["data"]["later"], &stored["inputs"]["data"]["owned"]], ["id first", "yes"]);
     assert_eq!(stored["inputs"]["data"]["whole"], "yes");
     assert!(
         stored["inputs"].to_string().contains("patchForce") && !stack.export().unwrap().to_string().contains("hunter2")

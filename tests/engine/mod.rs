@@ -3,6 +3,7 @@
 mod chart_outputs;
 mod component;
 mod failures;
+mod helm_release;
 mod ingress;
 mod language;
 mod languages;

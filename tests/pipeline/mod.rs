@@ -1,6 +1,7 @@
 //! Real packs, through the pipeline. The `puppet` pack does whatever a test's script says.
 
 mod guarantees;
+mod helm_release;
 mod host_costs;
 mod limits;
 mod oracles;

@@ -3,6 +3,7 @@
 use super::PackFile;
 
 const BUILT_IN: &[(&str, &[u8])] = &[
+    ("helm-release", include_bytes!("../../packs/helm-release.wasm")),
     ("images", include_bytes!("../../packs/images.wasm")),
     ("omit", include_bytes!("../../packs/omit.wasm")),
     ("patch-force", include_bytes!("../../packs/patch-force.wasm")),

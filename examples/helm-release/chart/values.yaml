@@ -1,0 +1,4 @@
+replicas: 1
+annotations: {}
+zones: []
+database: {host: localhost, password: ""}
