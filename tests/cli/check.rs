@@ -41,3 +41,10 @@ fn a_cut_off_export_is_an_error() {
     stack.write("state.json", "{\"version\": 3,\n \"deployment\": {\"resources\": [{\"inputs\": \"hunter2").unwrap();
     assert_eq!(stack.inlay(&["check", "state.json"]).says("state.json:2:").never_says("hunter2").code, 2);
 }
+
+#[test]
+fn an_empty_input_does_not_pass() {
+    let stack = pods();
+    stack.write("state.json", "\n").unwrap();
+    assert_eq!(stack.inlay(&["check", "state.json"]).says("the input is empty").code, 2);
+}

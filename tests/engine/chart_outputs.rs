@@ -3,7 +3,7 @@
 use inlay::call::UNKNOWN_SENTINELS;
 use serde_json::{Value as Json, json};
 
-use super::component::previewed;
+use super::component::{previewed, transforms};
 use super::{chart, config_map, project};
 use crate::support::cluster::Cluster;
 use crate::support::folder;
@@ -105,4 +105,19 @@ fn without_the_step_a_chart_gets_a_hint() {
         stack.edit("Pulumi.yaml", "namespace: default", &format!("values: {{workerProcesses: {value}}}"));
         stack.preview().succeeds().says("`uses: chart-outputs`");
     }
+}
+
+#[test]
+fn it_works_in_a_transforms_resource_and_beside_omit() {
+    let patches = transforms("patches", "[{uses: chart-outputs}, {uses: omit, match: {kind: Service}}]", "{}");
+    let web = chart("web").replace("options: {", "options: {dependsOn: ['${patches}'], ");
+    let stack = project("", &(config_map("first", "{}", "{}") + &patches + &web));
+    stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
+    let values = "namespace: default, values: {workerProcesses: {fn::secret: 'hunter2 ${first.id}'}}";
+    stack.edit("Pulumi.yaml", "namespace: default", values);
+    let children: Vec<_> = previewed(&stack).into_iter().map(|(urn, _)| urn).filter(|urn| urn.contains('$')).collect();
+    assert!(children.len() == 3 && !children.iter().any(|urn| urn.contains(":Service::")), "{children:?}");
+    stack.up().succeeds().never_says("warning: inlay");
+    assert!(!stack.export().unwrap().to_string().contains("hunter2"));
+    assert!(stack.resource("ConfigMap::web:default/web").to_string().contains("hunter2 first"));
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::manifests::{Gathered, Sources};
 use super::{Status, output, sarif};
 use crate::call::Deployment;
+use crate::diagnostic::Diagnostic;
 use crate::manifest;
 use crate::pipeline::{Level, Pipeline, Reporter, Severity, StepSource, WayIn};
 use crate::pulumi::policy::{self, PolicyFile};
@@ -37,6 +38,11 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
     let way_in = WayIn { default_level, options: Ok(()), omit: Ok(()), secrecy: Ok(()) };
     let pipeline = Pipeline::load(&steps, way_in, Deployment { preview: true, ..Deployment::default() })?;
     let inputs = arguments.sources.inputs()?;
+    // A failed `pulumi stack export` or `helm template` leaves nothing, and nothing must not pass.
+    if inputs.iter().all(|input| input.text.trim_start_matches('\u{feff}').trim().is_empty()) {
+        let empty = Diagnostic::new("there is nothing to check: the input is empty");
+        return Err(empty.hint("did the command that writes it fail?").into());
+    }
 
     let mut reporter = Reporter::new(pipeline.steps(), Path::new(""));
     if arguments.json || arguments.sarif {
