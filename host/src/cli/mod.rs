@@ -12,6 +12,7 @@ mod output;
 mod preview;
 mod sarif;
 mod test;
+mod threads;
 mod tree;
 
 use std::path::Path;
@@ -20,10 +21,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use rustix::fs::FileType;
 
+use self::threads::serve;
 use crate::pulumi;
-
-/// Threads that run packs or walk deeply nested values need more than the default.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Runs Pulumi transforms and policies that are compiled to WebAssembly.
 #[derive(Parser)]
@@ -67,8 +66,7 @@ enum Status {
 
 /// Does what the name under which the binary was started, and its arguments, ask for.
 pub fn main() -> ExitCode {
-    // This fails only if the pool exists already.
-    let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    threads::start_pool();
     let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
     let program = arguments.next().unwrap_or_default();
     let ended = match Path::new(&program).file_name().and_then(|name| name.to_str()) {
@@ -93,14 +91,6 @@ pub fn main() -> ExitCode {
         Status::BadInput
     });
     ExitCode::from(status as u8)
-}
-
-fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Status> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
-    let ended = runtime.block_on(plugin);
-    // A pack that is still running must not keep the process alive.
-    runtime.shutdown_timeout(std::time::Duration::from_millis(100));
-    ended.map(|()| Status::Done)
 }
 
 /// Helm 3 and kustomize start an executable with no arguments and pipe objects to it, which means `apply`.
