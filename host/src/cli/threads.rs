@@ -1,17 +1,22 @@
 //! The process's threads: a pool that runs packs, and for a plugin a runtime that answers the engine.
 
 use super::Status;
+use crate::pack::calls_at_once;
 
 /// Threads that run packs or walk deeply nested values need more than the default.
 const STACK_BYTES: usize = 8 << 20;
 
 pub(super) fn start_pool() {
     // This fails only if the pool exists already.
-    let _ = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(calls_at_once()).stack_size(STACK_BYTES).build_global();
 }
 
 pub(super) fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Status> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(calls_at_once())
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build()?;
     let ended = runtime.block_on(plugin);
     // A pack that is still running must not keep the process alive.
     runtime.shutdown_timeout(std::time::Duration::from_millis(100));

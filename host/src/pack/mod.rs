@@ -19,7 +19,7 @@ use wasmtime::component::Component;
 pub use self::builtin::{built_in, built_in_names};
 pub use self::failure::{Failed, Failure};
 use self::guest::{Guest, Linked};
-pub use self::sandbox::{Cancellation, Limits};
+pub use self::sandbox::{Cancellation, Limits, calls_at_once};
 use crate::call::{Call, Description, Effects};
 use crate::diagnostic::Diagnostic;
 use crate::value::Value;

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use rustix::process::{Resource, getrlimit};
 use rustix::time::{ClockId, clock_gettime};
 use wasmtime::{Config, Engine, ResourceLimiter, UpdateDeadline};
 
@@ -20,6 +21,8 @@ pub(super) const MAX_HELD_BYTES: usize = 64 << 20;
 /// The most that one host call or one result may copy out of a pack, in bytes.
 pub(super) const MAX_COPY_BYTES: usize = 128 << 20;
 const STACK_BYTES: usize = 1 << 20;
+/// Under `ulimit -v`, the address space that one more thread and its call are taken to need.
+const ADDRESS_SPACE_PER_CALL: u64 = 512 << 20;
 /// How often a running pack is checked against its time limit.
 const TICK: Duration = Duration::from_millis(20);
 /// The ticks so far, by which host calls know when to read the clock.
@@ -56,6 +59,16 @@ impl Cancellation {
     }
 }
 
+/// How many calls may run at once: one for each core, as far as `ulimit -v` leaves room.
+pub fn calls_at_once() -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    address_space_limit().map_or(cores, |bytes| ((bytes / ADDRESS_SPACE_PER_CALL) as usize).clamp(1, cores))
+}
+
+fn address_space_limit() -> Option<u64> {
+    getrlimit(Resource::As).current
+}
+
 /// The process's one engine.
 pub(super) fn engine() -> anyhow::Result<&'static Engine> {
     static ENGINE: OnceLock<anyhow::Result<Engine>> = OnceLock::new();
@@ -67,6 +80,10 @@ fn start_engine() -> anyhow::Result<Engine> {
     config.epoch_interruption(true).max_wasm_stack(STACK_BYTES).wasm_backtrace_max_frames(None);
     // The same pack gives the same bits on every machine.
     config.cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
+    // Without 4 GiB of addresses for each memory, a pack's code checks its own bounds, which is a little slower.
+    if address_space_limit().is_some() {
+        config.memory_reservation(0).memory_reservation_for_growth(32 << 20).memory_guard_size(64 << 10);
+    }
     let engine = Engine::new(&config)?;
     let ticking = engine.clone();
     std::thread::Builder::new().name("epoch".into()).stack_size(64 << 10).spawn(move || {
