@@ -22,8 +22,8 @@ mod trial;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use components::Components;
 pub use components::TRANSFORMS_TYPE;
-use components::{Components, Stage};
 pub use interpolation::{NoScope, Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
 pub use reach::{not_previewed, out_of_reach, shortfalls};
@@ -122,17 +122,19 @@ impl Pipeline {
         let shown = hide_secret_data(original);
         let mut resource = Resource { props: shown.clone(), ..original.clone() };
         let mut steps: Vec<StepOutcome> = Vec::with_capacity(self.steps.len());
-        let own = Stage { component: String::new(), steps: self.steps.clone(), ancestors: Some(usize::MAX) };
         let of_components = self.components().stages(original);
-        for stage in [own].into_iter().chain(of_components) {
-            resource.ancestors = original.ancestors.iter().take(stage.ancestors.unwrap_or(0)).cloned().collect();
-            for step in &stage.steps {
-                let outcome = match stage.ancestors {
-                    None => Ok(StepOutcome::new(step, Fate::OutOfScope(stage.component.clone()))),
-                    _ if steps.iter().any(|done| done.omits) => Ok(StepOutcome::new(step, Fate::AlreadyOmitted)),
-                    _ => step.run(self, &mut resource),
+        let stages = of_components.iter().map(|stage| (&stage.steps, stage.ancestors.ok_or(&stage.component)));
+        let mut is_omitted = false;
+        for (stage, ancestors) in [(&self.steps, Ok(original.ancestors.len()))].into_iter().chain(stages) {
+            resource.ancestors = original.ancestors.iter().take(ancestors.unwrap_or(0)).cloned().collect();
+            for step in stage {
+                let outcome = match ancestors {
+                    Err(component) => StepOutcome::new(step, Fate::OutOfScope(component.clone())),
+                    Ok(_) if is_omitted => StepOutcome::new(step, Fate::AlreadyOmitted),
+                    Ok(_) => step.run(self, &mut resource).inspect_err(|_| self.cancel())?,
                 };
-                steps.push(outcome.inspect_err(|_| self.cancel())?);
+                is_omitted |= outcome.omits;
+                steps.push(outcome);
             }
         }
         resource.ancestors.clone_from(&original.ancestors);

@@ -83,13 +83,14 @@ impl Step {
             }
             Err(Failed { failure, logs }) => return Err(fail(Cause::Pack(failure), logs)),
         };
+        let mut changes = changes_between(resource, &proposal.resource);
         if self.level == Level::Remediate {
-            check_effects(&pipeline.way_in, resource, &proposal).map_err(|cause| fail(cause, Vec::new()))?;
+            check_effects(&pipeline.way_in, &changes, proposal.omit).map_err(|cause| fail(cause, Vec::new()))?;
         }
         if outcome.fate != Fate::Ran {
             hedge(&mut proposal, resource, &mut outcome);
+            changes = changes_between(resource, &proposal.resource);
         }
-        let changes = changes(resource, &proposal.resource);
         let mut findings = proposal.findings;
         if self.level != Level::Remediate {
             findings.extend(would_be(&changes, &outcome.remarks, proposal.omit));
@@ -213,25 +214,24 @@ fn hedge(proposal: &mut Proposal, resource: &Resource, outcome: &mut StepOutcome
     proposal.findings.iter_mut().for_each(|finding| finding.decided = false);
 }
 
-fn changes(before: &Resource, after: &Resource) -> Vec<(Section, Change)> {
+fn changes_between(before: &Resource, after: &Resource) -> Vec<(Section, Change)> {
     let props = diff(&before.props, &after.props).into_iter().map(|change| (Section::Props, change));
     props.chain(diff(&before.options, &after.options).into_iter().map(|change| (Section::Options, change))).collect()
 }
 
 /// An effect that the way in cannot carry out is an error, never a silent no-op.
-fn check_effects(way_in: &WayIn, before: &Resource, proposal: &Proposal) -> Result<(), Cause> {
-    let after = &proposal.resource;
-    let only_hides = |change: &Change| {
+fn check_effects(way_in: &WayIn, changes: &[(Section, Change)], omit: bool) -> Result<(), Cause> {
+    let only_hides = |(_, change): &(Section, Change)| {
         let pair = change.before.as_ref().zip(change.after.as_ref());
         pair.is_some_and(|(old, new)| new.is_secret() && !old.is_secret() && old.equals(new) == Truth::Yes)
     };
     let unsupported = |effect, alternative| Err(Cause::Unsupported { effect, alternative });
     match *way_in {
-        WayIn { omit: Err(alternative), .. } if proposal.omit => unsupported("leaves the resource out", alternative),
-        WayIn { options: Err(alternative), .. } if after.options != before.options => {
+        WayIn { omit: Err(alternative), .. } if omit => unsupported("leaves the resource out", alternative),
+        WayIn { options: Err(alternative), .. } if changes.iter().any(|(section, _)| *section == Section::Options) => {
             unsupported("changes an option", alternative)
         }
-        WayIn { secrecy: Err(alternative), .. } if diff(&before.props, &after.props).iter().any(only_hides) => {
+        WayIn { secrecy: Err(alternative), .. } if changes.iter().any(only_hides) => {
             unsupported("makes a value secret", alternative)
         }
         _ => Ok(()),

@@ -4,6 +4,7 @@ mod charts;
 mod engine;
 mod install;
 pub mod language;
+mod lineage;
 mod plugin;
 pub mod policy;
 mod post_render;
@@ -11,7 +12,8 @@ pub mod provider;
 mod renderer;
 pub mod state;
 mod transform;
-mod wire;
+#[doc(hidden)]
+pub mod wire;
 
 pub use install::{LANGUAGE_PLUGIN, RESOURCE_PLUGIN, install};
 pub use post_render::{POST_RENDERER_PREFIX, relay};

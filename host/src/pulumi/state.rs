@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::lineage::Lineage;
 use super::wire::properties::unwrap;
 use crate::call::{Ancestor, Class, Resource, SIGNATURE_KEY, STACK_TYPE, UNKNOWN_SENTINELS};
 use crate::diagnostic::{Diagnostic, Location};
@@ -54,7 +55,8 @@ pub fn resources_in(name: &str, text: &str) -> Result<Option<Vec<(Resource, Loca
     })?;
     let field = |stored: &Json, key: &str| stored[key].as_str().unwrap_or_default().to_owned();
     let stored = &export.deployment.resources;
-    let parents: HashMap<String, String> = stored.iter().map(|it| (field(it, "urn"), field(it, "parent"))).collect();
+    let mut lineage = Lineage::default();
+    stored.iter().for_each(|it| _ = lineage.add(&field(it, "urn"), &field(it, "parent")));
     let lines = text.lines().enumerate().filter_map(|(index, line)| {
         let urn = line.trim().strip_prefix("\"urn\": ")?.trim_end_matches(',');
         Some((serde_json::from_str::<String>(urn).ok()?, index + 1))
@@ -68,8 +70,7 @@ pub fn resources_in(name: &str, text: &str) -> Result<Option<Vec<(Resource, Loca
         let own_name = Ancestor::of_urn(&urn).map(|own| own.name).unwrap_or_default();
         let mut resource =
             Resource::new(field(stored, "type"), own_name, decode(stored.get("inputs").unwrap_or(&json!({}))));
-        let above = std::iter::successors(Some(&parent), |urn| parents.get(*urn)).take(parents.len());
-        resource.ancestors = above.map_while(|urn| Ancestor::of_urn(urn)).collect();
+        resource.ancestors = lineage.ancestors(&parent);
         let options = OPTIONS.iter().filter_map(|(option, key)| Some(((*option).to_owned(), decode(stored.get(key)?))));
         resource.options = options.collect::<Map>().into();
         if stored["custom"] != true {

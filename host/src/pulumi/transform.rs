@@ -1,6 +1,6 @@
 //! The stack transform: the engine calls it for each resource, and it runs the pipeline.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
@@ -10,6 +10,7 @@ use tonic::{Request, Response, Status};
 
 use super::charts::Charts;
 use super::engine::{self, Log, without_directives};
+use super::lineage::Lineage;
 use super::plugin;
 use super::post_render::PostRenderers;
 use super::wire::proto::callbacks_server::{Callbacks, CallbacksServer};
@@ -17,7 +18,7 @@ use super::wire::proto::{
     Callback, CallbackInvokeRequest, CallbackInvokeResponse, TransformRequest, TransformResponse,
 };
 use super::wire::{MAX_MESSAGE_BYTES, options, properties};
-use crate::call::{Ancestor, Class, Resource, STACK_TYPE};
+use crate::call::{Class, Resource, STACK_TYPE};
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{Fate, Level, Line, Outcome, Pipeline, Reporter, Severity, WayIn, out_of_reach, shortfalls};
 use crate::terminal::printable;
@@ -57,8 +58,7 @@ pub struct StackTransform {
 #[derive(Default)]
 struct State {
     reporter: Reporter,
-    /// Each resource's parent, by URN. A request names no ancestor above the parent.
-    parents: HashMap<String, String>,
+    lineage: Lineage,
     /// The first reason for which a callback failed.
     failure: Option<String>,
     concluded: bool,
@@ -204,11 +204,10 @@ impl StackTransform {
         let ancestors = {
             let mut state = self.state();
             // A packaged component comes by a second time, when it registers itself without inputs.
-            if state.parents.insert(urn.clone(), parent.clone()).is_some() && !custom {
+            if !state.lineage.add(&urn, parent) && !custom {
                 return Ok(None);
             }
-            let above = std::iter::successors(Some(parent), |urn| state.parents.get(*urn));
-            above.map_while(|urn| Ancestor::of_urn(urn)).collect()
+            state.lineage.ancestors(parent)
         };
         let unreadable = |error| anyhow::anyhow!("cannot read `{name}`: {error}");
         let props = properties::decode(&request.properties).map_err(|error| unreadable(error.to_string()))?;

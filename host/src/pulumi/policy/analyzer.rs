@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{PolicyFile, WAY_IN, kept};
-use crate::call::{Ancestor, Class, Deployment, Resource, Section};
+use super::{WAY_IN, kept};
+use crate::call::{Class, Resource, Section};
 use crate::chart::RELEASE;
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{
     Level, Line, Outcome, Pipeline, Reporter, Severity, Step, StepFailure, StepOutcome, out_of_reach,
 };
+use crate::pulumi::lineage::Lineage;
 use crate::terminal::printable;
 use crate::value::{Change, Value};
 
@@ -27,7 +28,7 @@ pub(super) struct Analyzer {
 #[derive(Default)]
 struct State {
     reporter: Reporter,
-    parents: HashMap<String, String>,
+    lineage: Lineage,
     /// By URN and then by step, the remediations that are meant to stand.
     remediated: HashMap<String, BTreeMap<usize, Vec<(Section, Change)>>>,
     /// By step, why its pack failed first.
@@ -50,13 +51,13 @@ pub(super) struct Override {
 }
 
 impl Analyzer {
-    pub(super) fn load(
-        file: &PolicyFile,
-        deployment: &Deployment,
+    /// The steps as they are `written`, with what the run's configuration says of them.
+    pub(super) fn new(
+        written: &Pipeline,
         overrides: &BTreeMap<String, Override>,
         run_id: String,
     ) -> Result<Self, Diagnostic> {
-        let written = Pipeline::load(&file.steps, WAY_IN, deployment.clone())?;
+        let deployment = written.deployment();
         if written.steps().iter().any(|step| step.carries_outputs()) {
             let blind = Diagnostic::new("a policy is not shown a chart's inputs, so it cannot use `chart-outputs`");
             return Err(blind.hint("put that step in the stack: the policy then sees the children"));
@@ -86,10 +87,9 @@ impl Analyzer {
 
     /// Fills in the ancestors, which the engine has asked about before.
     pub(super) fn place(&self, resource: &mut Resource) {
-        let mut state = self.state();
-        state.parents.insert(resource.urn.clone(), resource.parent.clone().unwrap_or_default());
-        let above = std::iter::successors(resource.parent.as_ref(), |urn| state.parents.get(*urn));
-        resource.ancestors = above.map_while(|urn| Ancestor::of_urn(urn)).collect();
+        let (lineage, parent) = (&mut self.state().lineage, resource.parent.as_deref().unwrap_or_default());
+        lineage.add(&resource.urn, parent);
+        resource.ancestors = lineage.ancestors(parent);
     }
 
     /// Keeps the first real failure of a step, and returns it. Later calls of that step are only cancelled.
@@ -194,7 +194,7 @@ impl Analyzer {
     /// Writes the report and returns the summary, once.
     pub(super) fn conclude(&self, error: Option<String>) -> anyhow::Result<Vec<Line>> {
         let mut state = self.state();
-        if std::mem::replace(&mut state.concluded, true) || state.parents.is_empty() {
+        if std::mem::replace(&mut state.concluded, true) || state.lineage.is_empty() {
             return Ok(Vec::new());
         }
         let error = state.failures.values().min().cloned().or(error);

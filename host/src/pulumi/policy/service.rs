@@ -10,9 +10,9 @@ use tonic::transport::Server;
 use tonic::{Request, Response, Status};
 
 use super::analyzer::{Analyzer, Override, Verdict};
-use super::{FILE, PolicyFile};
+use super::{FILE, PolicyFile, WAY_IN};
 use crate::call::{Class, Deployment, Resource, STACK_TYPE};
-use crate::pipeline::{Level, Step};
+use crate::pipeline::{Level, Pipeline, Step};
 use crate::pulumi::engine::{Log, without_directives};
 use crate::pulumi::plugin;
 use crate::pulumi::wire::proto::analyzer_server::{self, AnalyzerServer};
@@ -53,6 +53,8 @@ struct Service {
 #[derive(Default)]
 struct SetUp {
     deployment: Deployment,
+    /// The steps as the file has them, kept so that configuring them loads no pack again.
+    written: Option<Arc<Pipeline>>,
     analyzer: Option<Arc<Analyzer>>,
     /// Whether a resource has been judged, after which nothing may change the policies.
     in_use: bool,
@@ -71,10 +73,15 @@ impl Service {
         if set_up.in_use {
             return Err(refuse("the policies are in use already"));
         }
-        let (file, deployment) = (self.file.clone(), set_up.deployment.clone());
+        let (file, deployment, written) = (self.file.clone(), set_up.deployment.clone(), set_up.written.take());
         let run_id = self.log.run_id(deployment.preview);
-        let loaded = tokio::task::spawn_blocking(move || Analyzer::load(&file, &deployment, &overrides, run_id)).await;
-        Ok(set_up.analyzer.insert(Arc::new(loaded.map_err(refuse)?.map_err(refuse)?)).clone())
+        let loaded = tokio::task::spawn_blocking(move || {
+            let written = written.map_or_else(|| Pipeline::load(&file.steps, WAY_IN, deployment).map(Arc::new), Ok)?;
+            Analyzer::new(&written, &overrides, run_id).map(|analyzer| (written, analyzer))
+        });
+        let (written, analyzer) = loaded.await.map_err(refuse)?.map_err(refuse)?;
+        set_up.written = Some(written);
+        Ok(set_up.analyzer.insert(Arc::new(analyzer)).clone())
     }
 
     /// Runs `work` off the async threads, one for each core at a time.
@@ -133,7 +140,8 @@ impl analyzer_server::Analyzer for Service {
         request: Request<AnalyzerStackConfigureRequest>,
     ) -> Result<Response<AnalyzerStackConfigureResponse>, Status> {
         let AnalyzerStackConfigureRequest { stack, project, dry_run } = request.into_inner();
-        self.set_up.lock().await.deployment = Deployment { project, stack, preview: dry_run };
+        let mut set_up = self.set_up.lock().await;
+        (set_up.deployment, set_up.written) = (Deployment { project, stack, preview: dry_run }, None);
         Ok(Response::new(AnalyzerStackConfigureResponse {}))
     }
 
