@@ -4,6 +4,7 @@
 mod bindings;
 mod builtin;
 mod cache;
+mod engine;
 mod failure;
 mod guest;
 mod sandbox;
@@ -17,9 +18,10 @@ use sha2::{Digest, Sha256};
 use wasmtime::component::Component;
 
 pub use self::builtin::{built_in, built_in_names};
+pub use self::engine::calls_at_once;
 pub use self::failure::{Failed, Failure};
 use self::guest::{Guest, Linked};
-pub use self::sandbox::{Cancellation, Limits, calls_at_once};
+pub use self::sandbox::{Cancellation, Limits};
 use crate::call::{Call, Description, Effects};
 use crate::diagnostic::Diagnostic;
 use crate::value::Value;
@@ -81,7 +83,7 @@ impl Pack {
         if file.bytes.starts_with(b"\0asm\x01\0\0\0") {
             return Err(refuse(&"it is a core module, not a component").hint("build it with `inlay build`"));
         }
-        let engine = sandbox::engine().map_err(|error| Diagnostic::new(format!("cannot start wasmtime: {error:#}")))?;
+        let engine = engine::shared().map_err(|error| Diagnostic::new(format!("cannot start wasmtime: {error:#}")))?;
         let component = cache::compile(engine, name, file).map_err(|error| refuse(&format_args!("{error:#}")))?;
         if let Some(import) = foreign_import(&component) {
             return Err(refuse(&format_args!("it imports `{import}`"))

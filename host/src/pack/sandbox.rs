@@ -4,11 +4,10 @@
 //! environment, clock or randomness. The caps on what it builds and says are in [`crate::call`].
 
 use std::cell::Cell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use rustix::process::{Resource, getrlimit};
 use rustix::time::{ClockId, clock_gettime};
 use wasmtime::{Config, Engine, ResourceLimiter, UpdateDeadline};
 
@@ -21,8 +20,10 @@ pub(super) const MAX_HELD_BYTES: usize = 64 << 20;
 /// The most that one host call or one result may copy out of a pack, in bytes.
 pub(super) const MAX_COPY_BYTES: usize = 128 << 20;
 const STACK_BYTES: usize = 1 << 20;
-/// Under `ulimit -v`, the address space that one more thread and its call are taken to need.
-const ADDRESS_SPACE_PER_CALL: u64 = 512 << 20;
+/// The most memories, tables and core instances that one call may have.
+pub(super) const MAX_MEMORIES: u32 = 4;
+pub(super) const MAX_TABLES: u32 = 64;
+pub(super) const MAX_INSTANCES: u32 = 256;
 /// How often a running pack is checked against its time limit.
 const TICK: Duration = Duration::from_millis(20);
 /// The ticks so far, by which host calls know when to read the clock.
@@ -59,41 +60,25 @@ impl Cancellation {
     }
 }
 
-/// How many calls may run at once: one for each core, as far as `ulimit -v` leaves room.
-pub fn calls_at_once() -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    address_space_limit().map_or(cores, |bytes| ((bytes / ADDRESS_SPACE_PER_CALL) as usize).clamp(1, cores))
-}
-
-fn address_space_limit() -> Option<u64> {
-    getrlimit(Resource::As).current
-}
-
-/// The process's one engine.
-pub(super) fn engine() -> anyhow::Result<&'static Engine> {
-    static ENGINE: OnceLock<anyhow::Result<Engine>> = OnceLock::new();
-    ENGINE.get_or_init(start_engine).as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))
-}
-
-fn start_engine() -> anyhow::Result<Engine> {
+/// How packs are compiled and run.
+pub(super) fn config() -> Config {
     let mut config = Config::new();
     config.epoch_interruption(true).max_wasm_stack(STACK_BYTES).wasm_backtrace_max_frames(None);
     // The same pack gives the same bits on every machine.
     config.cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
-    // Without 4 GiB of addresses for each memory, a pack's code checks its own bounds, which is a little slower.
-    if address_space_limit().is_some() {
-        config.memory_reservation(0).memory_reservation_for_growth(32 << 20).memory_guard_size(64 << 10);
-    }
-    let engine = Engine::new(&config)?;
-    let ticking = engine.clone();
-    std::thread::Builder::new().name("epoch".into()).stack_size(64 << 10).spawn(move || {
+    config
+}
+
+/// Starts the ticks at which the engine's calls are held to their time.
+pub(super) fn keep_time(engine: Engine) -> std::io::Result<()> {
+    let ticking = std::thread::Builder::new().name("epoch".into()).stack_size(64 << 10).spawn(move || {
         loop {
             std::thread::sleep(TICK);
             TICKS.fetch_add(1, Ordering::Relaxed);
-            ticking.increment_epoch();
+            engine.increment_epoch();
         }
-    })?;
-    Ok(engine)
+    });
+    ticking.map(drop)
 }
 
 /// Holds one call to its limits. A call stays on the thread that started it.
@@ -158,14 +143,14 @@ impl ResourceLimiter for Warden {
     }
 
     fn instances(&self) -> usize {
-        256
+        MAX_INSTANCES as usize
     }
 
     fn tables(&self) -> usize {
-        64
+        MAX_TABLES as usize
     }
 
     fn memories(&self) -> usize {
-        4
+        MAX_MEMORIES as usize
     }
 }
