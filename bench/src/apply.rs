@@ -1,0 +1,112 @@
+//! `inlay apply` against `kustomize build`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value as Json, json};
+
+use crate::Bench;
+use crate::job::{self, ANNOTATION, MIRROR};
+use crate::manifest::Manifest;
+use crate::rounds::interleave;
+use crate::support::stack::Stack;
+use crate::table::{self, size, time};
+use crate::usage::Usage;
+
+const COMMANDS: [&[&str]; 2] = [&["inlay", "apply", "objects.yaml"], &["kustomize", "build", "."]];
+const COPIES: usize = 10;
+
+pub fn measure(bench: &Bench) -> Result<()> {
+    let [ours, theirs] = race(&project(bench, &bench.manifest)?, &bench.manifest, bench.rounds)?;
+    table::at_least("times as fast", theirs.elapsed / ours.elapsed, 20.0);
+    Ok(())
+}
+
+pub fn measure_at_scale(bench: &Bench) -> Result<()> {
+    let repeated = bench.manifest.repeated(COPIES)?;
+    let stacks = [project(bench, &bench.manifest)?, project(bench, &repeated)?];
+    // kustomize takes about half a minute for each.
+    let [ours, theirs] = race(&stacks[1], &repeated, bench.rounds.min(3))?;
+    table::at_most("of the memory", ours.memory / theirs.memory, 0.25);
+    let by_size = interleave(bench.rounds, |size| Ok(Usage::of(&stacks[size], COMMANDS[0])?.0))?;
+    let [once, tenfold] = by_size.map(|runs| Usage::median(&runs).elapsed);
+    // A tenth is left for noise.
+    table::at_most("times inlay's time for one copy", tenfold / once, (COPIES + 1) as f64);
+    Ok(())
+}
+
+/// A folder in which both commands do the job, with inlay's cache warm.
+fn project(bench: &Bench, manifest: &Manifest) -> Result<Stack> {
+    let stack = bench.stack()?;
+    stack.write("objects.yaml", &manifest.text)?;
+    stack.write("inlay.yaml", job::STEPS)?;
+    stack.write("kustomization.yaml", kustomization(manifest).to_string())?;
+    let images = json!({"images": [{"path": "spec/image"}, {"path": "spec/thanos/image"}]});
+    stack.write("more-images.yaml", images.to_string())?;
+    Usage::of(&stack, COMMANDS[0])?;
+    Ok(stack)
+}
+
+fn race(stack: &Stack, manifest: &Manifest, rounds: usize) -> Result<[Usage; 2]> {
+    table::heading(format_args!("Patching {manifest}: time, processor time, peak memory"));
+    let mut outputs = [String::new(), String::new()];
+    let runs = interleave(rounds, |contender| {
+        let usage;
+        (usage, outputs[contender]) = Usage::of(stack, COMMANDS[contender])?;
+        Ok(usage)
+    })?;
+    let [ours, theirs] = outputs.map(by_identity);
+    let (ours, theirs) = (ours?, theirs?);
+    ensure!(ours.len() == manifest.objects.len() && theirs.len() == ours.len(), "an object was lost");
+    for (identity, object) in &ours {
+        let other = theirs.get(identity).with_context(|| format!("kustomize lost {identity}"))?;
+        job::check_agreement(object, other, "kustomize")?;
+    }
+    let medians = runs.map(|runs| Usage::median(&runs));
+    for (command, usage) in COMMANDS.iter().zip(medians) {
+        table::row(&command[..2].join(" "), &[time(usage.elapsed), time(usage.processor), size(usage.memory)]);
+    }
+    Ok(medians)
+}
+
+/// kustomize puts objects in an order of its own.
+fn by_identity(output: String) -> Result<BTreeMap<String, Json>> {
+    let identity = |it: &Json| format!("{} {} {}", it["kind"], it["metadata"]["namespace"], it["metadata"]["name"]);
+    Ok(Manifest::new("the output", output)?.objects.into_iter().map(|object| (identity(&object), object)).collect())
+}
+
+/// The job for kustomize, which has no wildcard for images and so is told each one.
+fn kustomization(manifest: &Manifest) -> Json {
+    // `commonAnnotations` would reach pod templates too.
+    let annotate = json!({
+        "apiVersion": "builtin", "kind": "AnnotationsTransformer", "metadata": {"name": "force"},
+        "annotations": {ANNOTATION: "true"}, "fieldSpecs": [{"path": "metadata/annotations", "create": true}],
+    });
+    let mut names = Vec::new();
+    manifest.objects.iter().for_each(|object| gather_image_names(object, &mut names));
+    names.sort_unstable();
+    names.dedup();
+    let images: Json = names.iter().map(|name| json!({"name": name, "newName": mirrored(name)})).collect();
+    json!({
+        "resources": ["objects.yaml"], "transformers": [annotate.to_string()],
+        "images": images, "configurations": ["more-images.yaml"],
+    })
+}
+
+fn gather_image_names<'a>(value: &'a Json, names: &mut Vec<&'a str>) {
+    if let Some(image) = value.get("image").and_then(Json::as_str) {
+        let tagged = image.split('@').next().unwrap_or(image);
+        names.push(tagged.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(tagged, |(name, _)| name));
+    }
+    let members =
+        value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|it| it.values()));
+    members.for_each(|member| gather_image_names(member, names));
+}
+
+fn mirrored(name: &str) -> String {
+    match name.split_once('/') {
+        None => format!("{MIRROR}/docker.io/library/{name}"),
+        Some((first, _)) if first.contains(['.', ':']) => format!("{MIRROR}/{name}"),
+        Some(_) => format!("{MIRROR}/docker.io/{name}"),
+    }
+}

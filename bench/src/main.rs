@@ -1,0 +1,100 @@
+//! Runs inlay and its peers in turn on one job, checks that they agree, and prints the ratios.
+//!
+//! `cargo xtask bench` builds what this needs and starts it. `docs/performance.md` has the method.
+
+mod apply;
+mod callback;
+mod engine;
+mod generate;
+mod job;
+mod languages;
+mod manifest;
+mod policy;
+mod preview;
+mod rounds;
+mod support;
+mod table;
+mod usage;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Parser, ValueEnum};
+
+use crate::manifest::Manifest;
+use crate::support::stack::Stack;
+
+/// Runs inlay and its peers in turn on one job, checks that they agree, and prints the ratios.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+struct Arguments {
+    /// A manifest with a Deployment and a CustomResourceDefinition in it [default: a generated one of 5 MB]
+    manifest: Option<PathBuf>,
+    /// Take only these measures
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Measure>,
+    /// How many turns each contender gets
+    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// The executable to measure [default: the `inlay` beside this one]
+    #[arg(long, value_name = "FILE")]
+    inlay: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Measure {
+    /// One transform callback, against the Node.js and Python SDKs
+    Callback,
+    /// A policy pack's start, against CrossGuard for Python
+    Policy,
+    /// `inlay apply`, against kustomize
+    Apply,
+    /// The same on ten times the manifest
+    Scale,
+    /// A whole `pulumi preview`, against `runtime: yaml`
+    Preview,
+    /// One pack in Rust, Python and TypeScript
+    Languages,
+}
+
+/// What every measure works with.
+struct Bench {
+    inlay: PathBuf,
+    manifest: Manifest,
+    rounds: usize,
+}
+
+impl Bench {
+    /// An empty project with inlay installed and a compile cache of its own.
+    fn stack(&self) -> Result<Stack> {
+        let stack = Stack::new(&self.inlay)?;
+        let cache = stack.pulumi_home().with_file_name("cache");
+        Ok(stack.with_env("INLAY_CACHE_DIR", cache))
+    }
+}
+
+fn main() -> Result<()> {
+    if let Some(measured) = usage::serve_if_asked() {
+        return measured;
+    }
+    let Arguments { manifest, only, rounds, inlay } = Arguments::parse();
+    let inlay = inlay.unwrap_or(std::env::current_exe()?.with_file_name("inlay"));
+    let bench = Bench {
+        inlay: inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?,
+        manifest: manifest.map_or_else(|| Manifest::new("generated", generate::manifest()), Manifest::read)?,
+        rounds: rounds.into(),
+    };
+    println!("{} on {} cores, {rounds} rounds", bench.manifest, std::thread::available_parallelism()?);
+    let wanted = Measure::value_variants().iter().filter(|measure| only.is_empty() || only.contains(measure));
+    for measure in wanted {
+        match measure {
+            Measure::Callback => callback::measure(&bench),
+            Measure::Policy => policy::measure(&bench),
+            Measure::Apply => apply::measure(&bench),
+            Measure::Scale => apply::measure_at_scale(&bench),
+            Measure::Preview => preview::measure(&bench),
+            Measure::Languages => languages::measure(&bench),
+        }?;
+    }
+    Ok(())
+}

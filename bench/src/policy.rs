@@ -1,0 +1,90 @@
+//! A policy pack from its start to its first answer, against CrossGuard for Python.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use inlay::pulumi::wire::properties;
+use inlay::pulumi::wire::proto::run_plugin_response::Output;
+use inlay::pulumi::wire::proto::{
+    AnalyzeRequest, AnalyzerInfo, AnalyzerProviderResource, AnalyzerStackConfigureRequest, ConfigureAnalyzerRequest,
+    Empty, PolicyConfig, RemediateResponse, RunPluginRequest, RunPluginResponse,
+};
+use inlay::value::{Secrets, Value};
+use serde_json::Value as Json;
+
+use crate::engine::{Engine, Process, address_of, program_in, type_of};
+use crate::rounds::{interleave, median};
+use crate::support::stack::Stack;
+use crate::support::tools::root;
+use crate::table::{self, size, time};
+use crate::{Bench, job};
+
+const NAMES: [&str; 2] = ["inlay", "CrossGuard for Python"];
+
+/// One life of a policy pack.
+struct Life {
+    seconds: f64,
+    peak_memory: f64,
+    remediated: Json,
+}
+
+pub fn measure(bench: &Bench) -> Result<()> {
+    table::heading("A policy pack, from its start to its first remediation, with warm caches: time, peak memory");
+    let (engine, stack, object) = (Engine::start()?, bench.stack()?, bench.manifest.deployment()?);
+    stack.write("PulumiPolicy.yaml", format!("name: bench\nruntime: inlay\n{}", job::STEPS))?;
+    let live = |contender: usize| [of_inlay, of_python][contender](&engine, &stack, object);
+    // This also fills inlay's cache and Python's.
+    job::check_agreement(&live(0)?.remediated, &live(1)?.remediated, NAMES[1])?;
+    let figures = interleave(3 * bench.rounds, live)?.map(|lives| {
+        (median(lives.iter().map(|life| life.seconds)), median(lives.iter().map(|life| life.peak_memory)))
+    });
+    NAMES.iter().zip(figures).for_each(|(name, (seconds, peak))| table::row(name, &[time(seconds), size(peak)]));
+    let [ours, theirs] = figures;
+    table::at_least("times as fast", theirs.0 / ours.0, 10.0);
+    table::at_most("of the memory", ours.1 / theirs.1, 0.5);
+    Ok(())
+}
+
+fn of_inlay(engine: &Engine, stack: &Stack, object: &Json) -> Result<Life> {
+    let start = Instant::now();
+    let (process, address) = engine.start_inlay(stack)?;
+    let request = RunPluginRequest { info: program_in(stack), kind: "analyzer".to_owned() };
+    let (first, _alive) = engine.open(&engine.connect(&address)?, "/pulumirpc.LanguageRuntime/RunPlugin", request)?;
+    let RunPluginResponse { output: Some(Output::Stdout(port)) } = first else { bail!("the policy printed no port") };
+    ask(engine, &process, &address_of(str::from_utf8(&port)?)?, object, start)
+}
+
+/// Started directly. Under Pulumi, Python's language host would start first.
+fn of_python(engine: &Engine, stack: &Stack, object: &Json) -> Result<Life> {
+    let start = Instant::now();
+    let mut python = job::python(stack);
+    python.args(["-m", "pulumi.policy", &engine.address]).arg(root().join("bench/peers/policy.py"));
+    let (process, address) = Process::serving(&mut python)?;
+    ask(engine, &process, &address, object, start)
+}
+
+/// Makes the engine's calls, in its order, up to the first about a resource.
+fn ask(engine: &Engine, process: &Process, address: &str, object: &Json, start: Instant) -> Result<Life> {
+    let channel = engine.connect(address)?;
+    let stack = AnalyzerStackConfigureRequest { stack: "dev".to_owned(), project: "bench".to_owned(), dry_run: true };
+    engine.call::<Empty>(&channel, "/pulumirpc.Analyzer/ConfigureStack", stack)?;
+    let info: AnalyzerInfo = engine.call(&channel, "/pulumirpc.Analyzer/GetAnalyzerInfo", Empty {})?;
+    let configs = info.policies.into_iter().map(|policy| {
+        (policy.name, PolicyConfig { enforcement_level: policy.enforcement_level, ..PolicyConfig::default() })
+    });
+    let configure = ConfigureAnalyzerRequest { policy_config: configs.collect() };
+    engine.call::<Empty>(&channel, "/pulumirpc.Analyzer/Configure", configure)?;
+    let request = AnalyzeRequest {
+        r#type: type_of(object),
+        urn: format!("urn:pulumi:dev::bench::{}::object", type_of(object)),
+        name: "object".to_owned(),
+        properties: properties::encode(&Value::from_marked_json(object)),
+        options: None,
+        provider: Some(AnalyzerProviderResource::default()),
+    };
+    let answer: RemediateResponse = engine.call(&channel, "/pulumirpc.Analyzer/Remediate", request)?;
+    let seconds = start.elapsed().as_secs_f64();
+    let last = answer.remediations.last().context("the policy changed nothing")?;
+    let remediated = properties::decode(&last.properties)?.to_json(Secrets::Expose);
+    Ok(Life { seconds, peak_memory: process.peak_memory()?, remediated })
+}

@@ -1,0 +1,10 @@
+//! The end-to-end tests' harness, which keeps every process apart from the user's own settings.
+
+#![allow(dead_code, reason = "the benchmark needs only a part of it")]
+
+#[path = "../../tests/support/cluster.rs"]
+pub mod cluster;
+#[path = "../../tests/support/stack.rs"]
+pub mod stack;
+#[path = "../../tests/support/tools.rs"]
+pub mod tools;
