@@ -61,7 +61,12 @@ impl Value {
 
     /// All of it at once, with markers such as `{"fn::unknown": null}` for what cannot be read.
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.0.json()).unwrap_or_else(|error| host::fail(&error.into()))
+        serde_json::from_str(&self.json_text()).unwrap_or_else(|error| host::fail(&error.into()))
+    }
+
+    /// [`Value::json`] as text, for a pack that has a cheaper way to read it.
+    pub fn json_text(&self) -> String {
+        self.0.json()
     }
 
     /// The same value with its secrets readable. The call fails unless the step allows `secrets`.

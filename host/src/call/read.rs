@@ -177,7 +177,7 @@ impl Call {
         };
         let value = value.marked(&view.marks);
         self.read(view, &value.marks_within());
-        value.to_json(if view.revealed { Secrets::Expose } else { Secrets::Redact }).to_string()
+        value.to_json_text(if view.revealed { Secrets::Expose } else { Secrets::Redact })
     }
 
     /// The same value, with its secrets readable.

@@ -61,7 +61,10 @@ fn collect(
         (None | Some(Data::Null | Data::Map(_)), Some(Data::Map(news))) => {
             let olds = before.and_then(Value::as_map);
             for (key, new) in news {
-                member(key.as_str().into(), olds.and_then(|olds| olds.get(key)), Some(new));
+                let old = olds.and_then(|olds| olds.get(key));
+                if !old.is_some_and(|old| old.is(new)) {
+                    member(key.as_str().into(), old, Some(new));
+                }
             }
             for (key, old) in olds.into_iter().flatten().filter(|(key, _)| !news.contains_key(*key)) {
                 member(key.as_str().into(), Some(old), None);

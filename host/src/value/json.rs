@@ -1,5 +1,6 @@
 //! Values as JSON, with markers for what JSON cannot say.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use super::{Data, Map, Value};
@@ -25,25 +26,17 @@ pub enum Secrets {
 impl Value {
     /// This value as JSON. Dependencies are left out.
     pub fn to_json(&self, secrets: Secrets) -> Json {
-        if self.is_secret() && secrets == Secrets::Redact {
-            return json!({ SECRET_MARKER: "[secret]" });
-        }
-        let json = match self.data() {
-            Data::Null => Json::Null,
-            Data::Boolean(truth) => Json::Bool(*truth),
-            Data::Number(number) => Json::Number(number.clone()),
-            Data::Text(text) => Json::String(text.clone()),
-            Data::List(items) => items.iter().map(|item| item.to_json(secrets)).collect(),
-            Data::Map(entries) => entries.iter().map(|(key, value)| (key.clone(), value.to_json(secrets))).collect(),
-            Data::Opaque(opaque) => json!({ OPAQUE_MARKER: opaque.kind }),
-            Data::Unknown => json!({ UNKNOWN_MARKER: null }),
-        };
-        if self.is_secret() && secrets == Secrets::Mark { json!({ SECRET_MARKER: json }) } else { json }
+        json!(AsJson(self, secrets))
+    }
+
+    /// The text of [`Value::to_json`], on one line.
+    pub fn to_json_text(&self, secrets: Secrets) -> String {
+        serde_json::to_string(&AsJson(self, secrets)).expect("every key is text")
     }
 
     /// This value for a message: JSON on one line, with `[secret]` and `[unknown]`, cut short if it is long.
     pub fn brief(&self) -> String {
-        let text = self.to_json(Secrets::Redact).to_string();
+        let text = self.to_json_text(Secrets::Redact);
         let text =
             text.replace(r#"{"fn::secret":"[secret]"}"#, "[secret]").replace(r#"{"fn::unknown":null}"#, "[unknown]");
         match text.char_indices().nth(200) {
@@ -95,8 +88,35 @@ impl Value {
 }
 
 /// Secrets are redacted.
-impl serde::Serialize for Value {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_json(Secrets::Redact).serialize(serializer)
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        AsJson(self, Secrets::Redact).serialize(serializer)
+    }
+}
+
+/// A value, and how to write the secrets in it.
+struct AsJson<'a>(&'a Value, Secrets);
+
+impl Serialize for AsJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(value, secrets) = *self;
+        match secrets {
+            Secrets::Redact if value.is_secret() => serializer.collect_map([(SECRET_MARKER, "[secret]")]),
+            Secrets::Mark if value.is_secret() => {
+                serializer.collect_map([(SECRET_MARKER, AsJson(&value.data().clone().into(), secrets))])
+            }
+            _ => match value.data() {
+                Data::Null => serializer.serialize_unit(),
+                Data::Boolean(truth) => truth.serialize(serializer),
+                Data::Number(number) => number.serialize(serializer),
+                Data::Text(text) => text.serialize(serializer),
+                Data::List(items) => serializer.collect_seq(items.iter().map(|item| AsJson(item, secrets))),
+                Data::Map(entries) => {
+                    serializer.collect_map(entries.iter().map(|(key, it)| (key, AsJson(it, secrets))))
+                }
+                Data::Opaque(opaque) => serializer.collect_map([(OPAQUE_MARKER, opaque.kind)]),
+                Data::Unknown => serializer.collect_map([(UNKNOWN_MARKER, ())]),
+            },
+        }
     }
 }

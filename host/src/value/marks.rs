@@ -36,7 +36,9 @@ impl Marks {
 
     /// Adds the dependencies of `other`, but not its secrecy.
     pub fn add_dependencies(&mut self, other: &Self) {
-        self.dependencies.extend(other.dependencies.iter().cloned());
+        if !other.dependencies.is_empty() {
+            self.dependencies.extend(other.dependencies.iter().cloned());
+        }
     }
 
     /// These marks together with `other`.
@@ -51,10 +53,12 @@ impl Marks {
 impl Value {
     /// The marks of this value and of everything inside it.
     pub fn marks_within(&self) -> Marks {
-        let mut marks = self.marks().clone();
-        for member in self.members() {
-            marks.add(&member.marks_within());
+        fn gather(value: &Value, marks: &mut Marks) {
+            marks.add(value.marks());
+            value.members().for_each(|member| gather(member, marks));
         }
+        let mut marks = Marks::default();
+        gather(self, &mut marks);
         marks
     }
 

@@ -1,10 +1,12 @@
 //! `images`: moves container images to a mirror, and replaces one image with another.
 
 mod guess;
+mod misses;
 mod reference;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod texts;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +16,8 @@ use inlay_sdk::{
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::guess::{Misses, sure_image};
+use crate::guess::sure_image;
+use crate::misses::Misses;
 use crate::reference::{Reference, prefix_schema};
 use crate::rewrite::Rewrite;
 
@@ -71,9 +74,12 @@ fn transform(resource: &Resource, settings: &Settings) -> Result<Outputs> {
     editor = resource.select_public(&fields).try_fold(editor, Editor::field)?;
     editor = resource.select_public(&arguments).try_fold(editor, Editor::argument)?;
     let misses = Misses { resource, rewrite: &rewrite, handled: &editor.handled };
-    misses.note(&Path::default(), "", &resource.props().json());
-    editor = resource.select_secret(&fields).try_fold(editor, Editor::field)?;
-    editor = resource.select_secret(&arguments).try_fold(editor, Editor::argument)?;
+    let json = resource.props().json_text();
+    misses.note(&Path::default, "", &serde_json::from_str(&json)?);
+    if json.contains("fn::secret") {
+        editor = resource.select_secret(&fields).try_fold(editor, Editor::field)?;
+        editor = resource.select_secret(&arguments).try_fold(editor, Editor::argument)?;
+    }
     Ok(editor.outputs)
 }
 

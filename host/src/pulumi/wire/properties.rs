@@ -82,11 +82,13 @@ fn split_entry(message: &[u8]) -> Option<(&[u8], &[u8])> {
 
 /// Go sends a map's entries in a random order. Sorted, they look the same to a pack on every run.
 fn entries(message: &Bytes) -> Map {
-    let entries = Fields(message).filter_map(|entry| split_entry(entry.content));
-    let entry = |(key, value)| (String::from_utf8_lossy(key).into_owned(), Value::lazy(Wire(message.slice_ref(value))));
-    let mut entries: Map = entries.map(entry).collect();
-    entries.sort_unstable_keys();
-    entries
+    let mut entries: Vec<_> = Fields(message).filter_map(|entry| split_entry(entry.content)).collect();
+    entries.sort_by_key(|(key, _)| *key);
+    entries.into_iter().map(|(key, value)| (text(key), Value::lazy(Wire(message.slice_ref(value))))).collect()
+}
+
+fn text(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
 }
 
 /// A `Value` message that has been checked.
@@ -96,9 +98,9 @@ impl Source for Wire {
     fn decode(&self) -> (Data, Marks) {
         let data = match Fields(&self.0).last().map(|field| (field.number, field.content)) {
             Some((NUMBER, bytes)) => number(f64::from_le_bytes(bytes.try_into().unwrap_or_default())),
-            Some((TEXT, bytes)) => match String::from_utf8_lossy(bytes) {
+            Some((TEXT, bytes)) => match text(bytes) {
                 text if UNKNOWN_SENTINELS.contains(&&*text) => Data::Unknown,
-                text => Data::Text(text.into_owned()),
+                text => Data::Text(text),
             },
             Some((BOOLEAN, bytes)) => Data::Boolean(bytes != [0]),
             Some((STRUCT, bytes)) => return unwrap(entries(&self.0.slice_ref(bytes))),
