@@ -2,7 +2,6 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -12,7 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::templates::{self, VENDOR};
 use super::{Language, Subject, replace_file};
 use crate::diagnostic::Diagnostic;
-use crate::pack::{Limits, Pack, PackFile};
+use crate::pack::PackFile;
 use crate::terminal::{printable, tell};
 
 /// Folders at the top of a pack that no build reads.
@@ -64,14 +63,14 @@ impl Sources {
         self.language.compile(&self.folder, &built)?;
 
         let file = PackFile::read(&built)?;
-        let pack = Arc::new(Pack::load(&label, &file, Limits::default())?);
+        let subject = Subject::of_file(&label, &file)?;
         let bytes = std::fs::read(&built)?;
         replace_file(&self.component, &bytes)?;
         if let Some(sources) = sources {
             replace_file(&self.stamp(), format!("{sources} {}", file.digest()).as_bytes())?;
         }
         tell(&format!("Built {} ({})", printable(&label), bytesize::ByteSize(bytes.len() as u64)));
-        Ok(Subject { pack, digest: file.digest().to_owned(), built_in: false })
+        Ok(subject)
     }
 
     /// The component, built again unless it was built from just these files. For Rust, cargo decides.
@@ -82,7 +81,7 @@ impl Sources {
         {
             let label = self.component.display().to_string();
             tell(&format!("Using {}: no source in its folder has changed", printable(&label)));
-            return Ok(Subject::load(&self.component)?);
+            return Ok(Subject::of_file(&label, &file)?);
         }
         self.build()
     }

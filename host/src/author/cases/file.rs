@@ -2,53 +2,13 @@
 
 use std::path::{Path as FilePath, PathBuf};
 
-use super::{Case, Expectation, Input};
+use super::{Case, Expectation, Input, form};
 use crate::author::replace_file;
 use crate::call::{Grants, Resource};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::stream;
-use crate::value::{Data, Map, Path, Secrets, Value};
+use crate::value::{Map, Path, Secrets, Value};
 use crate::yaml::{self, Dialect, Document};
-
-/// What a value in a case must be.
-enum Form {
-    Text,
-    Boolean,
-    /// Any map. Only here may a value be unknown or secret.
-    Values,
-    OneOf(&'static [&'static str]),
-    ListOf(&'static Form),
-    /// A map with these keys, of which those named second must be there.
-    Keys(&'static [(&'static str, Form)], &'static [&'static str]),
-}
-
-use Form::{Boolean, Keys, ListOf, OneOf, Text, Values};
-
-const RESOURCE: Form = Keys(&[("type", Text), ("name", Text), ("props", Values), ("options", Values)], &["type"]);
-const FINDING: Form = Keys(&[("rule", Text), ("path", Text), ("message", Text), ("decided", Boolean)], &["rule"]);
-const EXPECT: Form = Keys(
-    &[
-        ("props", Values),
-        ("options", Values),
-        ("findings", ListOf(&FINDING)),
-        ("notes", ListOf(&Keys(&[("path", Text), ("message", Text)], &[]))),
-        ("omitted", Boolean),
-        ("error", Text),
-    ],
-    &[],
-);
-const CASE: Form = Keys(
-    &[
-        ("name", Text),
-        ("transform", Text),
-        ("allow", ListOf(&OneOf(&["secrets", "programs"]))),
-        ("with", Values),
-        ("preview", Boolean),
-        ("resource", RESOURCE),
-        ("expect", EXPECT),
-    ],
-    &["resource"],
-);
 
 /// A YAML file with a case in each of its documents.
 pub struct CaseFile {
@@ -111,12 +71,7 @@ impl CaseFile {
 
 fn parse(document: &Document) -> Result<Case, Diagnostic> {
     let case = Value::from_marked_json(&document.value().to_json(Secrets::Mark));
-    check(&CASE, &case, &Path::default(), document)?;
-    let expected = case.get("expect");
-    if expected.is_some_and(|expect| expect.get("error").is_some() && expect.members().count() > 1) {
-        let mixed = Diagnostic::new("a case that expects an `error` can expect nothing else");
-        return Err(mixed.at(document.locate_key(&Path::from_iter(["expect", "error"]))));
-    }
+    form::check(&case, document)?;
     let at = |keys: &[&str]| case.at(&keys.iter().copied().collect::<Path>());
     let text = |keys: &[&str]| at(keys).and_then(Value::as_text).map(str::to_owned);
     let values = |keys: &[&str]| at(keys).cloned().unwrap_or_else(|| Map::new().into());
@@ -136,43 +91,6 @@ fn parse(document: &Document) -> Result<Case, Diagnostic> {
         transform: text(&["transform"]),
         grants: Grants { secrets: allows("secrets"), programs: allows("programs") },
         input: Input { resource, settings, preview },
-        expected: expected.cloned().map(Expectation),
+        expected: case.get("expect").cloned().map(Expectation),
     })
-}
-
-fn check(form: &Form, value: &Value, path: &Path, document: &Document) -> Result<(), Diagnostic> {
-    let place = if path.is_empty() { "a case".to_owned() } else { format!("`{path}`") };
-    let wrong = |problem: &str| Diagnostic::new(format!("{place} {problem}")).at(document.locate(path));
-    match (form, value.data()) {
-        _ if value.is_secret() => Err(wrong("cannot be secret as a whole")),
-        (Text, Data::Text(_)) | (Boolean, Data::Boolean(_)) | (Values, Data::Map(_)) => Ok(()),
-        (OneOf(names), Data::Text(text)) if names.contains(&text.as_str()) => Ok(()),
-        (OneOf(names), Data::Text(text)) => {
-            Err(wrong(&format!("cannot be `{text}`")).suggest(text, names.iter().copied()))
-        }
-        (ListOf(form), Data::List(items)) => {
-            items.iter().enumerate().try_for_each(|(index, item)| check(form, item, &path.join(index), document))
-        }
-        (Keys(keys, required), Data::Map(entries)) => {
-            for (key, entry) in entries {
-                let path = path.join(key.as_str());
-                let Some((_, form)) = keys.iter().find(|(known, _)| known == key) else {
-                    let unknown = Diagnostic::new(format!("unknown key `{key}` in {place}"));
-                    return Err(unknown.suggest(key, keys.iter().map(|(key, _)| *key)).at(document.locate_key(&path)));
-                };
-                check(form, entry, &path, document)?;
-            }
-            let missing = required.iter().find(|key| !entries.contains_key(**key));
-            missing.map_or(Ok(()), |key| Err(wrong(&format!("needs the key `{key}`"))))
-        }
-        _ => {
-            let wanted = match form {
-                Text | OneOf(_) => "text",
-                Boolean => "a boolean",
-                ListOf(_) => "a list",
-                Values | Keys(..) => "a map",
-            };
-            Err(wrong(&format!("must be {wanted}, not {}", value.describe())))
-        }
-    }
 }

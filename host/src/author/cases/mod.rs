@@ -2,6 +2,7 @@
 
 mod expectation;
 mod file;
+mod form;
 mod soundness;
 
 use std::fmt;
@@ -125,7 +126,7 @@ impl Case {
 
     fn run(&self, subject: &Subject, input: &Input) -> Result<Observed, Stop> {
         let Input { resource, settings, preview } = input;
-        let grants = if subject.built_in { Grants { secrets: true, programs: true } } else { self.grants };
+        let grants = if subject.built_in { Grants::ALL } else { self.grants };
         let transform = self.transform.as_deref();
         let trial = Trial { pack: &subject.pack, transform, grants, type_token: &resource.type_token };
         let deployment = Deployment { project: "project".to_owned(), stack: "test".to_owned(), preview: *preview };
