@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod frozen;
 mod languages;
 mod tutorial;
 
