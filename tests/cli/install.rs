@@ -53,3 +53,17 @@ fn the_helm_plugin_is_set_up_unasked_only_for_helm_4() {
     plugins("helm4").succeeds().says("postrenderer/v1");
     plugins("helm").fails().says("failed to load plugin");
 }
+
+#[test]
+fn pulumi_and_helm_remove_the_links_and_leave_the_binary() {
+    let stack = folder(&[]);
+    stack.inlay(&["install", "--helm-plugin"]).succeeds();
+    let run = |program, args: &[&str]| stack.run(stack.command(program).args(args)).unwrap().succeeds();
+    for kind in ["language", "resource"] {
+        run("pulumi", &["plugin", "rm", kind, "inlay", "--yes"]);
+    }
+    run("helm4", &["plugin", "uninstall", "inlay"]);
+    run("pulumi", &["plugin", "ls"]).never_says("inlay");
+    run("helm4", &["plugin", "list"]).never_says("inlay");
+    run("inlay", &["--version"]);
+}

@@ -9,7 +9,6 @@ use crate::manifest;
 use crate::pipeline::{Pipeline, Reporter, StepSource};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  helm template web ./chart | inlay apply -c inlay.yaml | kubectl apply -f -")]
 pub(super) struct Arguments {
     #[command(flatten)]
     sources: Sources,

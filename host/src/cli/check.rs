@@ -14,8 +14,6 @@ use crate::pulumi::policy::{self, PolicyFile};
 use crate::pulumi::state;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  helm template web ./chart | inlay check\n  \
-    pulumi stack export | inlay check -c policy/PulumiPolicy.yaml --sarif")]
 pub(super) struct Arguments {
     #[command(flatten)]
     sources: Sources,

@@ -3,7 +3,9 @@
 mod apply;
 mod build;
 mod check;
+mod completions;
 mod function;
+mod help;
 mod inspect;
 mod install;
 mod manifests;
@@ -11,6 +13,7 @@ mod new;
 mod output;
 mod preview;
 mod sarif;
+mod schema;
 mod test;
 mod threads;
 mod tree;
@@ -26,33 +29,44 @@ use crate::pulumi;
 
 /// Runs Pulumi transforms and policies that are compiled to WebAssembly.
 #[derive(Parser)]
-#[command(name = "inlay", version, after_help = EXIT_STATUS)]
+#[command(name = "inlay", version, after_help = help::INLAY)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
 }
 
-const EXIT_STATUS: &str =
-    "Exit status: 0 done; 1 blocked by a finding, a failed pack or a failed test; 2 bad input or configuration.";
-
 #[derive(Subcommand)]
 enum Command {
     /// Show what the steps do to a Pulumi YAML program, with no Pulumi, cluster or credentials
+    #[command(after_help = help::PREVIEW)]
     Preview(preview::Arguments),
     /// Patch a stream of Kubernetes manifests, or a KRM function's ResourceList
+    #[command(after_help = help::APPLY)]
     Apply(apply::Arguments),
     /// List what the steps find in manifests or in a `pulumi stack export`
+    #[command(after_help = help::CHECK)]
     Check(check::Arguments),
     /// Link this binary into the plugin folders of Pulumi and Helm 4
+    #[command(after_help = help::INSTALL)]
     Install(install::Arguments),
     /// Make a pack, with test cases that pass
+    #[command(after_help = help::NEW)]
     New(new::Arguments),
     /// Compile a pack to a WebAssembly component
+    #[command(after_help = help::BUILD)]
     Build(build::Arguments),
     /// Run a pack's cases, and check that it is idempotent and that its previews are true
+    #[command(after_help = help::TEST)]
     Test(test::Arguments),
     /// Show a pack's transforms, types, rules, settings and digest
+    #[command(after_help = help::INSPECT)]
     Inspect(inspect::Arguments),
+    /// Print the JSON Schema with which an editor checks and completes `transforms:`
+    #[command(after_help = help::SCHEMA)]
+    Schema,
+    /// Print a script that completes inlay's commands and options in a shell
+    #[command(after_help = help::COMPLETIONS)]
+    Completions(completions::Arguments),
 }
 
 /// How a command ended.
@@ -84,6 +98,8 @@ pub fn main() -> ExitCode {
             Command::Build(arguments) => build::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
             Command::Inspect(arguments) => inspect::run(&arguments),
+            Command::Schema => schema::run(),
+            Command::Completions(arguments) => completions::run(&arguments),
         },
     };
     let status = ended.unwrap_or_else(|error| {

@@ -9,7 +9,6 @@ use crate::pulumi;
 use crate::value::Value;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  inlay preview infra --stack prod --config replicas=3")]
 pub(super) struct Arguments {
     /// The folder that holds Pulumi.yaml
     #[arg(value_name = "DIR", default_value = ".")]

@@ -2,6 +2,7 @@
 
 mod below;
 mod components;
+mod editor;
 mod explain;
 mod interpolation;
 mod load;
@@ -24,6 +25,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use components::TRANSFORMS_TYPE;
 use components::{Components, Stage};
+pub use editor::editor_schema;
 pub use interpolation::{NoScope, Reference, Scope, Template};
 pub use outcome::{Cause, Exemption, Fate, Finding, Outcome, StepFailure, StepOutcome};
 pub use reach::{not_previewed, out_of_reach, shortfalls};

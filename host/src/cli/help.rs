@@ -1,0 +1,68 @@
+//! What `--help` says below the options.
+
+pub(super) const INLAY: &str = "\
+Examples:
+  inlay install                          Let Pulumi find `runtime: inlay`
+  inlay preview                          Show what the steps in ./Pulumi.yaml change
+  helm template ./chart | inlay apply    Patch manifests with the steps in ./inlay.yaml
+  inlay new team                         Start a pack of your own
+
+Exit status: 0 done; 1 blocked by a finding, a failed pack or a failed test; 2 bad input or configuration.";
+
+pub(super) const PREVIEW: &str = "\
+Examples:
+  inlay preview
+  inlay preview infra --stack prod --config replicas=3
+  INLAY_EXPLAIN='web*' inlay preview";
+
+pub(super) const APPLY: &str = "\
+Examples:
+  inlay apply deployment.yaml service.yaml > patched.yaml
+  helm template web ./chart | inlay apply -c steps.yaml | kubectl apply -f -
+  helm install web ./chart --post-renderer inlay";
+
+pub(super) const CHECK: &str = "\
+Examples:
+  helm template web ./chart | inlay check
+  pulumi stack export | inlay check -c policy/PulumiPolicy.yaml --sarif";
+
+pub(super) const INSTALL: &str = "\
+Examples:
+  inlay install
+  PULUMI_HOME=/opt/pulumi inlay install --helm-plugin
+
+Run it again after an upgrade, or if the binary moves.";
+
+pub(super) const NEW: &str = "\
+Examples:
+  inlay new team
+  inlay new packs/team --language python";
+
+pub(super) const BUILD: &str = "\
+Examples:
+  inlay build
+  inlay build packs/team";
+
+pub(super) const TEST: &str = "\
+Examples:
+  inlay test packs/team
+  inlay test --update
+  inlay test --pack team.wasm";
+
+pub(super) const INSPECT: &str = "\
+Examples:
+  inlay inspect images
+  inlay inspect packs/team/team.wasm --json";
+
+pub(super) const SCHEMA: &str = "\
+Examples:
+  inlay schema > inlay.schema.json
+
+Then start Pulumi.yaml, PulumiPolicy.yaml or a file of steps with this line:
+  # yaml-language-server: $schema=inlay.schema.json";
+
+pub(super) const COMPLETIONS: &str = "\
+Examples:
+  source <(inlay completions bash)
+  inlay completions zsh > ~/.zfunc/_inlay
+  inlay completions fish > ~/.config/fish/completions/inlay.fish";

@@ -1,0 +1,9 @@
+//! `inlay schema`.
+
+use super::{Status, output};
+use crate::pipeline::editor_schema;
+
+pub(super) fn run() -> anyhow::Result<Status> {
+    output::data(&[format!("{:#}\n", editor_schema()?)])?;
+    Ok(Status::Done)
+}
