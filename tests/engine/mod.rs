@@ -1,5 +1,6 @@
 //! The real Pulumi CLI with the real Kubernetes provider.
 
+mod archives;
 mod chart_outputs;
 mod component;
 mod failures;

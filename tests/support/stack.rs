@@ -68,6 +68,14 @@ pub struct Run {
 impl Stack {
     /// Prepares the folder and runs `inlay install` with the given executable.
     pub fn new(inlay: &Path) -> Result<Stack> {
+        let stack = Stack::without_inlay()?;
+        stack.link_inlay(inlay)?;
+        stack.run(stack.command(inlay).arg("install"))?.ok().context("`inlay install` failed")?;
+        Ok(stack)
+    }
+
+    /// Prepares the folder, in which Pulumi does not know inlay.
+    pub fn without_inlay() -> Result<Stack> {
         let folder = TempDir::with_prefix("inlay-stack-")?;
         let root = folder.path().canonicalize()?;
         let mut stack =
@@ -79,9 +87,9 @@ impl Stack {
             fs::create_dir_all(root.join(name))?;
             stack = stack.with_env(variable, root.join(name));
         }
-        link_programs(&root, inlay)?;
+        link_programs(&root)?;
         let backend = format!("file://{}", root.join("backend").display());
-        let stack = stack
+        Ok(stack
             .with_env("PATH", search_path(root.join("bin"))?)
             .with_env("KUBECONFIG", root.join("missing-kubeconfig"))
             // Without a kubeconfig, clients try this in place of `localhost:8080`. It is no URL.
@@ -90,10 +98,18 @@ impl Stack {
             .with_env("PULUMI_BACKEND_URL", backend)
             .with_env("PULUMI_CONFIG_PASSPHRASE", "passphrase")
             .with_env("PULUMI_SKIP_UPDATE_CHECK", "true")
-            .with_env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true");
-        let install = stack.run(stack.command(inlay).arg("install"))?;
-        install.ok().context("`inlay install` failed")?;
-        Ok(stack)
+            .with_env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"))
+    }
+
+    /// Makes an executable the command `inlay`.
+    pub fn link_inlay(&self, inlay: &Path) -> Result<()> {
+        let inlay = inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?;
+        Ok(symlink(inlay, self.bin().join("inlay"))?)
+    }
+
+    /// The folder that leads PATH.
+    pub fn bin(&self) -> PathBuf {
+        self.project.with_file_name("bin")
     }
 
     /// Points the default Kubernetes provider, Helm and kubectl at a cluster.
@@ -265,9 +281,7 @@ impl Run {
     }
 }
 
-fn link_programs(root: &Path, inlay: &Path) -> Result<()> {
-    let inlay = inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?;
-    symlink(inlay, root.join("bin/inlay"))?;
+fn link_programs(root: &Path) -> Result<()> {
     tool("pulumi-language-yaml")?;
     for name in PROGRAMS {
         symlink(tools::bin().join(name), root.join("bin").join(name))?;

@@ -1,16 +1,16 @@
 //! `examples/ingress`, offline or with a real `pulumi up`. Neither touches anything of the user's.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::process::{CommandExt, cargo};
+use crate::process::CommandExt;
 use crate::support::cluster::Cluster;
 use crate::support::stack::Stack;
 use crate::support::tools::{bin, root};
-use crate::{progress, tools};
+use crate::{host, progress, tools};
 
 const ENGINE_TOOLS: [&str; 7] = [
     "etcd",
@@ -25,7 +25,7 @@ const ENGINE_TOOLS: [&str; 7] = [
 /// Builds inlay and previews the example, or with `engine` deploys it and prints what the API server then holds.
 pub fn run(engine: bool) -> Result<()> {
     tools::install(if engine { &ENGINE_TOOLS[..] } else { &["helm"] })?;
-    let (inlay, example) = (build_inlay()?, root().join("examples/ingress"));
+    let (inlay, example) = (host::build("dev")?, root().join("examples/ingress"));
     if engine { deploy(&inlay, &example) } else { preview(&inlay, &example) }
 }
 
@@ -39,18 +39,6 @@ fn preview(inlay: &Path, program: &Path) -> Result<()> {
             .map(|name| (name, home.path().join(name))),
     );
     command.run()
-}
-
-fn build_inlay() -> Result<PathBuf> {
-    progress::step("Building", "inlay");
-    let messages =
-        cargo("build").args(["--package", "pulumi-inlay"]).arg("--message-format=json-render-diagnostics").read()?;
-    messages
-        .lines()
-        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
-        .filter(|message| message["target"]["name"] == "inlay")
-        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
-        .context("cargo built no `inlay` executable")
 }
 
 fn deploy(inlay: &Path, program: &Path) -> Result<()> {

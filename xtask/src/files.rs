@@ -59,19 +59,20 @@ pub fn lock(folder: &Path) -> Result<File> {
     Ok(file)
 }
 
+/// Whether an entry is neither hidden, as an editor's files are, nor left among sources by Python or npm.
+pub fn is_source(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    !name.as_bytes().starts_with(b".") && name != "__pycache__" && name != "node_modules"
+}
+
 /// The SHA-256 digest of the names and content of some files and folders below `base`.
 ///
-/// It is the same in every checkout. A link counts as the path that it holds, and hidden files,
-/// such as an editor's, do not count. Nor does what Python and npm leave among sources.
+/// It is the same in every checkout. A link counts as the path that it holds, and only what [`is_source`] counts.
 pub fn digest(base: &Path, paths: &[impl AsRef<Path>]) -> Result<String> {
-    let is_visible = |entry: &DirEntry| {
-        let name = entry.file_name();
-        !name.as_bytes().starts_with(b".") && name != "__pycache__" && name != "node_modules"
-    };
     let mut hasher = Sha256::new();
     for path in paths {
         let walk = WalkDir::new(base.join(path)).follow_root_links(false);
-        for entry in walk.sort_by_file_name().into_iter().filter_entry(is_visible) {
+        for entry in walk.sort_by_file_name().into_iter().filter_entry(is_source) {
             let entry = entry?;
             let content = if entry.path_is_symlink() {
                 fs::read_link(entry.path())?.as_os_str().as_bytes().to_vec()

@@ -7,10 +7,11 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::files::is_source;
 use crate::process::{CommandExt, cargo};
 use crate::progress;
 use crate::support::tools::{node_sdks, python_sdks, root};
-use crate::tools::{self, Prerequisite, go, scripting, sdks};
+use crate::tools::{self, Prerequisite, go, node, python};
 
 /// Fails on the first formatter or linter that objects. Changes no file.
 pub fn check() -> Result<()> {
@@ -20,7 +21,7 @@ pub fn check() -> Result<()> {
     cargo("fmt").args(["--all", "--check"]).run()?;
     cargo("clippy").args(["--workspace", "--all-targets", "--", "-D", "warnings"]).run()?;
 
-    tools::install(&[scripting::PYTHON, scripting::NODE, sdks::PYTHON, sdks::NODE])?;
+    tools::install(&[python::TOOLCHAIN.name, node::TOOLCHAIN.name, python::SDKS.name, node::SDKS.name])?;
     python()?;
     typescript()?;
 
@@ -40,7 +41,7 @@ fn python() -> Result<()> {
     progress::step("Linting", "Python");
     let (sdk, config) = (root().join("guest-sdk/python"), "guest-sdk/python/pyproject.toml");
     let command = |name| {
-        let mut command = Command::new(scripting::python_program(name));
+        let mut command = Command::new(python::program(name));
         command.current_dir(root());
         command
     };
@@ -61,7 +62,7 @@ fn python() -> Result<()> {
 
 fn typescript() -> Result<()> {
     progress::step("Linting", "TypeScript");
-    let sdk = root().join(scripting::TYPESCRIPT_SDK);
+    let sdk = root().join(node::TOOLCHAIN.package);
     let command = |name| {
         let mut command = Command::new(sdk.join("node_modules/.bin").join(name));
         command.current_dir(&sdk);
@@ -79,7 +80,7 @@ fn typescript() -> Result<()> {
     };
     type_check("packs", json!({"extends": sdk.join("tsconfig.pack.json"), "files": packs}))?;
 
-    let (example, modules) = (root().join(sdks::TYPESCRIPT_EXAMPLE), node_sdks());
+    let (example, modules) = (root().join(node::SDKS.package), node_sdks());
     let options =
         json!({"rootDir": example, "paths": {"*": [modules.join("*")]}, "typeRoots": [modules.join("@types")]});
     type_check("example", json!({"extends": example.join("tsconfig.json"), "compilerOptions": options}))
@@ -87,10 +88,7 @@ fn typescript() -> Result<()> {
 
 /// The repository's own files with this extension.
 fn sources(extension: &str) -> Result<Vec<PathBuf>> {
-    let is_ours = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        !name.starts_with('.') && !["target", "node_modules", "venv"].contains(&&*name)
-    };
+    let is_ours = |entry: &DirEntry| is_source(entry) && entry.file_name() != "target" && entry.file_name() != "venv";
     let mut files = Vec::new();
     for entry in WalkDir::new(root()).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_ours) {
         let entry = entry?;

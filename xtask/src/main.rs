@@ -1,7 +1,10 @@
-//! `cargo xtask`: gets the tools, builds the packs, and runs the tests and the demo.
+//! `cargo xtask`: gets the tools, builds the packs and the archives, and runs the tests and the demo.
 
 mod demo;
+mod dist;
 mod files;
+mod host;
+mod installs;
 mod lint;
 mod packs;
 mod process;
@@ -11,6 +14,7 @@ mod tools;
 
 use std::env;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -38,9 +42,27 @@ enum Task {
     Lint,
     /// Get the tools, build the packs, lint, and run every test
     Test {
+        /// Then run `installs` too, which makes a release build. It must come first
+        #[arg(long)]
+        full: bool,
         /// Passed to `cargo test`
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<String>,
+    },
+    /// Install inlay as users do, and run each result outside the checkout
+    Installs {
+        /// The ways to try; all of them if none is named
+        #[arg(value_name = "WAY")]
+        ways: Vec<installs::Way>,
+    },
+    /// Make the archives that `pulumi plugin install --file` takes, and their checksums
+    Dist {
+        /// Pack this executable, and make no release build
+        #[arg(long, value_name = "FILE")]
+        binary: Option<PathBuf>,
+        /// Where they go [default: target/dist]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
     },
     /// Show what the steps of examples/ingress do to its chart
     Demo {
@@ -68,7 +90,10 @@ impl Task {
             Task::Packs { update } => packs::build(update),
             Task::Lint => lint::check(),
             // Taken as typed, since clap drops a leading `--`, which `cargo test` needs.
-            Task::Test { .. } => test(env::args_os().skip(2)),
+            Task::Test { full: false, .. } => test(env::args_os().skip(2)),
+            Task::Test { full: true, .. } => test(env::args_os().skip(3)).and_then(|()| installs::check(&[])),
+            Task::Installs { ways } => installs::check(&ways),
+            Task::Dist { binary, out } => dist::run(binary, out),
             Task::Demo { engine } => demo::run(engine),
         }
     }

@@ -57,6 +57,12 @@ pub fn cargo(subcommand: &str) -> Command {
     command
 }
 
+/// The folder in which cargo keeps what it downloads.
+pub fn cargo_home() -> Result<PathBuf> {
+    let chosen = env::var_os("CARGO_HOME").map(PathBuf::from);
+    chosen.or_else(|| Some(env::home_dir()?.join(".cargo"))).context("cannot find cargo's home; set `CARGO_HOME`")
+}
+
 /// Keeps inherited variables that begin with any of the prefixes from a command.
 pub fn remove_variables(command: &mut Command, prefixes: &[&str]) {
     for (name, _) in env::vars_os() {

@@ -1,6 +1,6 @@
-//! The end-to-end tests' harness, on which the demo runs too.
+//! The end-to-end tests' harness, on which the demo and the checks of installs run too.
 
-#![allow(dead_code, reason = "the demo needs only a part of it")]
+#![allow(dead_code, reason = "xtask needs only a part of it")]
 
 #[path = "../../tests/support/cluster.rs"]
 pub mod cluster;

@@ -9,16 +9,17 @@ use anyhow::Result;
 use super::Components;
 use crate::process::CommandExt;
 use crate::support::tools::root;
-use crate::tools::{self, scripting};
+use crate::tools::{self, node, python};
 use crate::{files, progress};
 
 /// The components `foreign-python` and `foreign-typescript`. `cache` keeps each with the digest of its sources.
 pub fn build(cache: &Path) -> Result<Components> {
-    tools::install(&[scripting::PYTHON, scripting::NODE])?;
+    tools::install(&[python::TOOLCHAIN.name, node::TOOLCHAIN.name])?;
     let mut components = Components::new();
-    for (language, toolchain, compile) in
-        [("python", scripting::PYTHON, python as fn(&Path) -> Command), ("typescript", scripting::NODE, typescript)]
-    {
+    for (language, toolchain, compile) in [
+        ("python", python::TOOLCHAIN.name, python as fn(&Path) -> Command),
+        ("typescript", node::TOOLCHAIN.name, typescript),
+    ] {
         let name = format!("foreign-{language}");
         let (component, stamp) = (cache.join(format!("{name}.wasm")), cache.join(format!("{name}.sha256")));
         let sources = [
@@ -40,7 +41,7 @@ pub fn build(cache: &Path) -> Result<Components> {
 }
 
 fn python(component: &Path) -> Command {
-    let mut command = Command::new(scripting::python_program("componentize-py"));
+    let mut command = Command::new(python::program("componentize-py"));
     command.args(["--quiet", "-d", "wit", "-w", "pack", "componentize", "--stub-wasi"]);
     command.args(["-p", "tests/foreign/python", "-p", "guest-sdk/python", "inlay_sdk._component", "-o"]).arg(component);
     command

@@ -4,14 +4,13 @@ mod built_in;
 mod foreign;
 
 use std::collections::BTreeMap;
-use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use wit_component::ComponentEncoder;
 
-use crate::process::{CommandExt, cargo, remove_variables};
+use crate::process::{CommandExt, cargo, cargo_home, remove_variables};
 use crate::support::tools::root;
 use crate::tools::{self, wasm};
 use crate::{files, progress};
@@ -80,10 +79,7 @@ fn compile(names: &[String], target: &Path) -> Result<()> {
 ///
 /// Where several match, rustc takes the last.
 fn neutral_paths(rustc: &Path) -> Result<Vec<(PathBuf, &'static str)>> {
-    let cargo_home = env::var_os("CARGO_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(env::home_dir()?.join(".cargo")))
-        .context("cannot find cargo's home; set `CARGO_HOME`")?;
+    let cargo_home = cargo_home()?;
     let registries = files::list(&cargo_home.join("registry/src"))?;
     let mut paths = vec![(root(), "inlay"), (wasm::sysroot(rustc)?, "rust"), (cargo_home, "cargo")];
     paths.extend(registries.into_iter().map(|folder| (folder, "crates")));

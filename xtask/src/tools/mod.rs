@@ -2,9 +2,9 @@
 
 mod conda;
 pub mod go;
+pub mod node;
 mod prerequisite;
-pub mod scripting;
-pub mod sdks;
+pub mod python;
 mod stamp;
 pub mod wasm;
 
@@ -40,7 +40,7 @@ trait Tool {
 /// Every tool, the quick ones first, so that a failure shows early.
 fn catalogue() -> impl Iterator<Item = &'static dyn Tool> {
     let downloads = conda::PROGRAMS.iter().map(|tool| tool as &dyn Tool);
-    let toolchains: [&dyn Tool; 4] = [&scripting::Python, &scripting::Node, &sdks::Python, &sdks::Node];
+    let toolchains: [&dyn Tool; 4] = [&python::TOOLCHAIN, &node::TOOLCHAIN, &python::SDKS, &node::SDKS];
     downloads.chain(toolchains).chain(go::PROGRAMS.iter().map(|tool| tool as &dyn Tool))
 }
 
@@ -80,8 +80,8 @@ pub fn install(names: &[impl AsRef<str>]) -> Result<()> {
             .renew(|| progress::with_reminders(name, || tool.install()))
             .with_context(|| format!("cannot install {name}"))?;
     }
-    if is_named(scripting::NODE) {
-        scripting::link_node_modules()?;
+    if is_named(node::TOOLCHAIN.name) {
+        node::link_toolchain()?;
     }
     progress::step("Ready", format!("tools in {}", folder().display()));
     Ok(())
