@@ -50,9 +50,8 @@ pub fn package(prefix: &Path) -> Result<PathBuf> {
     let mut package = cargo("package");
     package.args(["--package", PACKAGE, "--locked", "--allow-dirty", "--no-verify", "--no-metadata"]);
     package.arg("--target-dir").arg(scratch.path()).run()?;
-    // With the archive's own times, which are fixed, cargo would take an earlier run's build as fresh.
     let mut tar = Command::new("tar");
-    tar.args(["--extract", "--touch", &format!("--file=package/{name}.crate")]).current_dir(&scratch).run()?;
+    tar.args(["--extract", &format!("--file=package/{name}.crate")]).current_dir(&scratch).run()?;
 
     let sources = scratch.path().join(name);
     for file in ["LICENSE", "README.md"] {
@@ -64,15 +63,18 @@ pub fn package(prefix: &Path) -> Result<PathBuf> {
 /// Runs `cargo install` with the checkout's release builds of the dependencies, and returns the executable.
 fn install(prefix: &Path, source: &[impl AsRef<OsStr>]) -> Result<PathBuf> {
     let target = root().join("target");
+    // Cargo tells copies of a workspace apart only by their files' times, which in a package are fixed and in its
+    // own Git checkouts are never looked at. It would install an earlier run's build.
+    cargo("clean").args(["--quiet", "--release", "--package", PACKAGE, "--target-dir"]).arg(&target).run()?;
+
     let mut install = cargo("install");
     install.arg("--locked").args(source).arg("--root").arg(prefix).arg("--target-dir").arg(&target);
-    // Cargo tells two copies of a workspace apart only by their files' times, so under the same profile it would
-    // take this build for the checkout's own. Not to optimise the one crate is also much quicker.
+    // Under another profile this build cannot pass for the checkout's own, even after an interruption. It is quicker too.
     install.arg(format!("--config=profile.release.package.{PACKAGE}.opt-level=0"));
     // Any build for WebAssembly fails, as it would for a user without that target.
     install.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "--there-is-no-webassembly-target");
     let installed = install.run();
-    // Every profile's result lands here. The checkout's next release build links its own back.
+    // A script could take this for the checkout's release build.
     files::remove(&target.join("release/inlay"))?;
     installed.map(|()| prefix.join("bin/inlay"))
 }

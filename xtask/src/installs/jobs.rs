@@ -20,11 +20,11 @@ pub fn check(stack: Stack) -> Result<()> {
     let (bin, cache) = (stack.bin(), stack.project().with_file_name("cache"));
     let stack = stack.with_env("PATH", bin).with_env("INLAY_CACHE_DIR", cache);
     stack.copy_from(root().join("examples/ingress"))?;
-    says(&inlay(&stack, &["preview"])?, PATCHED_IMAGE)?;
+    says(&inlay(&stack, &["preview"])?.stdout, PATCHED_IMAGE)?;
 
     stack.write("inlay.yaml", STEPS)?;
     stack.write("pod.yaml", POD)?;
-    says(&inlay(&stack, &["apply", "pod.yaml"])?, "mirror.test/library/nginx")?;
+    says(&inlay(&stack, &["apply", "pod.yaml"])?.stdout, "mirror.test/library/nginx")?;
 
     for language in ["rust", "python", "typescript"] {
         new_pack(&stack, language)?;
@@ -33,8 +33,8 @@ pub fn check(stack: Stack) -> Result<()> {
     progress::step("Running", "`pulumi preview`");
     stack.pulumi(&["config", "set", "kubernetes:renderYamlToDirectory", "rendered"])?.ok()?;
     let preview = stack.pulumi(&["preview", "--diff"])?.ok()?;
-    says(&preview, "inlay: patch-force: 4 matched, 4 changed")?;
-    says(&preview, PATCHED_IMAGE)
+    says(&preview.text(), "inlay: patch-force: 4 matched, 4 changed")?;
+    says(&preview.stdout, PATCHED_IMAGE)
 }
 
 /// Under the templates' own name, a new pack holds just what they do.
@@ -65,7 +65,7 @@ fn inlay(stack: &Stack, args: &[&str]) -> Result<Run> {
     stack.run(stack.command("inlay").args(args))?.ok()
 }
 
-fn says(run: &Run, text: &str) -> Result<()> {
-    ensure!(run.stdout.contains(text), "`{text}` is not in:\n{}", run.text());
+fn says(output: &str, text: &str) -> Result<()> {
+    ensure!(output.contains(text), "`{text}` is not in:\n{output}");
     Ok(())
 }
