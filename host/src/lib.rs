@@ -17,4 +17,5 @@ pub mod project;
 pub mod pulumi;
 pub mod terminal;
 pub mod value;
+mod whole_file;
 pub mod yaml;

@@ -91,9 +91,6 @@ fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
 
 fn store(component: &Component, folder: &Path, name: &str) -> anyhow::Result<()> {
     let code = component.serialize()?;
-    let mut entry = tempfile::NamedTempFile::new_in(folder)?;
-    entry.write_all(&code)?;
-    entry.write_all(&checksum(name, &code))?;
-    entry.persist(folder.join(name))?;
-    Ok(())
+    let fill = |entry: &mut dyn Write| entry.write_all(&code).and_then(|()| entry.write_all(&checksum(name, &code)));
+    Ok(crate::whole_file::write(&folder.join(name), fill)?)
 }
