@@ -66,6 +66,7 @@ enum Status {
 
 /// Does what the name under which the binary was started, and its arguments, ask for.
 pub fn main() -> ExitCode {
+    crate::whole_file::survive_size_limit();
     threads::start_pool();
     let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
     let program = arguments.next().unwrap_or_default();
