@@ -1,5 +1,7 @@
 //! The JSON report.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
 
 use super::summary::Tally;
@@ -10,7 +12,9 @@ use crate::value::{Remark, Value};
 /// Everything that a run did. Secrets in it are redacted.
 #[derive(Default, Serialize)]
 pub struct Report {
-    pub(super) resources: Vec<ResourceEntry>,
+    /// [`Report::write`] puts them first.
+    #[serde(skip)]
+    resources: Vec<Written>,
     /// The findings that no exception waives.
     pub findings: Vec<FindingEntry>,
     pub(super) steps: Vec<StepEntry>,
@@ -21,10 +25,19 @@ pub struct Report {
     /// Why the run ended early, if it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) error: Option<String>,
+    /// What tells this run from others, if several processes report on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) run: Option<String>,
+}
+
+/// A [`ResourceEntry`] as text, which takes a fraction of the memory that its values do.
+struct Written {
+    order: (Option<Position>, String),
+    json: Box<str>,
 }
 
 #[derive(Serialize)]
-pub(super) struct ResourceEntry {
+struct ResourceEntry {
     urn: String,
     #[serde(rename = "type")]
     type_token: String,
@@ -132,7 +145,7 @@ impl Report {
                 position: position.clone(),
             }));
         }
-        self.resources.push(ResourceEntry {
+        let entry = ResourceEntry {
             urn: resource.urn.clone(),
             type_token: resource.type_token.clone(),
             name: resource.name.clone(),
@@ -145,17 +158,37 @@ impl Report {
             notes,
             exceptions,
             position,
-        });
+        };
+        let json = pretty(&entry).as_str().into();
+        self.resources.push(Written { order: (entry.position, entry.urn), json });
     }
 
     /// Resources arrive in no set order, and the same run must give the same report.
     pub(super) fn sort(&mut self) {
-        self.resources.sort_by(|one, other| (&one.position, &one.urn).cmp(&(&other.position, &other.urn)));
+        self.resources.sort_by(|one, other| one.order.cmp(&other.order));
         self.findings.sort_by(|one, other| (&one.position, &one.urn).cmp(&(&other.position, &other.urn)));
     }
 
     /// The report as indented JSON, with a final newline.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
+        let mut json = Vec::new();
+        self.write(&mut json).expect("memory takes every write");
+        String::from_utf8(json).expect("JSON is UTF-8")
     }
+
+    /// Writes what [`Report::to_json`] returns, without a second copy in memory.
+    pub(super) fn write(&self, to: &mut dyn Write) -> io::Result<()> {
+        to.write_all(b"{\n  \"resources\": [")?;
+        for (index, resource) in self.resources.iter().enumerate() {
+            to.write_all(if index == 0 { b"" } else { b"," })?;
+            // JSON has line breaks only between its tokens.
+            resource.json.lines().try_for_each(|line| write!(to, "\n    {line}"))?;
+        }
+        let indent = if self.resources.is_empty() { "" } else { "\n  " };
+        writeln!(to, "{indent}],{}", pretty(self).trim_start_matches('{'))
+    }
+}
+
+fn pretty(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a report has only text keys")
 }

@@ -1,34 +1,67 @@
 //! The file that `INLAY_REPORT` names.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs::{File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::Value as Json;
 
 use super::Report;
+use crate::whole_file::{self, folder_of};
 
-/// Replaces `file` whole. If it holds a report on the same `run`, from another way in, the two are joined.
-pub(super) fn write(file: &Path, report: &Report, run: Option<&str>) -> io::Result<()> {
-    // A device or a pipe, such as `/dev/stderr`, is written to and never replaced.
-    if file.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-        return std::fs::write(file, report.to_json());
-    }
-    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let lock = std::fs::File::open(folder)?;
-    // Where a folder cannot be locked, the worst is that one of two reports is lost.
-    let _ = lock.lock();
-    let mut json = serde_json::to_value(report)?;
-    if let Some(run) = run {
-        let earlier = std::fs::read(file).ok().and_then(|bytes| serde_json::from_slice::<Json>(&bytes).ok());
-        json["run"] = run.into();
-        if let Some(earlier) = earlier.filter(|earlier| earlier["run"] == run) {
-            json = join(earlier, json);
+/// How many links in a row are followed.
+const MAX_LINKS: usize = 40;
+/// How often, and how many times, to try for the lock on the report's folder.
+const LOCK_ATTEMPTS: (Duration, usize) = (Duration::from_millis(20), 500);
+
+/// Removes an earlier run's report, which would pass for this one's if this one is killed.
+pub(super) fn remove(file: &Path) {
+    // Whatever stops this stops `write` too, which says so.
+    let _ = replaceable(file).map(std::fs::remove_file);
+}
+
+/// Replaces `file` whole. If it holds a report on the same run, from another way in, the two are joined.
+pub(super) fn write(file: &Path, report: &Report) -> io::Result<()> {
+    let Some(file) = replaceable(file) else {
+        let mut device = BufWriter::new(File::create(file)?);
+        return report.write(&mut device).and_then(|()| device.flush());
+    };
+    let Some(run) = &report.run else { return whole_file::write(&file, |fresh| report.write(fresh)) };
+    let _lock = lock(folder_of(&file))?;
+    let earlier = std::fs::read_to_string(&file).ok().filter(|text| text.contains(&format!("\n  \"run\": \"{run}\"")));
+    let Some(earlier) = earlier else { return whole_file::write(&file, |fresh| report.write(fresh)) };
+    let joined = join(serde_json::from_str(&earlier)?, serde_json::from_str(&report.to_json())?);
+    whole_file::write(&file, |fresh| writeln!(fresh, "{joined:#}"))
+}
+
+/// Where `file` leads, unless that is a device or a pipe, such as `/dev/stderr`, which is only written to.
+fn replaceable(file: &Path) -> Option<PathBuf> {
+    let mut file = file.to_owned();
+    for _ in 0..MAX_LINKS {
+        match file.symlink_metadata() {
+            Ok(found) if found.is_symlink() && !file.starts_with("/dev") && !file.starts_with("/proc") => {
+                file = folder_of(&file).join(file.read_link().ok()?);
+            }
+            Ok(found) if !found.is_file() => return None,
+            _ => return Some(file),
         }
     }
-    let mut fresh = tempfile::NamedTempFile::new_in(folder)?;
-    fresh.write_all(format!("{json:#}\n").as_bytes())?;
-    fresh.persist(file)?;
-    Ok(())
+    None
+}
+
+/// Where a folder cannot be locked, the worst is that one of two reports is lost. The wait has an
+/// end, since the holder may be waiting for this run, as in `flock . pulumi up`.
+fn lock(folder: &Path) -> io::Result<File> {
+    let folder = File::open(folder)?;
+    let (pause, attempts) = LOCK_ATTEMPTS;
+    for _ in 0..attempts {
+        match folder.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
+            _ => break,
+        }
+    }
+    Ok(folder)
 }
 
 /// Lists are put end to end, and a resource that both reports have becomes one entry.

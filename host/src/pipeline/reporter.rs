@@ -22,15 +22,16 @@ pub struct Reporter {
     /// Every resource, if a JSON report is wanted.
     report: Option<Report>,
     file: Option<PathBuf>,
-    /// What tells this run from others, if several processes report on it.
-    run: Option<String>,
 }
 
 impl Reporter {
     /// A reporter for `steps` that honours `INLAY_EXPLAIN` and `INLAY_REPORT`. A relative file lies in `folder`.
+    ///
+    /// An earlier report is removed. Under Pulumi every way in gets this far before any writes its own.
     pub fn new(steps: &[Arc<Step>], folder: &Path) -> Self {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let file = variable("INLAY_REPORT").map(|file| folder.join(file));
+        file.iter().for_each(|file| report_file::remove(file));
         let explainer = variable("INLAY_EXPLAIN").map(|glob| Explainer::new(&glob.to_string_lossy()));
         let mut reporter =
             Self { explainer, report: file.as_ref().map(|_| Report::default()), file, ..Self::default() };
@@ -40,8 +41,11 @@ impl Reporter {
 
     /// Has the file gather the reports of all processes that serve the run with this id.
     #[must_use]
-    pub fn shared_within(self, run: String) -> Self {
-        Self { run: Some(run), ..self }
+    pub fn shared_within(mut self, run: String) -> Self {
+        if let Some(report) = &mut self.report {
+            report.run = Some(run);
+        }
+        self
     }
 
     /// Keeps what a JSON report needs, whether or not `INLAY_REPORT` asks for one.
@@ -59,7 +63,10 @@ impl Reporter {
         self.blocked |= outcome.is_blocked();
         let mut lines = Vec::new();
         for done in &outcome.steps {
-            if let Some((_, tally)) = self.steps.iter_mut().find(|(step, _)| Arc::ptr_eq(step, &done.step)) {
+            // Each component's steps are in every outcome, so a search for all would be quadratic in their number.
+            if done.matched()
+                && let Some((_, tally)) = self.steps.iter_mut().find(|(step, _)| Arc::ptr_eq(step, &done.step))
+            {
                 tally.add(&outcome.resource, done);
             }
             lines.extend(done.findings.iter().map(|finding| Line::of_finding(&done.step, &outcome.resource, finding)));
@@ -102,7 +109,7 @@ impl Reporter {
         report.error = error;
         report.sort();
         if let Some(file) = &self.file {
-            let written = report_file::write(file, report, self.run.as_deref());
+            let written = report_file::write(file, report);
             written.with_context(|| format!("cannot write the report `{}`", file.display()))?;
         }
         Ok(Some(report))

@@ -87,10 +87,8 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    /// Counts a resource that the step matched.
     pub(super) fn add(&mut self, resource: &Resource, outcome: &StepOutcome) {
-        if !outcome.matched() {
-            return;
-        }
         self.matched += 1;
         self.ran += usize::from(outcome.fate != super::Fate::Excepted);
         self.changed += usize::from(!outcome.changes.is_empty());
