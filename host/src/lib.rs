@@ -9,6 +9,7 @@ pub mod call;
 pub mod chart;
 pub mod cli;
 pub mod diagnostic;
+mod filter;
 pub mod manifest;
 pub mod pack;
 pub mod pipeline;

@@ -1,15 +1,14 @@
 //! Rendering a Chart with the `helm` on PATH.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use super::Evaluator;
 use crate::call::Resource;
 use crate::chart::SecretTexts;
 use crate::diagnostic::Diagnostic;
-use crate::manifest;
 use crate::value::{Data, Map, Secrets, Value};
 use crate::yaml::{Dialect, Document};
+use crate::{filter, manifest};
 
 impl Evaluator<'_> {
     /// The chart's objects, without its hooks.
@@ -80,25 +79,13 @@ impl Evaluator<'_> {
 
     /// Runs `command` in the program's folder, and returns what it prints for `input`.
     fn pipe(&self, name: &str, mut command: Command, input: &str, secrets: &SecretTexts) -> Result<String, Diagnostic> {
-        let failed = |cause: &dyn std::fmt::Display| Diagnostic::new(format!("{name} failed: {cause}"));
-        command.current_dir(self.folder.join(".")).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().map_err(|error| failed(&error))?;
-        let stdin = child.stdin.take();
-        let output = std::thread::scope(|scope| {
-            // If it stops reading, its own error says why.
-            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-            child.wait_with_output()
-        });
-        let output = output.map_err(|error| failed(&error))?;
-        if output.status.success() {
-            return crate::yaml::decode(name, output.stdout.as_slice());
-        }
-        let complaint = String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-        Err(match complaint.split(' ').any(|word| secrets.found_in(word)) || secrets.found_in(&complaint) {
-            true => failed(&"its message holds a secret, and is withheld"),
-            false if complaint.contains("kubeVersion") => failed(&complaint).hint("pass `--kube-version`"),
-            false => failed(&complaint),
-        })
+        command.current_dir(self.folder.join("."));
+        let output = filter::run(command, input, secrets).map_err(|cause| {
+            let text = format!("{name} failed: {cause}");
+            let failed = Diagnostic::new(&text);
+            if text.contains("kubeVersion") { failed.hint("pass `--kube-version`") } else { failed }
+        })?;
+        crate::yaml::decode(name, output.as_slice())
     }
 }
 
