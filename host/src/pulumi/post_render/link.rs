@@ -3,9 +3,10 @@
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
+use super::socket;
 use crate::value::{Secrets, Value};
 
 /// How the file name of each link starts.
@@ -51,17 +52,21 @@ pub(super) struct Link(PathBuf);
 impl Link {
     pub(super) fn create(file: &str, socket: &Path) -> anyhow::Result<Self> {
         let folder = Path::new(FOLDER);
+        let path = folder.join(file);
+        // Its secret settings may differ from this run's, so Helm must not be sent to the wrong one.
+        let is_taken = std::fs::read_link(socket_pointer(&path)).is_ok_and(|it| it != socket && socket::is_served(&it));
+        ensure!(!is_taken, "another update of this stack is running in the same folder");
         let create = || {
             std::fs::create_dir_all(folder)?;
             let ignore = folder.join(".gitignore");
-            if !ignore.exists() {
+            // A full disk leaves it empty.
+            if !ignore.metadata().is_ok_and(|file| file.len() > 0) {
                 std::fs::write(ignore, format!("/.gitignore\n/{POST_RENDERER_PREFIX}*\n"))?;
             }
-            let link = Self(folder.join(file));
-            // A run that was killed leaves its links behind.
+            let link = Self(path);
             link.remove();
-            symlink(std::env::current_exe()?.canonicalize()?, &link.0)?;
             symlink(socket, socket_pointer(&link.0))?;
+            symlink(std::env::current_exe()?.canonicalize()?, &link.0)?;
             std::io::Result::Ok(link)
         };
         create().with_context(|| format!("cannot write to `{FOLDER}` in the program's folder"))
@@ -77,5 +82,21 @@ impl Link {
 impl Drop for Link {
     fn drop(&mut self) {
         self.remove();
+    }
+}
+
+/// Removes the links and sockets of plugins that were killed.
+pub(super) fn remove_abandoned() {
+    let entries = std::fs::read_dir(FOLDER).into_iter().flatten().flatten();
+    let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(POST_RENDERER_PREFIX));
+    let abandoned = ours.filter_map(|entry| {
+        let link = entry.path().with_extension("");
+        let socket = std::fs::read_link(socket_pointer(&link)).ok()?;
+        socket::is_abandoned(&socket).then_some((link, socket))
+    });
+    // Several links share a socket, so all are found before any is removed.
+    for (link, socket) in abandoned.collect::<Vec<_>>() {
+        Link(link).remove();
+        socket::remove(&socket);
     }
 }

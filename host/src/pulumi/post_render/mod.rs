@@ -37,6 +37,8 @@ struct Open {
     /// By the file name of its link.
     jobs: HashMap<String, Arc<Job>>,
     links: Vec<Link>,
+    /// Nothing would remove a link that a late callback made.
+    is_closed: bool,
 }
 
 impl PostRenderers {
@@ -46,7 +48,9 @@ impl PostRenderers {
 
     /// Removes the links and the socket, and names each Release whose objects no step has seen.
     pub(super) fn close(&self) -> Vec<Line> {
-        std::mem::take(&mut *self.open()).jobs.values().filter_map(|job| job.unrendered()).collect()
+        let mut open = self.open();
+        let was_open = std::mem::replace(&mut *open, Open { is_closed: true, ..Open::default() });
+        was_open.jobs.values().filter_map(|job| job.unrendered()).collect()
     }
 }
 
@@ -116,9 +120,13 @@ impl StackTransform {
         let unusable = || format!("cannot set the post-renderer of `{}`", parent.name);
         let own = own.map(OwnRenderer::read).transpose().with_context(unusable)?;
         let mut open = self.post_renderers.open();
+        ensure!(!open.is_closed, "{}: the run is ending", unusable());
         let socket = match &mut open.socket {
             Some(socket) => socket,
-            none => none.insert(Socket::serve(self.clone()).with_context(unusable)?),
+            none => {
+                link::remove_abandoned();
+                none.insert(Socket::serve(self.clone()).with_context(unusable)?)
+            }
         };
         let link = Link::create(&name.file, &socket.path()).with_context(unusable)?;
         open.links.push(link);
