@@ -3,12 +3,12 @@
 use anyhow::Context;
 use tonic::transport::{Channel, Endpoint};
 
-use super::wire::properties;
 use super::wire::proto::engine_client::EngineClient;
 use super::wire::proto::resource_monitor_client::ResourceMonitorClient;
 use super::wire::proto::{
     Callback, LogRequest, LogSeverity, RegisterResourceOutputsRequest, RegisterResourceRequest, ResourceInvokeRequest,
 };
+use super::wire::{MAX_MESSAGE_BYTES, properties};
 use crate::pipeline::{Line, Severity};
 use crate::value::{Map, Value};
 
@@ -63,15 +63,19 @@ pub fn without_directives(text: &str) -> String {
     text.replace("<{%", r"<{\%")
 }
 
+fn monitor(address: &str) -> anyhow::Result<ResourceMonitorClient<Channel>> {
+    Ok(ResourceMonitorClient::new(connect(address)?).max_decoding_message_size(MAX_MESSAGE_BYTES))
+}
+
 /// Has the engine call `callback` for every resource that is registered from now on.
 pub async fn register_stack_transform(monitor_address: &str, callback: Callback) -> anyhow::Result<()> {
-    let registered = ResourceMonitorClient::new(connect(monitor_address)?).register_stack_transform(callback).await;
+    let registered = monitor(monitor_address)?.register_stack_transform(callback).await;
     registered.map(drop).context("the engine did not accept inlay's stack transform")
 }
 
 /// Registers a component that has no outputs, and returns its URN.
 pub async fn register_component(monitor_address: &str, request: RegisterResourceRequest) -> anyhow::Result<String> {
-    let mut monitor = ResourceMonitorClient::new(connect(monitor_address)?);
+    let mut monitor = monitor(monitor_address)?;
     let urn = monitor.register_resource(request).await?.into_inner().urn;
     monitor.register_resource_outputs(RegisterResourceOutputsRequest { urn: urn.clone() }).await?;
     Ok(urn)
@@ -81,7 +85,7 @@ pub async fn register_component(monitor_address: &str, request: RegisterResource
 pub async fn state_of(monitor_address: &str, urn: &str) -> anyhow::Result<Value> {
     let args = properties::encode(&Map::from_iter([("urn".to_owned(), urn.into())]).into());
     let request = ResourceInvokeRequest { tok: "pulumi:pulumi:getResource".to_owned(), args };
-    let mut monitor = ResourceMonitorClient::new(connect(monitor_address)?);
+    let mut monitor = monitor(monitor_address)?;
     let found = properties::decode(&monitor.invoke(request).await?.into_inner().r#return)?;
     found.get("state").cloned().with_context(|| format!("the engine has no state for `{urn}`"))
 }

@@ -1,6 +1,7 @@
 //! The ways in through Pulumi's engine.
 
 mod charts;
+mod descendants;
 mod engine;
 mod install;
 pub mod language;
@@ -9,6 +10,7 @@ pub mod policy;
 mod post_render;
 pub mod provider;
 mod renderer;
+mod started;
 pub mod state;
 mod transform;
 mod wire;

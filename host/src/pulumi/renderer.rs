@@ -8,7 +8,8 @@ use tokio::task::JoinSet;
 use tonic::transport::Server;
 use tonic::{Request, Response, Status};
 
-use super::plugin::{self, Started};
+use super::plugin;
+use super::started::{self, Started};
 use super::wire::proto::engine_server::{Engine, EngineServer};
 use super::wire::proto::resource_monitor_server::{ResourceMonitor, ResourceMonitorServer};
 use super::wire::proto::resource_provider_client::ResourceProviderClient;
@@ -32,7 +33,7 @@ pub struct Renderer {
 impl Renderer {
     /// Starts a provider with `config`, which is a provider resource's inputs.
     pub async fn start(config: &Map, deployment: &Deployment) -> anyhow::Result<Self> {
-        let program = plugin::find("resource", "kubernetes").context("cannot find `pulumi-resource-kubernetes`")?;
+        let program = started::find("resource", "kubernetes").context("cannot find `pulumi-resource-kubernetes`")?;
         let recorder = Arc::new(Recorder { deployment: deployment.clone(), children: Mutex::default() });
         let (port, incoming) = plugin::listen().await?;
         let monitor = ResourceMonitorServer::from_arc(recorder.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
@@ -70,12 +71,17 @@ impl Renderer {
             ResourceProviderClient::new(self.provider.channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
         let constructed = client.construct(request).await;
         let children = std::mem::take(&mut *self.recorder.children.lock().unwrap_or_else(PoisonError::into_inner));
-        constructed.map(|_| children).map_err(|status| status.message().to_owned())
+        let Err(status) = constructed else { return Ok(children) };
+        // A status that the provider sent has no source.
+        let ended = if std::error::Error::source(&status).is_some() { self.provider.exit_status().await } else { None };
+        Err(ended
+            .map_or_else(|| status.message().to_owned(), |ended| format!("a copy of its provider ended ({ended})")))
     }
 
     /// Ends the provider.
     pub async fn stop(self) {
-        self.provider.stop().await;
+        self.provider.interrupt().await;
+        self.provider.wait_or_kill().await;
     }
 }
 

@@ -10,7 +10,7 @@ mod wrapped;
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Context;
 use tokio_stream::StreamExt;
@@ -20,18 +20,31 @@ use tonic::transport::Server;
 
 use self::wrapped::WrappedHost;
 use super::engine::Log;
+use super::plugin::{self, Ending};
+use super::policy;
+use super::transform::StackTransform;
 use super::wire::proto::run_plugin_response::Output;
 use super::wire::proto::{Empty, InstallDependenciesRequest, RunPluginRequest, RunPluginResponse};
-use super::{plugin, policy};
 use crate::pipeline::{Line, Severity};
 use crate::project::Project;
 
 struct Language {
     wrapped: WrappedHost,
     log: Log,
+    served: Mutex<Served>,
+}
+
+/// What has a report to write and files to remove, however the plugin ends.
+#[derive(Default)]
+struct Served {
+    transforms: Vec<Arc<StackTransform>>,
 }
 
 impl Language {
+    fn served(&self) -> MutexGuard<'_, Served> {
+        self.served.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     async fn answer(&self, mut request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
         match request.uri().path().strip_prefix("/pulumirpc.LanguageRuntime/") {
             Some("Run") => return run::run(self, request).await,
@@ -78,17 +91,22 @@ impl Language {
 pub async fn serve(arguments: Vec<String>) -> anyhow::Result<()> {
     let engine =
         arguments.last().context("this is a plugin for Pulumi to start: put `runtime: inlay` in Pulumi.yaml")?;
-    let language = Arc::new(Language { log: Log::new(engine)?, wrapped: WrappedHost::new(arguments) });
+    let log = Log::new(engine)?;
+    let language = Arc::new(Language { log, wrapped: WrappedHost::new(arguments), served: Mutex::default() });
     let (port, incoming) = plugin::listen().await?;
     let serving = language.clone();
     let service = tower::service_fn(move |request: http::Request<Body>| {
         let language = serving.clone();
         async move { Ok::<_, Infallible>(language.answer(request).await.unwrap_or_else(Status::into_http)) }
     });
-    let ended = tokio::select! {
-        served = Server::builder().serve_with_incoming(service, incoming) => served.context("the gRPC server failed"),
-        ended = plugin::announce_and_wait(port) => ended,
-    };
+    let ending = plugin::serve(port, Server::builder().serve_with_incoming(service, incoming)).await;
+
+    let Served { transforms } = std::mem::take(&mut *language.served());
+    transforms.iter().for_each(|transform| transform.abandon());
     language.wrapped.stop().await;
-    ended
+    // Once this process has ended, the engine takes the rest for gone.
+    if ending? == Ending::Orphaned || language.wrapped.left_work_unfinished() {
+        super::descendants::kill();
+    }
+    Ok(())
 }

@@ -18,7 +18,7 @@ use crate::value::Value;
 
 pub(super) async fn run(language: &Language, request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
     let (run, request) = grpc::peek::<RunRequest>(request).await?;
-    let (wrapped, _) = language.wrapped.connect().await?;
+    let wrapped = language.wrapped.language().await?;
     let transform = match prepare(language, run, wrapped).await {
         Ok(transform) => transform,
         Err(error) => {
@@ -26,14 +26,17 @@ pub(super) async fn run(language: &Language, request: http::Request<Body>) -> Re
             return Ok(bail());
         }
     };
+    let Some(transform) = transform else { return language.wrapped.forward(request).await };
+    language.served().transforms.push(transform.clone());
 
-    let forwarded = language.wrapped.forward(request).await?;
-    let Some(transform) = transform else { return Ok(forwarded) };
-    let (answer, response) = grpc::peek_answer::<RunResponse>(forwarded).await?;
-    let succeeded = answer.is_some_and(|answer| answer.error.is_empty() && !answer.bail);
+    let answered = async { grpc::peek_answer::<RunResponse>(language.wrapped.forward(request).await?).await }.await;
+    let succeeded = matches!(&answered, Ok((Some(answer), _)) if answer.error.is_empty() && !answer.bail);
+    if let Err(status) = &answered {
+        transform.fail_with(status.message().to_owned(), String::new());
+    }
     let (lines, passed) = transform.conclude(succeeded);
     language.log.say_all(lines).await;
-    Ok(if succeeded && !passed { bail() } else { response })
+    if succeeded && !passed { Ok(bail()) } else { answered.map(|(_, response)| response) }
 }
 
 /// Registers the project's steps, if it has any.

@@ -12,7 +12,7 @@ use tonic::{Request, Response, Status};
 
 use super::charts::Charts;
 use super::engine::{self, Log, without_directives};
-use super::plugin;
+use super::plugin::{self, Ending};
 use super::transform::{Blocking, StackTransform, WAY_IN};
 use super::wire::proto::resource_provider_server::{ResourceProvider, ResourceProviderServer};
 use super::wire::proto::{
@@ -36,9 +36,12 @@ pub async fn serve(arguments: Vec<String>) -> anyhow::Result<()> {
     let provider = Arc::new(Provider { log: Log::new(engine)?, transform: OnceCell::new() });
     let service = ResourceProviderServer::from_arc(provider.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let (port, incoming) = plugin::listen().await?;
-    tokio::select! {
-        served = Server::builder().serve_with_incoming(service, incoming) => served?,
-        ended = plugin::announce_and_wait(port) => ended?,
+    let ending = plugin::serve(port, Server::builder().serve_with_incoming(service, incoming)).await;
+    if let Some(transform) = provider.transform.get() {
+        transform.abandon();
+    }
+    if ending? == Ending::Orphaned {
+        super::descendants::kill();
     }
     Ok(())
 }
