@@ -21,7 +21,7 @@ use tonic::transport::Server;
 use self::wrapped::WrappedHost;
 use super::engine::Log;
 use super::plugin::{self, Ending};
-use super::policy;
+use super::policy::{self, Policy};
 use super::transform::StackTransform;
 use super::wire::proto::run_plugin_response::Output;
 use super::wire::proto::{Empty, InstallDependenciesRequest, RunPluginRequest, RunPluginResponse};
@@ -38,6 +38,7 @@ struct Language {
 #[derive(Default)]
 struct Served {
     transforms: Vec<Arc<StackTransform>>,
+    policies: Vec<Policy>,
 }
 
 impl Language {
@@ -72,13 +73,14 @@ impl Language {
 
     /// The engine reads a port from the plugin's output, and the plugin lives as long as that stream.
     async fn run_policy(&self, folder: &Path) -> Result<http::Response<Body>, Status> {
-        let (port, server) = match policy::start(folder, self.log.clone()).await {
+        let (port, server, policy) = match policy::start(folder, self.log.clone()).await {
             Ok(started) => started,
             Err(error) => {
                 self.log.say(Line { severity: Severity::Error, text: format!("{error:#}") }).await;
                 return Err(Status::invalid_argument("inlay cannot start the policy pack"));
             }
         };
+        self.served().policies.push(policy);
         let port = RunPluginResponse { output: Some(Output::Stdout(format!("{port}\n").into())) };
         Ok(grpc::answer_stream(tokio_stream::once(port).chain(tokio_stream::pending()).map(move |message| {
             let _alive = &server;
@@ -101,8 +103,9 @@ pub async fn serve(arguments: Vec<String>) -> anyhow::Result<()> {
     });
     let ending = plugin::serve(port, Server::builder().serve_with_incoming(service, incoming)).await;
 
-    let Served { transforms } = std::mem::take(&mut *language.served());
+    let Served { transforms, policies } = std::mem::take(&mut *language.served());
     transforms.iter().for_each(|transform| transform.abandon());
+    policies.iter().for_each(Policy::abandon);
     language.wrapped.stop().await;
     // Once this process has ended, the engine takes the rest for gone.
     if ending? == Ending::Orphaned || language.wrapped.left_work_unfinished() {

@@ -203,15 +203,6 @@ impl Analyzer {
     }
 }
 
-/// The engine does not ask about the stack after an update that was blocked.
-impl Drop for Analyzer {
-    fn drop(&mut self) {
-        if let Err(error) = self.conclude(Some("the run ended early".to_owned())) {
-            crate::terminal::tell(&format!("inlay: {error:#}"));
-        }
-    }
-}
-
 /// What to say of one step, and whether each blocks.
 fn messages(done: &StepOutcome) -> Vec<(String, bool)> {
     let findings = done.findings.iter().map(|finding| {

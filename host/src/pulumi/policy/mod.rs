@@ -7,7 +7,7 @@ mod service;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use self::service::start;
+pub use self::service::{Policy, start};
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{Level, NoScope, StepSource, WayIn};
 use crate::value::Value;

@@ -32,14 +32,28 @@ const LEVELS: [(Level, EnforcementLevel); 4] = [
 ];
 
 /// Serves the policy pack in `folder` on the port that is returned, until the task set is dropped.
-pub async fn start(folder: &Path, log: Log) -> anyhow::Result<(u16, JoinSet<()>)> {
+pub async fn start(folder: &Path, log: Log) -> anyhow::Result<(u16, JoinSet<()>, Policy)> {
     let file = Arc::new(PolicyFile::read(&folder.join(FILE))?);
-    let service = Service { file, log, turns: plugin::turns(), set_up: Mutex::default() };
-    let service = AnalyzerServer::new(service).max_decoding_message_size(MAX_MESSAGE_BYTES);
+    let policy = Policy(Arc::new(Service { file, log, turns: plugin::turns(), set_up: Mutex::default() }));
+    let service = AnalyzerServer::from_arc(policy.0.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let (port, incoming) = plugin::listen().await?;
     let mut tasks = JoinSet::new();
     tasks.spawn(async { _ = Server::builder().serve_with_incoming(service, incoming).await });
-    Ok((port, tasks))
+    Ok((port, tasks, policy))
+}
+
+/// A policy pack that has been served.
+pub struct Policy(Arc<Service>);
+
+impl Policy {
+    /// Writes the report, if that is still to do. The engine does not ask about the stack after a blocked update.
+    pub fn abandon(&self) {
+        // The lock is held for longer than a moment only while packs load, when there is nothing to report.
+        let analyzer = self.0.set_up.try_lock().ok().and_then(|set_up| set_up.analyzer.clone());
+        if let Some(Err(error)) = analyzer.map(|analyzer| analyzer.conclude(Some(plugin::ENDED_EARLY.to_owned()))) {
+            crate::terminal::tell(&format!("inlay: {error:#}"));
+        }
+    }
 }
 
 struct Service {
