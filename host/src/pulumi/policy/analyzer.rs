@@ -147,6 +147,7 @@ impl Analyzer {
         // An edit that a later step or another policy pack overwrote is not one that the engine dropped.
         for changes in remediated.values_mut() {
             changes.retain(|(_, change)| !kept::was_dropped(change, &resource.props));
+            changes.iter_mut().for_each(|(_, change)| kept::detach(change));
         }
         let mut state = self.state();
         if !remediated.is_empty() {

@@ -3,7 +3,24 @@
 //! When the engine replaces a resource it goes back to the program's own inputs, after the policies
 //! have approved the remediated ones. The only trace is in the outputs, at the end of the run.
 
-use crate::value::{Change, Data, Truth, Value};
+use crate::value::{Change, Data, Opaque, Truth, Value};
+
+/// Lets go of the request that `change` was read from, which would otherwise be held to the end of the run.
+pub(super) fn detach(change: &mut Change) {
+    for value in change.before.iter_mut().chain(&mut change.after) {
+        *value = copy(value);
+    }
+}
+
+fn copy(value: &Value) -> Value {
+    let data = match value.data() {
+        Data::List(items) => Data::List(items.iter().map(copy).collect()),
+        Data::Map(entries) => Data::Map(entries.iter().map(|(key, entry)| (key.clone(), copy(entry))).collect()),
+        Data::Opaque(opaque) => Data::Opaque(Opaque { kind: opaque.kind, content: copy(&opaque.content) }),
+        scalar => scalar.clone(),
+    };
+    Value::new(data, value.marks().clone())
+}
 
 /// Whether `outputs` show that `change` was dropped.
 pub(super) fn was_dropped(change: &Change, outputs: &Value) -> bool {
@@ -31,7 +48,12 @@ fn shows(found: Option<&Value>, expected: &Value) -> bool {
     match (found.data(), expected.data()) {
         (Data::Map(founds), Data::Map(entries)) => entries.iter().all(|(key, entry)| shows(founds.get(key), entry)),
         (Data::List(founds), Data::List(items)) => {
-            items.iter().all(|item| founds.iter().any(|found| shows(Some(found), item)))
+            // Items seldom move, so each search starts where the last one ended.
+            let mut next = 0;
+            items.iter().all(|item| {
+                let place = (next..founds.len()).chain(0..next).find(|place| shows(founds.get(*place), item));
+                place.inspect(|place| next = place + 1).is_some()
+            })
         }
         _ => found.equals(expected) != Truth::No,
     }
