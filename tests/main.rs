@@ -5,5 +5,6 @@
 mod author;
 mod cli;
 mod engine;
+mod load;
 mod pipeline;
 mod support;

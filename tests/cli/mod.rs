@@ -3,6 +3,7 @@
 mod apply;
 mod bad_steps;
 mod check;
+mod failures;
 mod function;
 mod install;
 mod post_renderer;

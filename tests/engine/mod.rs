@@ -2,6 +2,7 @@
 
 mod chart_outputs;
 mod component;
+mod endings;
 mod failures;
 mod helm_release;
 mod ingress;

@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 pub mod cluster;
+pub mod process;
 pub mod stack;
 pub mod tools;
 

@@ -1,0 +1,178 @@
+//! The stack transform and the policy analyzer, called as the engine calls them.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use prost::Message;
+use prost_types::value::Kind;
+use prost_types::{ListValue, Struct};
+use serde_json::{Value as Json, json};
+use tokio::task::JoinSet;
+use tonic::{Request, Streaming};
+
+use super::engine_role::proto::analyzer_client::AnalyzerClient;
+use super::engine_role::proto::callbacks_client::CallbacksClient;
+use super::engine_role::proto::resource_provider_client::ResourceProviderClient;
+use super::engine_role::proto::*;
+use super::engine_role::{Plugin, connect, urn};
+use super::{FEW, LARGE, MANY, ballast};
+use crate::support::folder;
+
+const AT_ONCE: usize = 200;
+const CONFIG_MAP: &str = "kubernetes:core/v1:ConfigMap";
+/// The text in every tenth object, in bytes. The others have a hundredth of it.
+const TENTH: usize = 100 << 10;
+
+fn steps(names: &str) -> Json {
+    json!([{"uses": "set", "level": "remediate", "match": {"name": names}, "with": {"props": {"data.state": "after"}}}])
+}
+
+fn is_tenth(index: usize) -> bool {
+    index.is_multiple_of(10)
+}
+
+fn properties(index: usize, state: &str) -> Struct {
+    let ordinary = if is_tenth(index) { TENTH } else { TENTH / 100 };
+    let ballast = ballast(index, if index == MANY { LARGE } else { ordinary });
+    let data = json!({"state": state, "ballast": ballast});
+    to_struct(json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name(index)}, "data": data}))
+}
+
+fn name(index: usize) -> String {
+    format!("map{index}")
+}
+
+fn to_struct(json: Json) -> Struct {
+    let Json::Object(entries) = json else { panic!("{json} is no map") };
+    Struct { fields: entries.into_iter().map(|(key, entry)| (key, to_value(entry))).collect() }
+}
+
+fn to_value(json: Json) -> prost_types::Value {
+    match json {
+        Json::String(text) => text.into(),
+        Json::Array(items) => Kind::ListValue(ListValue { values: items.into_iter().map(to_value).collect() }).into(),
+        map => Kind::StructValue(to_struct(map)).into(),
+    }
+}
+
+fn encoded(message: impl Message) -> Bytes {
+    message.encode_to_vec().into()
+}
+
+#[track_caller]
+fn assert_patched(index: usize, answer: Bytes) {
+    assert!(Struct::decode(answer).unwrap() == properties(index, "after"), "the answer for {index} is wrong");
+}
+
+/// Makes `call` for each of [`MANY`] objects, [`AT_ONCE`] at a time, and then for a large one.
+async fn load<F: Future<Output = ()> + Send + 'static>(plugin: &Plugin, call: impl Fn(usize) -> F) {
+    let peak_after = async |indices: Range<usize>| {
+        let mut calls = JoinSet::new();
+        for index in indices {
+            if calls.len() == AT_ONCE {
+                calls.join_next().await.unwrap().unwrap();
+            }
+            calls.spawn(call(index));
+        }
+        calls.join_all().await;
+        plugin.process().peak_memory()
+    };
+    let (few, many, large) = (peak_after(0..FEW).await, peak_after(FEW..MANY).await, peak_after(MANY..MANY + 1).await);
+    println!("peak: {few} bytes after {FEW} resources, {many} after {MANY}, {large} after a large one");
+    assert!(many < few + MANY / 10 * TENTH / 2, "something holds on to each resource");
+    assert!(large < many + 20 * LARGE);
+}
+
+#[tokio::test]
+async fn each_callback_gets_its_own_answer_and_nothing_of_it_is_kept() {
+    let stack = folder(&[]);
+    let plugin = Plugin::start(&stack, "resource");
+    let mut provider = ResourceProviderClient::new(plugin.channel.clone());
+    let component = ConstructRequest {
+        project: "test".into(),
+        stack: "dev".into(),
+        monitor_endpoint: plugin.engine.clone(),
+        r#type: "inlay:index:Transforms".into(),
+        name: "steps".into(),
+        inputs: encoded(to_struct(json!({"transforms": steps("*")}))),
+        ..ConstructRequest::default()
+    };
+    let depends_on = vec![provider.construct(component).await.unwrap().into_inner().urn];
+    let options = encoded(TransformResourceOptions { depends_on, ..TransformResourceOptions::default() });
+    let Callback { target, token, .. } = plugin.heard.callback.lock().unwrap().take().unwrap();
+    let callbacks = CallbacksClient::new(connect(&target)).max_decoding_message_size(usize::MAX);
+
+    let call = |index| {
+        let request = encoded(TransformRequest {
+            r#type: CONFIG_MAP.into(),
+            name: name(index),
+            custom: true,
+            parent: String::new(),
+            properties: encoded(properties(index, "before")),
+            options: options.clone(),
+        });
+        let (mut callbacks, token) = (callbacks.clone(), token.clone());
+        async move {
+            let answer = callbacks.invoke(CallbackInvokeRequest { token, request }).await.unwrap().into_inner();
+            assert_patched(index, TransformResponse::decode(answer.response).unwrap().properties.unwrap());
+        }
+    };
+    load(&plugin, call).await;
+    provider.cancel(Empty {}).await.unwrap();
+    assert_eq!(*plugin.heard.messages.lock().unwrap(), ["inlay: steps/set: 10001 matched, 10001 changed"]);
+}
+
+/// The policy's address, and the stream for whose life it is served.
+async fn start_policy(plugin: &Plugin, folder: &std::path::Path) -> (String, Streaming<RunPluginResponse>) {
+    let info = ProgramInfo { program_directory: folder.display().to_string(), ..ProgramInfo::default() };
+    let request = Request::new(RunPluginRequest { info: Some(info), kind: "analyzer".into() });
+    let mut language = tonic::client::Grpc::new(plugin.channel.clone());
+    language.ready().await.unwrap();
+    let path = "/pulumirpc.LanguageRuntime/RunPlugin".parse().unwrap();
+    let started = language.server_streaming(request, path, tonic_prost::ProstCodec::default()).await;
+    let mut output: Streaming<RunPluginResponse> = started.unwrap().into_inner();
+    let run_plugin_response::Output::Stdout(port) = output.message().await.unwrap().unwrap().output.unwrap();
+    (format!("127.0.0.1:{}", str::from_utf8(&port).unwrap().trim()), output)
+}
+
+#[tokio::test]
+async fn a_policy_remembers_each_remediation_but_not_the_resource() {
+    let stack = folder(&[("PulumiPolicy.yaml", &format!("runtime: inlay\ntransforms: {}", steps("*0")))]);
+    let plugin = Plugin::start(&stack, "language");
+    let (address, _alive) = start_policy(&plugin, stack.project()).await;
+    let mut analyzer = AnalyzerClient::new(connect(&address)).max_decoding_message_size(usize::MAX);
+    analyzer.get_analyzer_info(Empty {}).await.unwrap();
+
+    let call = |index| {
+        let mut analyzer = analyzer.clone();
+        let mut request = AnalyzeRequest {
+            r#type: CONFIG_MAP.into(),
+            properties: encoded(properties(index, "before")),
+            urn: urn(CONFIG_MAP, &name(index)),
+            name: name(index),
+            options: None,
+            provider: Some(AnalyzerProviderResource::default()),
+        };
+        async move {
+            let mut remediations = analyzer.remediate(request.clone()).await.unwrap().into_inner().remediations;
+            assert_eq!(remediations.len(), usize::from(is_tenth(index)));
+            if let Some(remediation) = remediations.pop() {
+                request.properties = remediation.properties;
+                assert_patched(index, request.properties.clone());
+            }
+            assert_eq!(analyzer.analyze(request).await.unwrap().into_inner().diagnostics, []);
+        }
+    };
+    load(&plugin, call).await;
+
+    let dropped = [0, 4320, MANY];
+    let resources = (0..=MANY).map(|index| {
+        let state = if dropped.contains(&index) { "before" } else { "after" };
+        let properties = encoded(to_struct(json!({"data": {"state": state}})));
+        AnalyzerResource { properties, urn: urn(CONFIG_MAP, &name(index)), ..AnalyzerResource::default() }
+    });
+    let answer = analyzer.analyze_stack(AnalyzeStackRequest { resources: resources.collect() }).await.unwrap();
+    let blamed: Vec<_> = answer.into_inner().diagnostics.into_iter().map(|diagnostic| diagnostic.urn).collect();
+    assert_eq!(blamed, dropped.map(|index| urn(CONFIG_MAP, &name(index))));
+    assert_eq!(*plugin.heard.messages.lock().unwrap(), ["inlay: set: 1001 matched, 1001 changed"]);
+}
