@@ -1,5 +1,6 @@
 //! Whatever goes wrong, the deployment stops and the user is told where.
 
+use super::component::transforms;
 use super::{chart, config_map, project};
 
 #[test]
@@ -56,4 +57,13 @@ fn leaving_a_resource_out_is_refused_with_the_alternative() {
     let steps = r#"transforms: [{uses: ./puppet.wasm, with: {script: '[["omit"]]'}}]"#;
     let stack = project(steps, &config_map("map", "{}", "{}")).with_pack("puppet");
     stack.preview().fails().says("it leaves the resource out, which cannot be done here").says("`inlay apply`");
+}
+
+#[test]
+fn a_report_with_nowhere_to_go_fails_the_run() {
+    let steps = "[{uses: patch-force}]";
+    for stack in [project(&format!("transforms: {steps}"), ""), project("", &transforms("steps", steps, "{}"))] {
+        let stack = stack.with_env("INLAY_REPORT", "Pulumi.yaml/report.json");
+        stack.preview().fails().says("cannot write the report");
+    }
 }

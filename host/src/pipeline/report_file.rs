@@ -21,6 +21,11 @@ pub(super) fn remove(file: &Path) {
     let _ = replaceable(file).map(std::fs::remove_file);
 }
 
+/// Whether the folder of `file` takes a new file now.
+pub(super) fn probe(file: &Path) -> io::Result<()> {
+    replaceable(file).map_or(Ok(()), |file| tempfile::tempfile_in(folder_of(&file)).map(drop))
+}
+
 /// Replaces `file` whole. If it holds a report on the same run, from another way in, the two are joined.
 pub(super) fn write(file: &Path, report: &Report) -> io::Result<()> {
     let Some(file) = replaceable(file) else {

@@ -48,6 +48,11 @@ impl Reporter {
         self
     }
 
+    /// Fails if the report has nowhere to go, for a way in that can no longer fail the run when it writes it.
+    pub fn probe_file(&self) -> anyhow::Result<()> {
+        self.file.iter().try_for_each(|file| report_file::probe(file).with_context(|| unwritable(file)))
+    }
+
     /// Keeps what a JSON report needs, whether or not `INLAY_REPORT` asks for one.
     pub fn keep_report(&mut self) -> &mut Report {
         self.report.get_or_insert_default()
@@ -109,9 +114,12 @@ impl Reporter {
         report.error = error;
         report.sort();
         if let Some(file) = &self.file {
-            let written = report_file::write(file, report);
-            written.with_context(|| format!("cannot write the report `{}`", file.display()))?;
+            report_file::write(file, report).with_context(|| unwritable(file))?;
         }
         Ok(Some(report))
     }
+}
+
+fn unwritable(file: &Path) -> String {
+    format!("cannot write the report `{}`", file.display())
 }

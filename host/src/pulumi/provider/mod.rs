@@ -61,16 +61,12 @@ impl Provider {
         let urn = deployment.urn(parent, r#type, name);
         let component = Resource { urn, parent: Some(parent.clone()), ..Resource::new(r#type, name, props) };
 
-        let start = || {
+        let start = || async {
             let reporter = Reporter::new(&[], Path::new("")).shared_within(self.log.run_id(*dry_run));
-            let pipeline = Pipeline::empty(WAY_IN, deployment);
-            StackTransform::register(
-                pipeline,
-                reporter,
-                Blocking::AtOnce,
-                Charts::new(monitor_endpoint, &request.config),
-                self.log.clone(),
-            )
+            reporter.probe_file()?;
+            let (pipeline, charts) =
+                (Pipeline::empty(WAY_IN, deployment), Charts::new(monitor_endpoint, &request.config));
+            StackTransform::register(pipeline, reporter, Blocking::AtOnce, charts, self.log.clone()).await
         };
         let transform = self.transform.get_or_try_init(start).await?.clone();
         if let Err(diagnostic) = tokio::task::spawn_blocking(move || transform.add_component(&component)).await? {
