@@ -8,7 +8,8 @@ use prost_types::value::Kind;
 use prost_types::{ListValue, Struct};
 use serde_json::{Value as Json, json};
 use tokio::task::JoinSet;
-use tonic::{Request, Streaming};
+use tonic::transport::Channel;
+use tonic::{Request, Status, Streaming};
 
 use super::engine_role::proto::analyzer_client::AnalyzerClient;
 use super::engine_role::proto::callbacks_client::CallbacksClient;
@@ -83,43 +84,70 @@ async fn load<F: Future<Output = ()> + Send + 'static>(plugin: &Plugin, call: im
     assert!(large < many + 20 * LARGE);
 }
 
+/// The stack transform of a `Transforms` resource.
+#[derive(Clone)]
+struct Transform {
+    callbacks: CallbacksClient<Channel>,
+    token: String,
+    /// They make a resource depend on it.
+    options: Bytes,
+}
+
+impl Transform {
+    async fn construct(plugin: &Plugin) -> Self {
+        let component = ConstructRequest {
+            project: "test".into(),
+            stack: "dev".into(),
+            monitor_endpoint: plugin.engine.clone(),
+            r#type: "inlay:index:Transforms".into(),
+            name: "steps".into(),
+            inputs: encoded(to_struct(json!({"transforms": steps("map*")}))),
+            ..ConstructRequest::default()
+        };
+        let constructed = ResourceProviderClient::new(plugin.channel.clone()).construct(component).await;
+        let depends_on = vec![constructed.unwrap().into_inner().urn];
+        let options = encoded(TransformResourceOptions { depends_on, ..TransformResourceOptions::default() });
+        let Callback { target, token, .. } = plugin.heard.callback.lock().unwrap().take().unwrap();
+        Self { callbacks: CallbacksClient::new(connect(&target)).max_decoding_message_size(usize::MAX), token, options }
+    }
+
+    /// The changed properties.
+    async fn call(self, type_token: &str, name: String, properties: Struct) -> Result<Bytes, Status> {
+        let Self { mut callbacks, token, options } = self;
+        let (r#type, parent, properties) = (type_token.into(), String::new(), encoded(properties));
+        let request = encoded(TransformRequest { r#type, name, custom: true, parent, properties, options });
+        let answer = callbacks.invoke(CallbackInvokeRequest { token, request }).await?.into_inner();
+        Ok(TransformResponse::decode(answer.response).unwrap().properties.unwrap())
+    }
+}
+
 #[tokio::test]
 async fn each_callback_gets_its_own_answer_and_nothing_of_it_is_kept() {
     let stack = folder(&[]);
     let plugin = Plugin::start(&stack, "resource");
-    let mut provider = ResourceProviderClient::new(plugin.channel.clone());
-    let component = ConstructRequest {
-        project: "test".into(),
-        stack: "dev".into(),
-        monitor_endpoint: plugin.engine.clone(),
-        r#type: "inlay:index:Transforms".into(),
-        name: "steps".into(),
-        inputs: encoded(to_struct(json!({"transforms": steps("*")}))),
-        ..ConstructRequest::default()
-    };
-    let depends_on = vec![provider.construct(component).await.unwrap().into_inner().urn];
-    let options = encoded(TransformResourceOptions { depends_on, ..TransformResourceOptions::default() });
-    let Callback { target, token, .. } = plugin.heard.callback.lock().unwrap().take().unwrap();
-    let callbacks = CallbacksClient::new(connect(&target)).max_decoding_message_size(usize::MAX);
-
+    let transform = Transform::construct(&plugin).await;
     let call = |index| {
-        let request = encoded(TransformRequest {
-            r#type: CONFIG_MAP.into(),
-            name: name(index),
-            custom: true,
-            parent: String::new(),
-            properties: encoded(properties(index, "before")),
-            options: options.clone(),
-        });
-        let (mut callbacks, token) = (callbacks.clone(), token.clone());
-        async move {
-            let answer = callbacks.invoke(CallbackInvokeRequest { token, request }).await.unwrap().into_inner();
-            assert_patched(index, TransformResponse::decode(answer.response).unwrap().properties.unwrap());
-        }
+        let answer = transform.clone().call(CONFIG_MAP, name(index), properties(index, "before"));
+        async move { assert_patched(index, answer.await.unwrap()) }
     };
     load(&plugin, call).await;
-    provider.cancel(Empty {}).await.unwrap();
+    ResourceProviderClient::new(plugin.channel.clone()).cancel(Empty {}).await.unwrap();
     assert_eq!(*plugin.heard.messages.lock().unwrap(), ["inlay: steps/set: 10001 matched, 10001 changed"]);
+}
+
+#[tokio::test]
+async fn two_updates_in_one_folder_keep_their_own_post_renderers() {
+    let stack = folder(&[]);
+    let plugins = [(); 2].map(|()| Plugin::start(&stack, "resource"));
+    let (first, second) = (Transform::construct(&plugins[0]).await, Transform::construct(&plugins[1]).await);
+    let release = |transform: &Transform, name: &str| {
+        transform.clone().call("kubernetes:helm.sh/v3:Release", name.into(), to_struct(json!({"chart": "web"})))
+    };
+    release(&first, "one").await.unwrap();
+    release(&second, "two").await.unwrap();
+    let refusal = release(&second, "one").await.unwrap_err();
+    assert!(refusal.message().contains("another update of this stack is running in the same folder"), "{refusal}");
+    assert_eq!(stack.list(".inlay").iter().filter(|name| name.starts_with("post-render-")).count(), 4);
 }
 
 /// The policy's address, and the stream for whose life it is served.

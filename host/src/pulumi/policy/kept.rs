@@ -58,3 +58,18 @@ fn shows(found: Option<&Value>, expected: &Value) -> bool {
         _ => found.equals(expected) != Truth::No,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn items_show_in_any_order_and_among_others() {
+        let shown_in =
+            |found| shows(Some(&Value::from_marked_json(&found)), &Value::from_marked_json(&json!([1, 2, 3])));
+        assert!(shown_in(json!([1, 2, 3])) && shown_in(json!([3, 0, 2, 1])));
+        assert!(!shown_in(json!([3, 1])) && !shown_in(json!([])));
+    }
+}
