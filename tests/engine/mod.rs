@@ -3,6 +3,7 @@
 mod archives;
 mod chart_outputs;
 mod component;
+mod endings;
 mod failures;
 mod helm_release;
 mod ingress;

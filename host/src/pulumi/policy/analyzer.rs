@@ -147,6 +147,7 @@ impl Analyzer {
         // An edit that a later step or another policy pack overwrote is not one that the engine dropped.
         for changes in remediated.values_mut() {
             changes.retain(|(_, change)| !kept::was_dropped(change, &resource.props));
+            changes.iter_mut().for_each(|(_, change)| kept::detach(change));
         }
         let mut state = self.state();
         if !remediated.is_empty() {
@@ -200,15 +201,6 @@ impl Analyzer {
         let error = state.failures.values().min().cloned().or(error);
         state.reporter.finish(error)?;
         Ok(state.reporter.summary())
-    }
-}
-
-/// The engine does not ask about the stack after an update that was blocked.
-impl Drop for Analyzer {
-    fn drop(&mut self) {
-        if let Err(error) = self.conclude(Some("the run ended early".to_owned())) {
-            crate::terminal::tell(&format!("inlay: {error:#}"));
-        }
     }
 }
 

@@ -12,7 +12,7 @@ use tonic::{Request, Response, Status};
 
 use super::charts::Charts;
 use super::engine::{self, Log, without_directives};
-use super::plugin;
+use super::plugin::{self, Ending};
 use super::transform::{Blocking, StackTransform, WAY_IN};
 use super::wire::proto::resource_provider_server::{ResourceProvider, ResourceProviderServer};
 use super::wire::proto::{
@@ -36,9 +36,12 @@ pub async fn serve(arguments: Vec<String>) -> anyhow::Result<()> {
     let provider = Arc::new(Provider { log: Log::new(engine)?, transform: OnceCell::new() });
     let service = ResourceProviderServer::from_arc(provider.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let (port, incoming) = plugin::listen().await?;
-    tokio::select! {
-        served = Server::builder().serve_with_incoming(service, incoming) => served?,
-        ended = plugin::announce_and_wait(port) => ended?,
+    let ending = plugin::serve(port, Server::builder().serve_with_incoming(service, incoming)).await;
+    if let Some(transform) = provider.transform.get() {
+        transform.abandon();
+    }
+    if ending? == Ending::Orphaned {
+        super::descendants::kill();
     }
     Ok(())
 }
@@ -58,16 +61,12 @@ impl Provider {
         let urn = deployment.urn(parent, r#type, name);
         let component = Resource { urn, parent: Some(parent.clone()), ..Resource::new(r#type, name, props) };
 
-        let start = || {
+        let start = || async {
             let reporter = Reporter::new(&[], Path::new("")).shared_within(self.log.run_id(*dry_run));
-            let pipeline = Pipeline::empty(WAY_IN, deployment);
-            StackTransform::register(
-                pipeline,
-                reporter,
-                Blocking::AtOnce,
-                Charts::new(monitor_endpoint, &request.config),
-                self.log.clone(),
-            )
+            reporter.probe_file()?;
+            let (pipeline, charts) =
+                (Pipeline::empty(WAY_IN, deployment), Charts::new(monitor_endpoint, &request.config));
+            StackTransform::register(pipeline, reporter, Blocking::AtOnce, charts, self.log.clone()).await
         };
         let transform = self.transform.get_or_try_init(start).await?.clone();
         if let Err(diagnostic) = tokio::task::spawn_blocking(move || transform.add_component(&component)).await? {
