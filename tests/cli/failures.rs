@@ -30,7 +30,7 @@ fn interruptible(stack: &Stack, arguments: &[&str]) -> Command {
 }
 
 #[test]
-fn output_that_is_not_taken_is_an_error_but_a_message_that_is_not_taken_is_none() {
+fn a_reader_may_stop_early_but_a_full_disk_is_an_error() {
     let stack = project(2);
     let into_closed_pipe = |arguments: &[&str]| {
         // Were the reader ours to close, a child that another test is starting could still hold it.
@@ -41,8 +41,8 @@ fn output_that_is_not_taken_is_an_error_but_a_message_that_is_not_taken_is_none(
         let output = stack.command("inlay").args(arguments).stdout(writer).output().unwrap();
         (output.status.code(), String::from_utf8(output.stderr).unwrap().contains("cannot write to standard output"))
     };
-    assert_eq!(into_closed_pipe(&["apply", "in.yaml"]), (Some(2), true));
-    assert_eq!(into_closed_pipe(&["check", "--json", "in.yaml"]), (Some(2), true));
+    assert_eq!(into_closed_pipe(&["apply", "in.yaml"]), (Some(0), false));
+    assert_eq!(into_closed_pipe(&["check", "--json", "in.yaml"]), (Some(0), false));
 
     let full = shell(&stack, "inlay apply in.yaml > /dev/full").says("cannot write to standard output: No space left");
     assert_eq!(full.code, 2);

@@ -12,7 +12,6 @@ use crate::terminal::tell;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
-const UNWRITTEN: &str = "cannot write to standard output";
 
 pub(super) fn error(text: impl Display) {
     tell(&format!("{ERROR}error{ERROR:#}: {text}"));
@@ -44,25 +43,19 @@ pub(super) fn conclude(reporter: &Reporter, lines: &[Line]) -> Status {
 }
 
 /// Writes `text` to standard output, with its colours only if they are wanted there.
-/// It is for people, so a reader such as `head` may stop early.
 pub(super) fn styled(text: &str) -> anyhow::Result<()> {
-    let written = match anstream::AutoStream::choice(&std::io::stdout()) {
-        anstream::ColorChoice::Never => write(&[anstream::adapter::strip_str(text).to_string()]),
-        _ => write(&[text]),
-    };
-    match written {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        written => written.context(UNWRITTEN),
+    match anstream::AutoStream::choice(&std::io::stdout()) {
+        anstream::ColorChoice::Never => data(&[anstream::adapter::strip_str(text).to_string()]),
+        _ => data(&[text]),
     }
 }
 
-/// Writes `pieces` to standard output. They are for a program, which could take a part for the whole.
+/// Writes `pieces` to standard output. A reader such as `head` may stop early.
 pub(super) fn data(pieces: &[impl AsRef<str>]) -> anyhow::Result<()> {
-    write(pieces).context(UNWRITTEN)
-}
-
-fn write(pieces: &[impl AsRef<str>]) -> std::io::Result<()> {
     let mut stdout = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
-    pieces.iter().try_for_each(|piece| stdout.write_all(piece.as_ref().as_bytes()))?;
-    stdout.flush()
+    let written = pieces.iter().try_for_each(|piece| stdout.write_all(piece.as_ref().as_bytes()));
+    match written.and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
 }
