@@ -82,8 +82,12 @@ fn typescript() -> Result<()> {
 
     let (example, modules) = (root().join(node::SDKS.package), node_sdks());
     let options =
-        json!({"rootDir": example, "paths": {"*": [modules.join("*")]}, "typeRoots": [modules.join("@types")]});
-    type_check("example", json!({"extends": example.join("tsconfig.json"), "compilerOptions": options}))
+        json!({"rootDir": root(), "paths": {"*": [modules.join("*")]}, "typeRoots": [modules.join("@types")]});
+    let programs = [example.join("main.ts"), root().join("bench/peers/transform.ts")];
+    type_check(
+        "example",
+        json!({"extends": example.join("tsconfig.json"), "compilerOptions": options, "files": programs}),
+    )
 }
 
 /// The repository's own files with this extension.

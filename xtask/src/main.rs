@@ -1,5 +1,6 @@
-//! `cargo xtask`: gets the tools, builds the packs and the archives, and runs the tests and the demo.
+//! `cargo xtask`: gets the tools, builds the packs and the archives, and runs the tests, the benchmark and the demo.
 
+mod bench;
 mod demo;
 mod dist;
 mod files;
@@ -42,7 +43,7 @@ enum Task {
     Lint,
     /// Get the tools, build the packs, lint, and run every test
     Test {
-        /// Then run `installs` too, which makes a release build. It must come first
+        /// Then run `installs` and one round of `bench`, which make a release build. It must come first
         #[arg(long)]
         full: bool,
         /// Passed to `cargo test`
@@ -63,6 +64,13 @@ enum Task {
         /// Where they go [default: target/dist]
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
+    },
+    /// Run inlay and its peers in turn on one job, and print the ratios
+    #[command(disable_help_flag = true)]
+    Bench {
+        /// A manifest to use, and flags; `--help` lists them
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
     },
     /// Show what the steps of examples/ingress do to its chart
     Demo {
@@ -91,7 +99,12 @@ impl Task {
             Task::Lint => lint::check(),
             // Taken as typed, since clap drops a leading `--`, which `cargo test` needs.
             Task::Test { full: false, .. } => test(env::args_os().skip(2)),
-            Task::Test { full: true, .. } => test(env::args_os().skip(3)).and_then(|()| installs::check(&[])),
+            Task::Test { full: true, .. } => {
+                test(env::args_os().skip(3))?;
+                installs::check(&[])?;
+                bench::run(["--rounds=1".into()])
+            }
+            Task::Bench { args } => bench::run(args),
             Task::Installs { ways } => installs::check(&ways),
             Task::Dist { binary, out } => dist::run(binary, out),
             Task::Demo { engine } => demo::run(engine),

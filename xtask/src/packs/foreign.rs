@@ -1,4 +1,4 @@
-//! The test packs in Python and TypeScript, which are too slow to build every time.
+//! Packs in Python and TypeScript, which are too slow to build every time.
 
 use std::fs;
 use std::path::Path;
@@ -12,18 +12,18 @@ use crate::support::tools::root;
 use crate::tools::{self, node, python};
 use crate::{files, progress};
 
-/// The components `foreign-python` and `foreign-typescript`. `cache` keeps each with the digest of its sources.
-pub fn build(cache: &Path) -> Result<Components> {
+/// Builds `PARENT/LANGUAGE` as `PREFIX-LANGUAGE`. `cache` keeps each with the digest of its sources.
+pub fn build(prefix: &str, parent: &str, cache: &Path) -> Result<Components> {
     tools::install(&[python::TOOLCHAIN.name, node::TOOLCHAIN.name])?;
     let mut components = Components::new();
     for (language, toolchain, compile) in [
-        ("python", python::TOOLCHAIN.name, python as fn(&Path) -> Command),
+        ("python", python::TOOLCHAIN.name, python as fn(&str, &Path) -> Command),
         ("typescript", node::TOOLCHAIN.name, typescript),
     ] {
-        let name = format!("foreign-{language}");
+        let (name, folder) = (format!("{prefix}-{language}"), format!("{parent}/{language}"));
         let (component, stamp) = (cache.join(format!("{name}.wasm")), cache.join(format!("{name}.sha256")));
         let sources = [
-            format!("tests/foreign/{language}"),
+            folder.clone(),
             format!("guest-sdk/{language}"),
             format!("target/tools/stamps/{toolchain}"),
             "wit".to_owned(),
@@ -32,7 +32,7 @@ pub fn build(cache: &Path) -> Result<Components> {
         if !component.is_file() || !fs::read_to_string(&stamp).is_ok_and(|built| built == digest) {
             progress::step("Building", format!("pack {name}"));
             files::remove(&stamp)?;
-            progress::with_reminders(&name, || compile(&component).current_dir(root()).run())?;
+            progress::with_reminders(&name, || compile(&folder, &component).current_dir(root()).run())?;
             files::write(&stamp, digest.as_bytes())?;
         }
         components.insert(name, fs::read(component)?);
@@ -40,15 +40,15 @@ pub fn build(cache: &Path) -> Result<Components> {
     Ok(components)
 }
 
-fn python(component: &Path) -> Command {
+fn python(folder: &str, component: &Path) -> Command {
     let mut command = Command::new(python::program("componentize-py"));
     command.args(["--quiet", "-d", "wit", "-w", "pack", "componentize", "--stub-wasi"]);
-    command.args(["-p", "tests/foreign/python", "-p", "guest-sdk/python", "inlay_sdk._component", "-o"]).arg(component);
+    command.args(["-p", folder, "-p", "guest-sdk/python", "inlay_sdk._component", "-o"]).arg(component);
     command
 }
 
-fn typescript(component: &Path) -> Command {
+fn typescript(folder: &str, component: &Path) -> Command {
     let mut command = Command::new("node");
-    command.args(["guest-sdk/typescript/build.mjs", "tests/foreign/typescript"]).arg(component);
+    command.args(["guest-sdk/typescript/build.mjs", folder]).arg(component);
     command
 }

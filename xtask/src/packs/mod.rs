@@ -1,7 +1,7 @@
 //! Building the example and test packs into components.
 
 mod built_in;
-mod foreign;
+pub mod foreign;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +17,8 @@ use crate::{files, progress};
 
 const EXAMPLES: &str = "examples/packs";
 const FIXTURES: &str = "tests/packs";
+/// Where packs are compiled.
+pub const BUILD_FOLDER: &str = "target/packs-build";
 
 /// Components, by the name of their pack's folder.
 type Components = BTreeMap<String, Vec<u8>>;
@@ -28,7 +30,7 @@ pub fn build(update: bool) -> Result<()> {
     let names = [names_in(&root.join(EXAMPLES))?, names_in(&root.join(FIXTURES))?].concat();
     ensure!(!names.is_empty(), "no pack is in {EXAMPLES} or {FIXTURES}");
 
-    let target = root.join("target/packs-build");
+    let target = root.join(BUILD_FOLDER);
     let _lock = files::lock(&target)?;
     progress::step("Building", format!("packs {}", names.join(", ")));
     compile(&names, &target)?;
@@ -44,7 +46,7 @@ pub fn build(update: bool) -> Result<()> {
         built_in::update(&root, components.clone())?;
         progress::step("Updated", built_in::FOLDER);
     }
-    components.extend(foreign::build(&target)?);
+    components.extend(foreign::build("foreign", "tests/foreign", &target)?);
     write_components(&root.join("target/packs"), &components)
 }
 

@@ -21,7 +21,7 @@ pub const TOOLCHAIN: Environment = Environment {
 pub const SDKS: Environment = Environment {
     name: "python-sdks",
     folder: "python-sdks",
-    packages: Packages::Libraries("examples/languages/python/requirements.txt"),
+    packages: Packages::Libraries(&["examples/languages/python/requirements.txt", "bench/peers/requirements.txt"]),
 };
 
 /// A virtual environment in a folder of `target/tools`.
@@ -35,8 +35,8 @@ pub struct Environment {
 enum Packages {
     /// Each with its version, and with a program of its own name.
     Programs(&'static [&'static str]),
-    /// Those of a requirements file in the repository.
-    Libraries(&'static str),
+    /// Those of requirements files in the repository.
+    Libraries(&'static [&'static str]),
 }
 
 /// A program of the toolchain.
@@ -59,7 +59,7 @@ impl Tool for Environment {
     fn pin(&self) -> Result<String> {
         let packages = match self.packages {
             Packages::Programs(pins) => pins.join(" "),
-            Packages::Libraries(file) => files::digest(&root(), &[file])?,
+            Packages::Libraries(lists) => files::digest(&root(), lists)?,
         };
         Ok(format!("{packages} in {}", super::folder().canonicalize()?.display()))
     }
@@ -81,7 +81,10 @@ impl Tool for Environment {
         pip.args(["-m", "pip", "install", "--quiet", "--no-cache-dir"]);
         match self.packages {
             Packages::Programs(pins) => pip.args(pins).run(),
-            Packages::Libraries(file) => pip.args(["--no-compile", "--requirement"]).arg(root().join(file)).run(),
+            Packages::Libraries(lists) => {
+                let lists = lists.iter().map(|list| format!("--requirement={list}"));
+                pip.arg("--no-compile").args(lists).current_dir(root()).run()
+            }
         }
     }
 }
