@@ -9,7 +9,7 @@ pub use self::config::StackConfig;
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{Scope, StepSource};
 use crate::value::{self, Value};
-use crate::yaml::{self, Dialect, Document};
+use crate::yaml::Document;
 
 /// A `Pulumi.yaml`.
 pub struct Project {
@@ -32,13 +32,12 @@ impl Project {
     pub fn read(file: &Path) -> Result<Self, Diagnostic> {
         let working = std::env::current_dir().unwrap_or_default();
         let file = file.strip_prefix(working).unwrap_or(file);
-        let document = Document::parse(&file.display().to_string(), yaml::read_text(file)?, Dialect::Pulumi)?;
-        Ok(Self { document: Arc::new(document), folder: file.parent().unwrap_or(file).to_owned() })
+        Ok(Self { document: Arc::new(Document::read(file)?), folder: file.parent().unwrap_or(file).to_owned() })
     }
 
     /// The value at these keys.
     pub fn get(&self, keys: &[&str]) -> Option<&Value> {
-        keys.iter().try_fold(self.document.value(), |value, key| value.get(key))
+        self.document.value().under(keys)
     }
 
     /// The language of the program.

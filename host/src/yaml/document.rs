@@ -2,18 +2,20 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::Path;
 
 use super::fault::Fault;
 use super::lines::BOM;
 use super::pieces::pieces;
 use super::tree::Tree;
-use super::{Dialect, secrecy};
+use super::{Dialect, read_text, secrecy};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::value::{Data, Segment, Value};
 
 /// A file that holds one YAML or JSON document.
 pub struct Document {
     name: String,
+    lines_before: usize,
     text: String,
     value: Value,
     /// The tree, unless the file is empty, and where in `text` its positions count from.
@@ -22,15 +24,25 @@ pub struct Document {
 }
 
 impl Document {
+    /// Reads one of Pulumi's files, or one of inlay's own.
+    pub fn read(file: &Path) -> Result<Self, Diagnostic> {
+        Self::parse(&file.display().to_string(), read_text(file)?, Dialect::Pulumi)
+    }
+
     /// Parses the file called `name`. Empty documents are ignored, and a file of nothing else is null.
-    pub fn parse(name: &str, mut text: String, dialect: Dialect) -> Result<Self, Diagnostic> {
+    pub fn parse(name: &str, text: String, dialect: Dialect) -> Result<Self, Diagnostic> {
+        Self::parse_part(name, 0, text, dialect)
+    }
+
+    /// Parses the part of a file that comes after `lines_before` lines.
+    pub fn parse_part(name: &str, lines_before: usize, mut text: String, dialect: Dialect) -> Result<Self, Diagnostic> {
         text.drain(..text.len() - text.trim_start_matches(BOM).len());
         let mut found = None;
         for piece in pieces(&text) {
             let origin = piece.start;
             let report = |fault: Fault| {
                 let position = origin + fault.position;
-                fault.at(Location::of(name, &text, &(position..position)))
+                fault.at(lowered(Location::of(name, &text, &(position..position)), lines_before))
             };
             match Tree::parse(&text[piece], dialect).map_err(report)? {
                 Some(tree) if found.is_some() => {
@@ -47,12 +59,17 @@ impl Document {
             }
             None => (Data::Null.into(), Vec::new()),
         };
-        Ok(Self { name: name.to_owned(), text, value, tree: found, secrets })
+        Ok(Self { name: name.to_owned(), lines_before, text, value, tree: found, secrets })
     }
 
     /// The file's name, as it was given.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The bytes in its text.
+    pub fn length(&self) -> usize {
+        self.text.len()
     }
 
     /// What the file says, with aliases and merges resolved.
@@ -81,17 +98,20 @@ impl Document {
     }
 
     fn location(&self, find: impl FnOnce(&Tree) -> Range<usize>) -> Location {
-        let Some((tree, origin)) = &self.tree else { return Location::new(&self.name, 1, 1) };
+        let Some((tree, origin)) = &self.tree else { return Location::new(&self.name, self.lines_before + 1, 1) };
         let span = find(tree);
         let span = origin + span.start..origin + span.end;
         let line_start = self.text[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
         let line_end = self.text[span.start..].find('\n').map_or(self.text.len(), |length| span.start + length);
-        if self.secrets.iter().any(|secret| secret.start <= line_end && line_start <= secret.end) {
-            Location::of(&self.name, &self.text, &span)
-        } else {
-            Location::quoting(&self.name, &self.text, &span)
-        }
+        let is_secret = self.secrets.iter().any(|secret| secret.start <= line_end && line_start <= secret.end);
+        let locate = if is_secret { Location::of } else { Location::quoting };
+        lowered(locate(&self.name, &self.text, &span), self.lines_before)
     }
+}
+
+fn lowered(mut location: Location, lines: usize) -> Location {
+    location.line += lines;
+    location
 }
 
 /// Shows the name only, since the text may hold secrets.
