@@ -14,7 +14,7 @@ impl Evaluator<'_> {
     /// The chart's objects, without its hooks.
     pub(super) fn render_chart(&self, chart: &Resource, namespace: &str) -> Result<Vec<Value>, Diagnostic> {
         let props = &chart.props;
-        let text = |keys: &[&str]| keys.iter().try_fold(props, |value, key| value.get(key))?.as_text();
+        let text = |keys: &[&str]| props.under(keys)?.as_text();
         let is_on = |key| props.get(key).is_some_and(Value::is_true);
         let helm = which::which("helm").map_err(|_| {
             Diagnostic::new("`helm` is not on PATH").hint("inlay needs Helm 3 or 4 to show a chart's children offline")

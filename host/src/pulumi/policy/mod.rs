@@ -11,7 +11,7 @@ pub use self::service::{Policy, start};
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{Level, NoScope, StepSource, WayIn};
 use crate::value::Value;
-use crate::yaml::{self, Dialect, Document};
+use crate::yaml::Document;
 
 /// The file that makes a folder a policy pack.
 pub const FILE: &str = "PulumiPolicy.yaml";
@@ -35,7 +35,7 @@ pub struct PolicyFile {
 impl PolicyFile {
     /// Reads the file.
     pub fn read(file: &Path) -> Result<Self, Diagnostic> {
-        let document = Arc::new(Document::parse(&file.display().to_string(), yaml::read_text(file)?, Dialect::Pulumi)?);
+        let document = Arc::new(Document::read(file)?);
         let folder = file.parent().unwrap_or(file);
         let steps = StepSource::in_document(&document, folder, &NoScope)?;
         if document.value().get("transforms").is_none_or(|steps| steps.members().next().is_none()) {
