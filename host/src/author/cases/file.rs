@@ -36,9 +36,8 @@ impl CaseFile {
         let (mut cases, mut lines_before) = (Vec::new(), 0);
         for chunk in stream::split(&name, &text) {
             if chunk.parse()?.value().is_some() {
-                // Blank lines stand in for the earlier documents, so that messages count as the file does.
-                let padded = "\n".repeat(lines_before) + chunk.text();
-                cases.push(parse(&Document::parse(&name, padded, Dialect::Kubernetes)?)?);
+                let text = chunk.text().to_owned();
+                cases.push(parse(&Document::parse_part(&name, lines_before, text, Dialect::Kubernetes)?)?);
             }
             lines_before += chunk.text().matches('\n').count();
         }
