@@ -5,6 +5,7 @@
 //! binary and its tests, and its interface may change in any release.
 
 pub mod author;
+pub mod budget;
 pub mod call;
 pub mod chart;
 pub mod cli;
