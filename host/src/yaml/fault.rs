@@ -32,12 +32,20 @@ impl Fault {
     pub(super) fn hint_from_line(self, text: &str) -> Self {
         let line = &text[line_start(text, self.position)..line_end(text, self.position)];
         let content = line.trim_start_matches(BLANKS);
+        // Some slips make a word of their line, so the parser stumbles only further down.
+        let so_far = || text[..line_end(text, self.position)].lines().map(str::trim_start);
         if line[..line.len() - content.len()].contains('\t') {
             self.hint("indent with spaces, not tabs")
         } else if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
             self.hint("this looks like an unresolved merge conflict")
+        } else if so_far().next().is_some_and(|first| first.starts_with("```")) {
+            self.hint("remove the Markdown fence around the YAML")
         } else if content.contains("{{") {
             self.hint("`{{` looks like a template: render it first, or put the text in quotes")
+        } else if so_far().rev().take(3).any(|line| line.starts_with("//")) {
+            self.hint("a comment starts with `#`, and JSON has none")
+        } else if so_far().rev().take(2).any(|line| line.contains(":\u{a0}")) || line.starts_with('\u{a0}') {
+            self.hint("here or just above is a no-break space, as in text from a web page: type a plain space")
         } else {
             self
         }

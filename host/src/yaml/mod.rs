@@ -7,8 +7,11 @@ mod builder;
 mod document;
 mod events;
 pub(crate) mod fault;
+pub(crate) mod guard;
 mod json;
 pub(crate) mod lines;
+mod memory;
+pub(crate) mod number;
 pub(crate) mod pieces;
 pub(crate) mod quote;
 pub(crate) mod scalar;
@@ -20,7 +23,7 @@ pub(crate) mod tree;
 pub(crate) mod writer;
 
 pub use document::Document;
-pub use source::{MAX_INPUT_BYTES, decode, read_text};
+pub use source::{decode, read_text, read_text_as};
 pub use writer::render;
 
 /// Whose reading of YAML to follow. They differ in scalars, keys and merges.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::fault::Fault;
 use super::json;
-use super::lines::{BOM, is_space, line_end, line_start, next_token, skip_space};
+use super::lines::{BOM, after_break, is_break, is_space, line_end, line_start, next_token, skip_space};
 
 /// Ranges that cover `text` in order, each holding at most one document.
 ///
@@ -14,9 +15,10 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
     let mut directives = None;
     let mut has_content = false;
     let mut end = 0;
-    for whole in text.split_inclusive('\n') {
+    while end < text.len() {
         let start = end;
-        end += whole.len();
+        end = next_line(text, start);
+        let whole = &text[start..end];
         let line = whole.strip_prefix(BOM).unwrap_or(whole);
         if starts_with_marker(line, "---") {
             cuts.push(directives.take().unwrap_or(start));
@@ -28,7 +30,7 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
             directives.get_or_insert(start);
         } else if !has_content || directives.is_some() {
             // Concatenating files leaves their byte order marks after the separators.
-            if line.len() < whole.len() && !has_content {
+            if line.len() < whole.len() && !has_content && directives.is_none() {
                 cuts.push(start);
             }
             if !is_remark(line) {
@@ -50,17 +52,33 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
     pieces
 }
 
+/// Where the line after the one at `start` starts. It ends in `\n`, `\r\n` or `\r`.
+fn next_line(text: &str, start: usize) -> usize {
+    let end = memchr::memchr2(b'\n', b'\r', &text.as_bytes()[start..]);
+    end.and_then(|length| after_break(text, start + length)).unwrap_or(text.len())
+}
+
 /// Where the content of a piece starts, after any `---` and comments.
 pub(super) fn content_start(piece: &str) -> usize {
     let start = next_token(piece, piece.len() - piece.trim_start_matches(BOM).len());
-    if starts_with_marker(&piece[start..], "---") { next_token(piece, start + 3) } else { start }
+    if is_marker(piece, start, "---") { next_token(piece, start + 3) } else { start }
 }
 
 /// Whether nothing but comments and `...` follows `position`.
 pub(super) fn is_finished(piece: &str, position: usize) -> bool {
     let next = next_token(piece, position);
-    let marker = starts_with_marker(&piece[next..], "...") && line_start(piece, next) == next;
-    (if marker { next_token(piece, next + 3) } else { next }) == piece.len()
+    (if is_marker(piece, next, "...") { next_token(piece, next + 3) } else { next }) == piece.len()
+}
+
+/// Refuses a byte order mark before content inside a piece. libyaml would skip it, and go-yaml takes it for text.
+pub(super) fn check_byte_order_marks(piece: &str) -> Result<(), Fault> {
+    let is_stray = |mark: &usize| {
+        piece[..*mark].ends_with(is_break) && !is_remark(&piece[mark + BOM.len_utf8()..line_end(piece, *mark)])
+    };
+    memchr::memmem::find_iter(piece.as_bytes(), "\u{feff}").find(is_stray).map_or(Ok(()), |mark| {
+        Err(Fault::new(mark, "a byte order mark lies inside a document")
+            .hint("put `---` between files that are joined"))
+    })
 }
 
 /// The length of the JSON object at the start of `piece`, if another follows it.
@@ -68,6 +86,10 @@ fn leading_object(piece: &str) -> Option<usize> {
     let end = json::value_end(piece, content_start(piece))?;
     let next = skip_space(piece, end);
     piece[next..].starts_with('{').then(|| piece[end..next].rfind('\n').map_or(next, |newline| end + newline + 1))
+}
+
+fn is_marker(piece: &str, position: usize, marker: &str) -> bool {
+    starts_with_marker(&piece[position..], marker) && line_start(piece, position) == position
 }
 
 fn starts_with_marker(line: &str, marker: &str) -> bool {

@@ -4,39 +4,62 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::memory;
 use crate::diagnostic::{Diagnostic, Location};
 
 /// The largest input that is read.
-pub const MAX_INPUT_BYTES: u64 = 512 << 20;
+const MAX_INPUT_BYTES: u64 = 512 << 20;
 
 /// Reads a file as [`decode`] does.
 pub fn read_text(path: &Path) -> Result<String, Diagnostic> {
-    let name = path.display().to_string();
-    let file = File::open(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
-    if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_INPUT_BYTES) {
-        return Err(too_large(&name, MAX_INPUT_BYTES));
-    }
-    decode(&name, file)
+    read_text_as(&path.display().to_string(), path)
+}
+
+/// As [`read_text`], but messages call the file `name`.
+pub fn read_text_as(name: &str, path: &Path) -> Result<String, Diagnostic> {
+    let file = File::open(path).map_err(|error| Diagnostic::unreadable(Path::new(name), &error))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    decode_within(name, file, size, limit())
 }
 
 /// Reads UTF-8 as it is, or converts UTF-16 that starts with a byte order mark.
 pub fn decode(name: &str, reader: impl Read) -> Result<String, Diagnostic> {
-    decode_within(name, reader, MAX_INPUT_BYTES)
+    decode_within(name, reader, 0, limit())
 }
 
-fn decode_within(name: &str, reader: impl Read, limit: u64) -> Result<String, Diagnostic> {
-    let mut bytes = Vec::new();
-    reader.take(limit + 1).read_to_end(&mut bytes).map_err(|error| Diagnostic::unreadable(Path::new(name), &error))?;
+fn limit() -> u64 {
+    MAX_INPUT_BYTES.min(memory::most_input_bytes())
+}
+
+/// `size` is what the input is known to have at least.
+fn decode_within(name: &str, mut reader: impl Read, size: u64, limit: u64) -> Result<String, Diagnostic> {
+    if size > limit {
+        return Err(too_large(name, limit));
+    }
+    let unreadable = |error| Diagnostic::unreadable(Path::new(name), &error);
+    let mut bytes = Vec::with_capacity(size as usize);
+    reader.by_ref().take(4).read_to_end(&mut bytes).map_err(unreadable)?;
     match bytes.as_slice() {
-        all if all.len() as u64 > limit => Err(too_large(name, limit)),
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => {
-            Err(Diagnostic::new(format_args!("`{name}` is UTF-32")).hint("save it as UTF-8"))
+        [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
+            return Err(Diagnostic::new(format_args!("`{name}` is UTF-32")).hint("save it as UTF-8"));
         }
+        [0x1f, 0x8b, ..] => {
+            return Err(Diagnostic::new(format_args!("`{name}` is compressed")).hint("unpack it with `gunzip`"));
+        }
+        [0, ..] | [_, 0, ..] => {
+            let binary = Diagnostic::new("this is not text, or it is UTF-16 without a byte order mark");
+            return Err(binary.at(Location::new(name, 1, 1)).hint("save it as UTF-8"));
+        }
+        _ => {}
+    }
+    reader.by_ref().take(limit - bytes.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    // The byte too many goes elsewhere, where it cannot double the buffer.
+    if bytes.len() as u64 == limit && reader.read(&mut [0]).map_err(unreadable)? > 0 {
+        return Err(too_large(name, limit));
+    }
+    match bytes.as_slice() {
         [0xff, 0xfe, units @ ..] => from_utf16(name, units, u16::from_le_bytes),
         [0xfe, 0xff, units @ ..] => from_utf16(name, units, u16::from_be_bytes),
-        [0x1f, 0x8b, ..] => {
-            Err(Diagnostic::new(format_args!("`{name}` is compressed")).hint("unpack it with `gunzip`"))
-        }
         _ => String::from_utf8(bytes).map_err(|error| {
             let valid = error.as_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid());
             invalid(name, "UTF-8", valid)
@@ -60,7 +83,9 @@ fn invalid(name: &str, encoding: &str, valid: &str) -> Diagnostic {
 }
 
 fn too_large(name: &str, limit: u64) -> Diagnostic {
-    Diagnostic::new(format_args!("`{name}` is larger than {} MiB", limit >> 20)).hint("split it into several inputs")
+    let hint = if limit < MAX_INPUT_BYTES { ", or raise `ulimit -v`" } else { "" };
+    Diagnostic::new(format_args!("`{name}` is larger than {} MiB", limit >> 20))
+        .hint(format_args!("split it into several inputs{hint}"))
 }
 
 #[cfg(test)]
@@ -70,8 +95,11 @@ mod tests {
     #[test]
     fn the_size_limit_holds_from_both_sides() {
         let limit = 1 << 20;
-        assert!(decode_within("in", std::io::repeat(b'a').take(limit), limit).is_ok());
-        assert_eq!(decode_within("in", std::io::repeat(b'a'), limit).unwrap_err().cause(), "`in` is larger than 1 MiB");
+        assert!(decode_within("in", std::io::repeat(b'a').take(limit), 0, limit).is_ok());
+        assert_eq!(
+            decode_within("in", std::io::repeat(b'a'), 0, limit).unwrap_err().cause(),
+            "`in` is larger than 1 MiB"
+        );
     }
 
     #[test]

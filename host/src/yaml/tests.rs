@@ -67,12 +67,25 @@ fn duplicates_and_merges_follow_the_dialect() {
 }
 
 #[test]
+fn a_merge_key_with_a_bare_tag_merges() {
+    for dialect in [Kubernetes, Pulumi] {
+        assert_eq!(read("! <<: {a: 1}\n! '<<': {b: 2}\n!!str <<: 3", dialect), json!({ "a": 1, "b": 2, "<<": 3 }));
+    }
+}
+
+#[test]
+fn a_marker_counts_only_at_the_start_of_a_line() {
+    assert_eq!(read("\n ---", Kubernetes), json!("---"));
+}
+
+#[test]
 fn untidy_files_read_as_clean_ones() {
     for text in [
         "\u{feff}a: [1]\nb: |\n  x\n",
         "a: [1]\r\nb: |\r\n  x\r\n",
         "# top\n---\n---\na: [1] # one\nb: \"x\\n\"\n...\n---\n# end",
         "%YAML 1.2\n%TAG !e! tag:example.com,2000:\n---\na: &list [1]\nb: !e!text \"x\\n\"",
+        "# old\r---\ra: [1]\rb: |\r  x\r---\r",
         "---\n\u{feff}a: [1]\nb: \"x\\n\"",
         "{\n\t\"a\": [1],\n\t\"b\": \"\\u0078\\n\"\n}",
     ] {
@@ -105,6 +118,11 @@ fn syntax_errors_have_a_line_and_a_hint_but_no_text() {
         ("a: hunter2: 1\n", 1, "quotes"),
         ("a:\n  b: hunter2\n c: 2\n", 3, "indentation"),
         ("a: [hunter2\nb: 2\n", 1, "missing `,` or `]`"),
+        ("```yaml\na: hunter2\n```\n", 1, "Markdown fence"),
+        ("a:\u{a0}hunter2\nb: 2\n", 2, "no-break space"),
+        ("// hunter2\n{\n  \"a\": 1\n}\n", 3, "JSON has none"),
+        ("{a: 1,\n\u{feff}a: hunter2}\n", 2, "files that are joined"),
+        ("%TAG !e! tag:hunter2\n\u{feff}a\n--- b\n", 2, "files that are joined"),
         ("a: *hunter2\n", 1, "starts with `*`"),
         ("é: 1\nb: hunter2\u{1b}\n", 2, "escape"),
     ] {
@@ -149,6 +167,13 @@ fn locations_follow_aliases_and_merges() {
     assert_eq!([at("use.é.1"), at("same.é.7"), at("use.own")], ["f.yaml:4:10", "f.yaml:4:6", "f.yaml:7:3"]);
     assert_eq!(document.locate_key(&path("use.é")).to_string(), "f.yaml:4:3");
     assert_eq!(document.locate_key(&path("same")).to_string(), "f.yaml:8:1");
+}
+
+#[test]
+fn a_part_counts_lines_as_its_file_does() {
+    let part = |text: &str| Document::parse_part("f.yaml", 10, text.to_owned(), Pulumi);
+    assert_eq!(part("---\na: 1").unwrap().locate(&path("a")).to_string(), "f.yaml:12:4");
+    assert_eq!(part("---\na: *b").unwrap_err().location().unwrap().line, 12);
 }
 
 #[test]
