@@ -1,28 +1,26 @@
-//! Drives libyaml, and keeps from it the few inputs that it would panic on.
+//! Drives libyaml.
 
-use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 
-use libyaml_safer::{Encoding, Event, EventData, MappingStyle, Mark, Parser, ScalarStyle, SequenceStyle};
+use libyaml_safer::{Event, EventData, MappingStyle, Mark, ScalarStyle, SequenceStyle};
 
-use super::Dialect;
 use super::builder::{Builder, Opening};
 use super::fault::Fault;
-use super::lines::{BLANKS, BOM, before_break, is_break, is_space, line_end, next_token};
-use super::pieces::{content_start, is_finished};
+use super::guard::{FINAL_BREAK, parser};
+use super::lines::{BLANKS, BOM, before_break, is_space, line_end, next_token};
+use super::pieces::{check_byte_order_marks, content_start, is_finished};
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
-use crate::value::MAX_DEPTH;
-
-/// Ends a last line that has no break, since libyaml panics at the end of input in a block scalar or
-/// after a backslash. Unlike `\n`, this break can be told apart in a scalar and taken off again.
-const FINAL_BREAK: &str = "\u{2028}";
+use super::{Dialect, guard};
 
 pub(super) fn parse(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
     if is_finished(text, content_start(text)) {
         return Ok(None);
     }
-    refuse_tags_before_commas(text)?;
+    check_byte_order_marks(text)?;
+    let body = text.trim_start_matches(BOM);
+    let offset = |mark: Mark| text.floor_char_boundary(text.len() - body.len() + mark.index as usize);
+    guard::check_tags(body).map_err(|error| Fault::syntax(text, &error, offset))?;
     read(text, dialect)
 }
 
@@ -71,15 +69,6 @@ fn read(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
     }
 }
 
-fn parser(text: &str) -> Parser<impl BufRead> {
-    let ending = if text.ends_with(is_break) { "" } else { FINAL_BREAK };
-    let mut parser = Parser::new();
-    parser.set_encoding(Encoding::Utf8);
-    // libyaml widens all that it is offered to four bytes a character.
-    parser.set_input(BufReader::with_capacity(4096, text.as_bytes().chain(ending.as_bytes())));
-    parser
-}
-
 fn style_of(style: ScalarStyle) -> Style {
     match style {
         ScalarStyle::SingleQuoted => Style::SingleQuoted,
@@ -112,63 +101,4 @@ fn block_end(text: &str, span: Range<usize>, content: &str) -> usize {
     } else {
         line_end(text, text[..span.end].trim_end_matches(is_space).len())
     }
-}
-
-/// libyaml panics on `[!tag, a]`. Only parsing tells such a tag from text like `=, !=, <`, so
-/// this parses a copy with `@` for the `!`, which is the same inside a scalar and an error outside.
-fn refuse_tags_before_commas(text: &str) -> Result<(), Fault> {
-    let suspects = suspect_tags(text);
-    if suspects.is_empty() {
-        return Ok(());
-    }
-    let mut masked = String::with_capacity(text.len());
-    for position in suspects {
-        masked.push_str(&text[masked.len()..position]);
-        masked.push('@');
-    }
-    masked.push_str(&text[masked.len()..]);
-    let body = masked.trim_start_matches(BOM);
-    let offset = |mark: Mark| text.floor_char_boundary(masked.len() - body.len() + mark.index as usize);
-    let mut parser = parser(body);
-    let mut depth = 0;
-    // Beyond the nesting limit, the real reading stops as well.
-    while depth <= MAX_DEPTH {
-        match parser.parse().map_err(|error| Fault::syntax(text, &error, offset))?.data {
-            EventData::StreamEnd => break,
-            EventData::SequenceStart { .. } | EventData::MappingStart { .. } => depth += 1,
-            EventData::SequenceEnd | EventData::MappingEnd => depth -= 1,
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
-/// The positions of each `!` that could start a tag which ends at a comma.
-fn suspect_tags(text: &str) -> Vec<usize> {
-    let in_tag = |letter: char| letter.is_ascii_alphanumeric() || "_-;/?:@&=+$.%!~*'()".contains(letter);
-    let mut suspects = Vec::new();
-    let (mut run_end, mut verbatim_end) = (0, 0);
-    for (position, _) in text.match_indices('!') {
-        let may_start_token =
-            text[..position].ends_with(|letter| is_space(letter) || "[]{},:?'\"\u{feff}".contains(letter));
-        if !may_start_token {
-            continue;
-        }
-        let end_of = |stops: &dyn Fn(char) -> bool| text[position..].find(stops).map_or(text.len(), |at| position + at);
-        let ends_at_comma = if text[position..].starts_with("!<") {
-            if verbatim_end <= position {
-                verbatim_end = end_of(&|letter| letter == '>' || is_space(letter));
-            }
-            text[verbatim_end..].starts_with(">,")
-        } else {
-            if run_end <= position {
-                run_end = end_of(&|letter| !in_tag(letter));
-            }
-            text[run_end..].starts_with(',')
-        };
-        if ends_at_comma {
-            suspects.push(position);
-        }
-    }
-    suspects
 }
