@@ -7,17 +7,16 @@ use super::fault::Fault;
 use super::lines::{after_token, next_token};
 use super::scalar::{Scalar, spell_key};
 use super::tree::{Layout, Member, Node, NodeId, Role, Shape, Tree};
-use super::{Dialect, secrecy};
+use super::{Dialect, memory, secrecy};
+use crate::budget::VALUE_BYTES;
 use crate::value::{MAX_DEPTH, Map, Value};
 
-/// What a value weighs besides its text, in bytes.
-const NODE_WEIGHT: usize = 8;
 /// What aliases may add to any document.
-const FREE_EXPANSION: usize = 1 << 20;
+const FREE_EXPANSION: usize = 8 << 20;
 /// What they may add for each byte of it.
 const EXPANSION_PER_BYTE: usize = 100;
 /// What they may add at most.
-const MAX_EXPANSION: usize = 256 << 20;
+const MAX_EXPANSION: usize = 64 << 20;
 
 pub(super) struct Builder<'a> {
     text: &'a str,
@@ -97,7 +96,8 @@ impl<'a> Builder<'a> {
         if self.open.is_empty() && span.is_empty() {
             return Ok(());
         }
-        let size = Size { weight: NODE_WEIGHT + scalar.text.len(), height: 0 };
+        memory::check_room(self.nodes.len(), span.start)?;
+        let size = Size { weight: VALUE_BYTES + scalar.text.len(), height: 0 };
         let (dialect, start, shape) = (self.dialect, span.start, Shape::Scalar(scalar.style));
         let fault = |cause| Fault::new(start, cause);
         if !self.expects_key() {
@@ -127,7 +127,7 @@ impl<'a> Builder<'a> {
         self.check_depth(size.height, span.start)?;
         self.expansion_left = self.expansion_left.checked_sub(size.weight).ok_or_else(|| {
             Fault::new(span.start, "aliases make this document too large")
-                .hint("they may add 1 MiB plus 100 times the document's size, and 256 MiB at most")
+                .hint("they may add 8 MiB plus 100 times its size, and 64 MiB at most, at 64 bytes a value")
         })?;
         self.has_aliases = true;
         let value = self.nodes[target].value.clone();
@@ -145,6 +145,7 @@ impl<'a> Builder<'a> {
             return Err(Fault::new(opening.start, "a map or a list cannot be a key").hint_from_line(self.text));
         }
         self.check_depth(1, opening.start)?;
+        memory::check_room(self.nodes.len(), opening.start)?;
         if let Some(anchor) = &opening.anchor {
             self.anchors.insert(anchor.clone(), Anchored::Open(opening.start));
         }
@@ -155,7 +156,7 @@ impl<'a> Builder<'a> {
             entries: Map::new(),
             merged: Vec::new(),
             key: None,
-            size: Size { weight: NODE_WEIGHT, height: 1 },
+            size: Size { weight: VALUE_BYTES, height: 1 },
         });
         Ok(())
     }
@@ -179,7 +180,8 @@ impl<'a> Builder<'a> {
 
     fn check_depth(&self, height: usize, position: usize) -> Result<(), Fault> {
         if self.open.len() + height > MAX_DEPTH {
-            return Err(Fault::new(position, format!("maps and lists are nested more than {MAX_DEPTH} deep")));
+            let deep = Fault::new(position, format!("maps and lists are nested more than {MAX_DEPTH} deep"));
+            return Err(deep.hint("look for brackets that are not closed, or keep such data as text"));
         }
         Ok(())
     }
