@@ -3,6 +3,7 @@
 //! [`split`] cuts the text into [`Chunk`]s, [`Chunk::parse`] reads one, and [`Parsed::rewrite`]
 //! splices new values into its text. Every result is read back before it is returned.
 
+mod aliases;
 mod align;
 mod block;
 mod check;
@@ -15,8 +16,9 @@ mod splice;
 mod tests;
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Location};
 use crate::value::{Segment, Value};
 use crate::yaml::Dialect;
@@ -31,8 +33,9 @@ const LANDMARK_DISTANCE: usize = 4096;
 /// Cuts the stream called `name` at each `---` and between JSON objects. Joined, the chunks are `text`.
 pub fn split<'a>(name: &'a str, text: &'a str) -> Vec<Chunk<'a>> {
     let mut next = Cursor::START;
+    let budget = Arc::new(Budget::for_stream(text.len()));
     let chunk = |piece| {
-        let chunk = Chunk { name, text: &text[piece], start: next };
+        let chunk = Chunk { name, text: &text[piece], start: next, budget: budget.clone() };
         next = next.after(chunk.text);
         chunk
     };
@@ -40,11 +43,13 @@ pub fn split<'a>(name: &'a str, text: &'a str) -> Vec<Chunk<'a>> {
 }
 
 /// The text of at most one document, with the `---` before it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Chunk<'a> {
     name: &'a str,
     text: &'a str,
     start: Cursor,
+    /// What aliases may still add to the whole stream.
+    budget: Arc<Budget>,
 }
 
 impl<'a> Chunk<'a> {
@@ -59,7 +64,8 @@ impl<'a> Chunk<'a> {
             let location = self.location(self.start.after(&self.text[..fault.position]));
             fault.at(location)
         })?;
-        Ok(Parsed { chunk: *self, tree, landmarks: OnceLock::new() })
+        tree.iter().try_for_each(|tree| self.pay_for_aliases(tree))?;
+        Ok(Parsed { chunk: self.clone(), tree, landmarks: OnceLock::new() })
     }
 
     fn location(&self, cursor: Cursor) -> Location {
