@@ -1,10 +1,11 @@
 //! `${...}` in text, with Pulumi YAML's syntax: `$$` is a dollar sign, and `${a.b["c"][0]}` a reference.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use super::source::Origin;
+use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
-use crate::value::{Data, Map, Marks, Path, SECRET_MARKER, Segment, Value};
+use crate::value::{Data, Marks, Path, Segment, Value};
 
 /// What `${...}` can refer to.
 pub trait Scope {
@@ -52,11 +53,20 @@ impl Reference {
     }
 }
 
+/// As it could be written. Unlike a path, it has no escape but `\"`.
 impl fmt::Display for Reference {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = self.path.to_string();
-        let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
-        write!(formatter, "${{{}{dot}{path}}}", self.root)
+        formatter.write_str("${")?;
+        for (position, segment) in [&self.root.as_str().into()].into_iter().chain(self.path.iter()).enumerate() {
+            match segment {
+                Segment::Index(index) => write!(formatter, "[{index}]")?,
+                Segment::Key(key) if key.is_empty() || key.contains(['.', '[', '}']) => {
+                    write!(formatter, "[\"{}\"]", key.replace('"', "\\\""))?;
+                }
+                Segment::Key(key) => write!(formatter, "{}{key}", if position == 0 { "" } else { "." })?,
+            }
+        }
+        formatter.write_str("}")
     }
 }
 
@@ -96,19 +106,21 @@ impl Template {
     }
 
     /// A lone reference gives its value. Anything else gives text, unknown or secret if a part is.
-    pub fn evaluate(&self, scope: &dyn Scope) -> Result<Value, Diagnostic> {
+    pub fn evaluate(&self, scope: &dyn Scope, budget: &Budget) -> Result<Value, Diagnostic> {
+        let resolve = |reference| scope.resolve(reference).and_then(|value| budget.spend_on(&value).map(|()| value));
         if let ([(before, reference)], "") = (self.parts.as_slice(), self.tail.as_str())
             && before.is_empty()
         {
-            return scope.resolve(reference);
+            return resolve(reference);
         }
-        let (mut text, mut marks, mut known) = (String::new(), Marks::default(), true);
-        for (before, reference) in &self.parts {
-            let value = scope.resolve(reference)?;
+        // All of it is paid for before any of it is copied.
+        let values = self.references().map(resolve).collect::<Result<Vec<_>, _>>()?;
+        let (mut pieces, mut marks, mut known) = (Vec::<Cow<'_, str>>::new(), Marks::default(), true);
+        for ((before, reference), value) in self.parts.iter().zip(&values) {
             marks.add(&value.marks_within());
-            text.push_str(before);
-            match scope.spell(&value) {
-                Some(spelling) => text.push_str(&spelling),
+            pieces.push(before.into());
+            match value.as_text().map(Cow::from).or_else(|| scope.spell(value).map(Cow::from)) {
+                Some(spelling) => pieces.push(spelling),
                 None if value.contains(&Value::is_unknown) => known = false,
                 None => {
                     let cause = format!("`{reference}` is {}, which cannot stand inside text", value.describe());
@@ -116,7 +128,8 @@ impl Template {
                 }
             }
         }
-        Ok(Value::new(if known { Data::Text(text + &self.tail) } else { Data::Unknown }, marks))
+        pieces.push(self.tail.as_str().into());
+        Ok(Value::new(if known { Data::Text(pieces.concat()) } else { Data::Unknown }, marks))
     }
 }
 
@@ -148,38 +161,5 @@ fn parse_reference(mut rest: &str) -> Result<(Reference, &str), &'static str> {
         };
         segments.push(segment);
         rest = after;
-    }
-}
-
-/// `value` with each `${...}` filled in from `scope`, and each `fn::secret` made a secret.
-pub(super) fn fill(value: &Value, scope: &dyn Scope, origin: &Origin) -> Result<Value, Diagnostic> {
-    let text = |text: &str| Template::parse(text).and_then(|template| template.evaluate(scope));
-    match value.data() {
-        Data::Text(template) => text(template).map_err(|diagnostic| origin.blame(diagnostic)),
-        Data::List(items) => {
-            let items = items.iter().enumerate().map(|(index, item)| fill(item, scope, &origin.join(index)));
-            Ok(items.collect::<Result<Vec<_>, _>>()?.into())
-        }
-        Data::Map(entries) => {
-            let mut filled = Map::new();
-            for (key, entry) in entries {
-                let origin = origin.join(key.as_str());
-                let entry = fill(entry, scope, &origin)?;
-                if key == SECRET_MARKER && entries.len() == 1 {
-                    return Ok(entry.into_secret());
-                }
-                let refuse = |diagnostic| origin.blame_key(diagnostic);
-                if key.starts_with("fn::") {
-                    let hint = "steps take `${...}`, and `fn::secret` as the only key of a map";
-                    return Err(refuse(Diagnostic::new(format!("`{key}` cannot be used here")).hint(hint)));
-                }
-                let key = text(key).map_err(refuse)?;
-                let key = key.spelling().filter(|_| !key.is_secret());
-                let key = key.ok_or_else(|| refuse(Diagnostic::new("a key must be known text, and not secret")))?;
-                filled.insert(key.into_owned(), entry);
-            }
-            Ok(filled.into())
-        }
-        _ => Ok(value.clone()),
     }
 }

@@ -4,6 +4,7 @@ mod below;
 mod components;
 mod editor;
 mod explain;
+mod fill;
 mod interpolation;
 mod load;
 mod matcher;

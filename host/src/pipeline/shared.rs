@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::source::{Origin, StepSource};
 use super::{Reference, Scope};
+use crate::budget::Budget;
 use crate::call::Deployment;
 use crate::diagnostic::Diagnostic;
 use crate::value::{Map, Value};
@@ -34,7 +35,7 @@ pub(super) fn read(
     origin: &Origin,
 ) -> Result<StepSource, Diagnostic> {
     let scope = Parameters { given: parameters, deployment, used: RefCell::default() };
-    let source = StepSource::read_with(file, &scope).map_err(|error| origin.join("uses").blame(error))?;
+    let source = StepSource::read_with(file, &scope, &Budget::for_steps()).map_err(|error| origin.join("uses").blame(error))?;
     let used = scope.used.into_inner();
     let mut given = parameters.as_map().filter(|_| !parameters.is_secret()).into_iter().flat_map(Map::keys);
     given.find(|name| !used.contains(*name)).map_or(Ok(source), |name| {

@@ -3,11 +3,12 @@
 use std::path::{Path as FilePath, PathBuf};
 use std::sync::Arc;
 
-use super::Scope;
-use super::interpolation::{NoScope, fill};
+use super::fill::fill;
+use super::{NoScope, Scope};
+use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Location, nearest};
 use crate::value::{Data, Path, Segment, Value};
-use crate::yaml::{self, Dialect, Document};
+use crate::yaml::Document;
 
 /// The top-level key that holds the steps.
 const KEY: &str = "transforms";
@@ -49,7 +50,7 @@ impl Origin {
     }
 
     pub(super) fn below(&self, path: &[Segment]) -> Self {
-        path.iter().fold(self.clone(), |origin, segment| origin.join(segment.clone()))
+        Self { document: self.document.clone(), path: Path([&self.path, path].concat()) }
     }
 
     /// Points `diagnostic` at the value here.
@@ -74,6 +75,15 @@ impl Origin {
 impl StepSource {
     /// The `transforms:` of a file that has other keys too, such as `Pulumi.yaml`. It may have none.
     pub fn in_document(document: &Arc<Document>, folder: &FilePath, scope: &dyn Scope) -> Result<Self, Diagnostic> {
+        Self::within(document, folder, scope, &Budget::for_steps())
+    }
+
+    fn within(
+        document: &Arc<Document>,
+        folder: &FilePath,
+        scope: &dyn Scope,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
         let top = Origin { document: Some(document.clone()), path: Path::default() };
         let mut keys = document.value().as_map().into_iter().flat_map(|entries| entries.keys());
         if let Some(slip) = keys.find(|key| *key != KEY && nearest(key, [KEY]).is_some()) {
@@ -82,17 +92,18 @@ impl StepSource {
         }
         let origin = top.join(KEY);
         let written = document.value().get(KEY).cloned().unwrap_or_else(|| Data::Null.into());
-        Ok(Self { steps: fill(&written, scope, &origin)?, folder: folder.to_owned(), origin })
+        Ok(Self { steps: fill(&written, scope, budget, &origin)?, folder: folder.to_owned(), origin })
     }
 
     /// A file that holds `transforms:` and nothing else, such as `inlay.yaml`.
     pub fn read(file: &FilePath) -> Result<Self, Diagnostic> {
-        Self::read_with(file, &NoScope)
+        Self::read_with(file, &NoScope, &Budget::for_steps())
     }
 
-    pub(super) fn read_with(file: &FilePath, scope: &dyn Scope) -> Result<Self, Diagnostic> {
-        let document = Arc::new(Document::parse(&file.display().to_string(), yaml::read_text(file)?, Dialect::Pulumi)?);
-        let source = Self::in_document(&document, file.parent().unwrap_or(file), scope)?;
+    pub(super) fn read_with(file: &FilePath, scope: &dyn Scope, budget: &Budget) -> Result<Self, Diagnostic> {
+        let document = Arc::new(Document::read(file)?);
+        budget.spend(document.length()).map_err(|error| error.at(Location::new(document.name(), 1, 1)))?;
+        let source = Self::within(&document, file.parent().unwrap_or(file), scope, budget)?;
         if let Some(other) = stray_key(document.value()) {
             return Err(unknown_key(other).at(document.locate_key(&[other.as_str().into()])));
         }
@@ -111,7 +122,7 @@ impl StepSource {
         if let Some(other) = stray_key(config) {
             return Err(unknown_key(other));
         }
-        Ok(Self { steps: fill(&written.steps, &NoScope, &written.origin)?, ..written })
+        Ok(Self { steps: fill(&written.steps, &NoScope, &Budget::for_steps(), &written.origin)?, ..written })
     }
 
     /// Steps that come from no file, with packs relative to `folder`.

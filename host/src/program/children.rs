@@ -1,5 +1,6 @@
 //! The children of a Chart, a ConfigFile or a ConfigGroup, as the Kubernetes provider registers them.
 
+use super::manifests::ManifestReader;
 use super::resource::drop_nulls;
 use super::{Error, Evaluator};
 use crate::call::{Class, ObjectType, Resource};
@@ -8,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::value::{Edit, Editor, Map, Marks, Path, Pattern, Value};
 
 fn text<'a>(value: &'a Value, keys: &[&str]) -> Option<&'a str> {
-    keys.iter().try_fold(value, |value, key| value.get(key))?.as_text()
+    value.under(keys)?.as_text()
 }
 
 fn set(object: &mut Value, keys: &[&str], text: &str) {
@@ -43,8 +44,13 @@ impl Evaluator<'_> {
         let mut carried = Carried::default();
         if self.resources[place].carries_outputs() {
             let defaults = chart::defaults(props, &self.folder);
-            let render =
-                &mut |inputs: &Value| self.children(&component, inputs, namespace).map_err(|it| it.cause().to_owned());
+            let render = &mut |inputs: &Value| {
+                // A trial's objects are dropped, so they do not count towards the program's.
+                let reader = std::mem::replace(&mut self.manifest_reader, ManifestReader::new());
+                let children = self.children(&component, inputs, namespace);
+                self.manifest_reader = reader;
+                children.map_err(|error| error.cause().to_owned())
+            };
             carried = chart::carry(props, defaults.as_ref(), render);
             self.reporter.warn(crate::pipeline::shortfalls(&component, &carried));
         }

@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::{Evaluator, go};
+use crate::budget::VALUE_BYTES;
 use crate::diagnostic::Diagnostic;
 use crate::value::{Data, Map, Opaque, Value};
 
@@ -45,32 +46,35 @@ impl Evaluator<'_> {
             "fn::invoke" | "fn::method" | "fn::stackReference" => Some(Value::unknown()),
             _ if argument.contains(&Value::is_unknown) => Some(Value::unknown()),
             "fn::readFile" => {
-                argument.as_text().map(|file| self.read_file(file, marks.secret)).transpose()?.map(Value::from)
+                let text = argument.as_text().map(|file| self.read_file(file, marks.secret)).transpose()?;
+                self.budget.spend(text.as_ref().map_or(0, String::len))?;
+                text.map(Value::from)
             }
-            _ => compute(name, argument),
+            _ => {
+                self.pay_for(name, argument)?;
+                compute(name, argument)
+            }
         };
         Ok(result.ok_or_else(|| Diagnostic::new(format!("`{name}` takes {takes}")))?.marked(&marks))
     }
 
-    pub(super) fn read_file(&self, file: &str, is_secret: bool) -> Result<String, Diagnostic> {
-        let shown = if is_secret { "[secret]" } else { file };
-        let unreadable = |error| Diagnostic::unreadable(shown.as_ref(), &error);
-        let opened = std::fs::File::open(self.folder.join(file)).map_err(unreadable)?;
-        crate::yaml::decode(shown, opened)
-    }
-
-    /// The text of a string asset or a file asset.
-    pub(super) fn read_asset(&self, asset: &Value) -> Result<String, Diagnostic> {
-        let content = match asset.data() {
-            Data::Opaque(Opaque { kind: "asset", content }) => Some(content),
-            _ => None,
-        };
-        let field = |key| content.and_then(|content| content.get(key)?.as_text());
-        match (field("text"), field("path")) {
-            (Some(text), _) => Ok(text.to_owned()),
-            (_, Some(file)) => self.read_file(file, asset.is_secret()),
-            _ => Err(Diagnostic::new("offline, a chart can take only a `fn::stringAsset` or a `fn::fileAsset`")),
+    /// Takes the size of a built-in's result from the budget, before that is made.
+    fn pay_for(&self, name: &str, argument: &Value) -> Result<(), Diagnostic> {
+        fn text(value: &Value) -> &str {
+            value.as_text().unwrap_or_default()
         }
+        self.budget.spend(match (name, argument.as_list()) {
+            ("fn::join", Some([delimiter, parts])) => {
+                parts.members().map(|part| text(delimiter).len() + text(part).len()).sum()
+            }
+            // Unlike what a reference repeats, each part is new, and takes the memory of several.
+            ("fn::split", Some([delimiter, source])) => {
+                text(source).len() + text(source).split(text(delimiter)).count() * 4 * VALUE_BYTES
+            }
+            ("fn::toJSON", _) => go::marshalled_length(argument),
+            ("fn::toBase64", _) => text(argument).len() / 3 * 4,
+            _ => 0,
+        })
     }
 }
 

@@ -33,6 +33,14 @@ pub(super) fn print(value: &Value) -> Option<String> {
     })
 }
 
+/// Roughly the most that [`marshal`] writes.
+pub(super) fn marshalled_length(value: &Value) -> usize {
+    let is_escaped = |letter: char| letter < ' ' || "\"\\<>&\u{2028}\u{2029}".contains(letter);
+    let quoted = |text: &str| 3 + text.len() + 5 * text.matches(is_escaped).count();
+    let keys: usize = value.as_map().into_iter().flat_map(Map::keys).map(|key| quoted(key)).sum();
+    value.as_text().map_or(24, quoted) + keys + value.members().map(marshalled_length).sum::<usize>()
+}
+
 /// What `json.Marshal` writes. Nothing for an unknown or an opaque value.
 pub(super) fn marshal(value: &Value) -> Option<String> {
     let quote = |text: &str| {

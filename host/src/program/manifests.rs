@@ -1,13 +1,18 @@
 //! The objects of a ConfigFile or a ConfigGroup.
 
+use std::collections::HashSet;
+
+use sha2::{Digest, Sha256};
+
 use super::Evaluator;
+use crate::budget::Budget;
 use crate::diagnostic::Diagnostic;
 use crate::manifest;
 use crate::value::{Data, Value};
 
 impl Evaluator<'_> {
     /// The objects in `file`, `files`, `yaml` and `objs`, in that order.
-    pub(super) fn manifests(&self, props: &Value) -> Result<Vec<Value>, Diagnostic> {
+    pub(super) fn manifests(&mut self, props: &Value) -> Result<Vec<Value>, Diagnostic> {
         let mut objects = Vec::new();
         let patterns = props.get("files").into_iter().flat_map(Value::members);
         for (written, is_glob) in
@@ -18,11 +23,12 @@ impl Evaluator<'_> {
                 return Err(Diagnostic::new("a URL cannot be read offline").hint("download the file into the project"));
             }
             for file in self.files(name, is_glob)? {
-                objects.extend(manifest::objects_in(&file, &self.read_file(&file, written.is_secret())?)?);
+                let text = self.read_file(&file, written.is_secret())?;
+                objects.extend(self.manifest_reader.objects_in(&file, &text)?);
             }
         }
         if let Some(yaml) = props.get("yaml") {
-            let mut found = manifest::objects_in("`yaml`", yaml.as_text().unwrap_or_default())?;
+            let mut found = self.manifest_reader.objects_in("`yaml`", yaml.as_text().unwrap_or_default())?;
             found.iter_mut().filter(|_| yaml.is_secret()).for_each(hide_content);
             objects.extend(found);
         }
@@ -41,6 +47,29 @@ impl Evaluator<'_> {
         let matches = glob::glob(&pattern.to_string_lossy());
         let matches = matches.map_err(|error| Diagnostic::new(format!("`{name}` is not a glob: {}", error.msg)))?;
         Ok(matches.flatten().map(|file| file.strip_prefix(&folder).unwrap_or(&file).display().to_string()).collect())
+    }
+}
+
+/// Reads the manifests of a program, which may name a file many times over.
+pub(super) struct ManifestReader {
+    budget: Budget,
+    /// The digests of the texts so far.
+    seen: HashSet<[u8; 32]>,
+}
+
+impl ManifestReader {
+    pub(super) fn new() -> Self {
+        Self { budget: Budget::for_manifests(), seen: HashSet::new() }
+    }
+
+    fn objects_in(&mut self, name: &str, text: &str) -> Result<Vec<Value>, Diagnostic> {
+        if self.seen.insert(Sha256::digest(text).into()) {
+            self.budget.allow_for(text.len());
+        }
+        self.budget.spend(text.len())?;
+        let objects = manifest::objects_in(name, text)?;
+        objects.iter().try_for_each(|object| self.budget.spend_on(object))?;
+        Ok(objects)
     }
 }
 

@@ -4,24 +4,31 @@
 
 mod children;
 mod expression;
+mod files;
 mod functions;
 mod go;
 mod helm;
 mod manifests;
 mod options;
 mod order;
+mod register;
 mod resource;
+mod scope;
+mod source;
 mod stack;
+mod types;
 
 use std::collections::HashMap;
 use std::path::{Path as FilePath, PathBuf};
 use std::sync::Arc;
 
+use self::manifests::ManifestReader;
 use self::order::{Declaration, Kind};
 pub use self::stack::StackChoice;
+use crate::budget::Budget;
 use crate::call::{Deployment, Resource};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::pipeline::{Line, Outcome, Pipeline, Reporter, StepFailure, WayIn};
+use crate::pipeline::{Line, Outcome, Pipeline, Reporter, Severity, StepFailure, WayIn};
 use crate::project::{Project, StackConfig};
 use crate::value::{Map, Path, Value};
 use crate::yaml::Document;
@@ -60,7 +67,7 @@ pub fn evaluate(
         Diagnostic::new(format!("there is no Pulumi.yaml in `{}`", folder.display())).hint("name the project's folder")
     })?;
     let project = Project::read(&file)?;
-    let (program, folder) = stack::program_of(&project)?;
+    let (program, folder) = source::program_of(&project)?;
     let (deployment, values) = stack::load(&project, choice)?;
     let config = StackConfig::new(&project, &deployment, stack::ORGANIZATION, values);
     stack::check_required(&project, &config)?;
@@ -75,6 +82,8 @@ pub fn evaluate(
         kube_version: choice.kube_version.clone(),
         pipeline,
         reporter,
+        budget: Budget::for_program(),
+        manifest_reader: ManifestReader::new(),
         variables: HashMap::new(),
         declared: HashMap::new(),
         default_providers: HashMap::new(),
@@ -85,11 +94,11 @@ pub fn evaluate(
     };
     for Declaration { kind, name, path, value } in order::declarations(&program)? {
         match kind {
-            Kind::Variable => _ = evaluator.evaluate(&value, &path).map(|it| evaluator.variables.insert(name, it))?,
+            Kind::Variable => drop(evaluator.variables.insert(name, evaluator.evaluate(&value, &path)?)),
             Kind::Resource => evaluator.declare(&name, &value, &path)?,
         }
     }
-    let outputs = order::section(&program, "outputs")?
+    let outputs = source::section(&program, "outputs")?
         .into_iter()
         .flatten()
         .map(|(name, output)| Ok((name.clone(), evaluator.evaluate(output, &Path::from_iter(["outputs", name]))?)));
@@ -109,6 +118,8 @@ struct Evaluator<'a> {
     kube_version: Option<String>,
     pipeline: Pipeline,
     reporter: &'a mut Reporter,
+    budget: Budget,
+    manifest_reader: ManifestReader,
     variables: HashMap<String, Value>,
     /// From a key of `resources` to its place in `self.resources`.
     declared: HashMap<String, usize>,
@@ -125,6 +136,10 @@ struct Evaluator<'a> {
 impl Evaluator<'_> {
     fn locate(&self, path: &Path) -> Location {
         self.program.locate(path)
+    }
+
+    fn warn(&mut self, text: &str) {
+        self.reporter.warn([Line::new(Severity::Warning, text)]);
     }
 
     fn by_urn(&self, urn: &str) -> Option<&Resource> {

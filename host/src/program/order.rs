@@ -1,10 +1,11 @@
 //! The order in which variables and resources can be evaluated.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
+use super::source::section;
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::Template;
-use crate::value::{Data, Map, Path, Value};
+use crate::value::{Data, Path, Value};
 use crate::yaml::Document;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,13 +23,6 @@ pub(super) struct Declaration {
     pub value: Value,
 }
 
-/// The top-level map called `key`, if there is one.
-pub(super) fn section<'a>(program: &'a Document, key: &str) -> Result<Option<&'a Map>, Diagnostic> {
-    let Some(section) = program.value().get(key).filter(|section| !section.is_null()) else { return Ok(None) };
-    let wrong = || Diagnostic::new(format!("`{key}` must be a map, not {}", section.describe()));
-    section.as_map().map(Some).ok_or_else(|| wrong().at(program.locate(&[key.into()])))
-}
-
 /// The program's declarations, each after those that it refers to, and otherwise as they are written.
 pub(super) fn declarations(program: &Document) -> Result<Vec<Declaration>, Diagnostic> {
     let mut all = IndexMap::new();
@@ -43,17 +37,20 @@ pub(super) fn declarations(program: &Document) -> Result<Vec<Declaration>, Diagn
     }
     let defaults: Vec<_> = all.values().filter_map(|it| Some((default_provider_for(&it.value)?, &it.name))).collect();
     let mut needs = Vec::new();
-    for declaration in all.values() {
-        let mut found = Vec::new();
-        references(&declaration.value, &declaration.path, &mut found);
-        let package = declaration.value.get("type").and_then(Value::as_text).and_then(|it| it.split(':').next());
-        let explicit = declaration.value.get("options").and_then(|options| options.get("provider")).is_some();
+    for Declaration { value, .. } in all.values() {
+        let mut found = IndexSet::new();
+        references(value, &mut found);
+        let package = value.get("type").and_then(Value::as_text).and_then(|it| it.split(':').next());
+        let explicit = value.under(&["options", "provider"]).is_some();
         let provider = defaults.iter().filter(|(provided, _)| Some(*provided) == package && !explicit);
-        found.extend(provider.map(|(_, name)| ((*name).clone(), declaration.path.clone())));
-        needs.push(found.into_iter().filter_map(|(name, path)| Some((all.get_index_of(&*name)?, path))).collect());
+        found.extend(provider.map(|(_, name)| (*name).clone()));
+        needs.push(found.iter().filter_map(|name| all.get_index_of(name.as_str())).collect());
     }
-    let order = sort(needs).map_err(|(cycle, path)| {
-        let names: Vec<&str> = cycle.iter().map(|place| all[*place].name.as_str()).collect();
+    let order = sort(needs).map_err(|cycle| {
+        let (last, first) = (&all[cycle[cycle.len() - 1]], &all[cycle[0]]);
+        let names: Vec<&str> = cycle.iter().map(|place| &all[*place]).chain([first]).map(|it| &*it.name).collect();
+        let mut path = last.path.clone();
+        descend_to(&first.name, &last.value, &mut path);
         Diagnostic::new(format!("these refer to each other in a cycle: {}", names.join(" -> ")))
             .at(program.locate(&path))
     })?;
@@ -66,32 +63,39 @@ pub(super) fn default_provider_for(resource: &Value) -> Option<&str> {
     resource.get("defaultProvider")?.is_true().then_some(package)
 }
 
-/// The names that `value` refers to, each with the place where it does. Evaluation reports malformed ones.
-fn references(value: &Value, path: &Path, found: &mut Vec<(String, Path)>) {
-    let in_text = |text: &str, path: &Path, found: &mut Vec<_>| {
-        let template = Template::parse(text).unwrap_or_default();
-        found.extend(template.references().map(|reference| (reference.root.clone(), path.clone())));
+/// Adds the names that `value` refers to. Evaluation reports malformed references.
+fn references(value: &Value, found: &mut IndexSet<String>) {
+    let in_text = |text: &str, found: &mut IndexSet<_>| {
+        found.extend(Template::parse(text).unwrap_or_default().references().map(|reference| reference.root.clone()));
     };
     match value.data() {
-        Data::Text(text) => in_text(text, path, found),
-        Data::List(items) => {
-            for (index, item) in items.iter().enumerate() {
-                references(item, &path.join(index), found);
-            }
-        }
+        Data::Text(text) => in_text(text, found),
+        Data::List(items) => items.iter().for_each(|item| references(item, found)),
         Data::Map(entries) => {
             for (key, entry) in entries {
-                in_text(key, path, found);
-                references(entry, &path.join(key.as_str()), found);
+                in_text(key, found);
+                references(entry, found);
             }
         }
         _ => {}
     }
 }
 
-/// Depth first, without recursion, since a chain may be as long as the program. A cycle comes with
-/// the place of the reference that closes it.
-fn sort(needs: Vec<Vec<(usize, Path)>>) -> Result<Vec<usize>, (Vec<usize>, Path)> {
+/// Extends `path`, which leads to `value`, to the first text in it that refers to `name`.
+fn descend_to(name: &str, value: &Value, path: &mut Path) {
+    let refers = |member: &Value| {
+        let mut found = IndexSet::new();
+        references(member, &mut found);
+        found.contains(name)
+    };
+    let Some((index, member)) = value.members().enumerate().find(|(_, member)| refers(member)) else { return };
+    let key = value.as_map().and_then(|entries| entries.keys().nth(index));
+    path.0.push(key.map_or(index.into(), |key| key.as_str().into()));
+    descend_to(name, member, path);
+}
+
+/// Depth first, without recursion, since a chain may be as long as the program. The error is a cycle.
+fn sort(needs: Vec<Vec<usize>>) -> Result<Vec<usize>, Vec<usize>> {
     let mut needs: Vec<_> = needs.into_iter().map(Vec::into_iter).collect();
     let (mut started, mut done, mut order) = (vec![false; needs.len()], vec![false; needs.len()], Vec::new());
     for first in 0..needs.len() {
@@ -99,12 +103,11 @@ fn sort(needs: Vec<Vec<(usize, Path)>>) -> Result<Vec<usize>, (Vec<usize>, Path)
         while let Some(&current) = trail.last().filter(|_| !done[first]) {
             started[current] = true;
             match needs[current].next() {
-                Some((needed, _)) if done[needed] => {}
-                Some((needed, path)) if started[needed] => {
-                    let cycle = trail.into_iter().skip_while(|place| *place != needed).chain([needed]);
-                    return Err((cycle.collect(), path));
+                Some(needed) if done[needed] => {}
+                Some(needed) if started[needed] => {
+                    return Err(trail.into_iter().skip_while(|place| *place != needed).collect());
                 }
-                Some((needed, _)) => trail.push(needed),
+                Some(needed) => trail.push(needed),
                 None => {
                     done[current] = true;
                     order.extend(trail.pop());

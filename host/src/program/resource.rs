@@ -1,20 +1,13 @@
 //! From an entry of `resources` to a registered resource.
 
 use super::{Error, Evaluator, order};
-use crate::call::{Ancestor, Class, ObjectType, Resource, STACK_TYPE};
-use crate::chart::RELEASE;
+use crate::call::{Class, ObjectType, Resource};
 use crate::diagnostic::Diagnostic;
-use crate::pipeline::{Line, Outcome, Severity, TRANSFORMS_TYPE, not_previewed, out_of_reach};
+use crate::pipeline::TRANSFORMS_TYPE;
 use crate::value::{Data, Map, Path, Value};
 
 const KEYS: [&str; 6] = ["type", "name", "defaultProvider", "properties", "options", "get"];
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
-
-/// Packages bridged from Terraform, in which `aws:s3:Bucket` is short for `aws:s3/bucket:Bucket`.
-const BRIDGED: &str = "aws azure azuread gcp random tls cloudflare datadog digitalocean docker github gitlab \
-                       postgresql mysql vault kafka hcloud linode okta auth0 snowflake";
-/// Packages whose types are written as they are.
-const NATIVE: &str = "kubernetes pulumi inlay command awsx eks aws-native azure-native google-native docker-build";
 
 impl Evaluator<'_> {
     /// Evaluates and registers the resource called `key`, and then its children.
@@ -45,45 +38,6 @@ impl Evaluator<'_> {
         self.expand(place, path)
     }
 
-    /// Places `resource` under the one at `parent`, runs the steps on it, and returns its own place.
-    pub(super) fn register(
-        &mut self,
-        mut resource: Resource,
-        parent: Option<usize>,
-        is_read: bool,
-        path: &Path,
-    ) -> Result<usize, Error> {
-        let deployment = self.pipeline.deployment();
-        let stack = deployment.urn("", STACK_TYPE, &format!("{}-{}", deployment.project, deployment.stack));
-        let parent = parent.map(|place| &self.resources[place].resource);
-        let parent_urn = parent.map_or(stack, |parent| parent.urn.clone());
-        resource.urn = deployment.urn(&parent_urn, &resource.type_token, &resource.name);
-        resource.parent = Some(parent_urn);
-        if let Some(parent) = parent {
-            resource.ancestors = Ancestor::of_urn(&parent.urn).into_iter().chain(parent.ancestors.clone()).collect();
-            super::options::inherit(&mut resource.options, &parent.options);
-        }
-        let place = self.resources.len();
-        if self.urns.insert(resource.urn.clone(), place).is_some() {
-            let twice = Diagnostic::new(format!("two resources have the URN `{}`", resource.urn));
-            return Err(twice.at(self.program.locate_key(path)).into());
-        }
-        let omitting = parent.filter(|parent| self.pipeline.omits_below(parent)).map(|_| self.pipeline.omitting());
-        let pipeline = omitting.as_ref().unwrap_or(&self.pipeline);
-        let outcome = if is_read { Outcome::untouched(resource) } else { pipeline.run(&resource)? };
-        if !is_read && outcome.resource.type_token == RELEASE && !pipeline.steps_below(&outcome.resource).is_empty() {
-            self.reporter.warn(not_previewed(&outcome.resource));
-        }
-        self.lines.extend(self.reporter.record(&outcome, None));
-        self.reporter.warn(out_of_reach(&outcome.resource).filter(|_| !outcome.carries_outputs()));
-        self.resources.push(outcome);
-        Ok(place)
-    }
-
-    pub(super) fn warn(&mut self, text: &str) {
-        self.reporter.warn([Line::new(Severity::Warning, text)]);
-    }
-
     /// Refuses anything but a map with some of `keys`.
     pub(super) fn check_keys(&self, written: &Value, path: &Path, keys: &[&str]) -> Result<(), Diagnostic> {
         let not_a_map = || Diagnostic::new(format!("this must be a map, not {}", written.describe()));
@@ -92,26 +46,6 @@ impl Evaluator<'_> {
             let unknown = Diagnostic::new(format!("unknown key `{key}`")).suggest(key, keys.iter().copied());
             Err(unknown.at(self.program.locate_key(&path.join(key.as_str()))))
         })
-    }
-
-    /// Pulumi looks a short type up in the provider's schema, which is not at hand.
-    fn full_type(&mut self, written: &str) -> Result<String, Diagnostic> {
-        let (package, module, name) = match written.split(':').collect::<Vec<_>>()[..] {
-            [package, name] => (package, "index", name),
-            [package, module, name] => (package, module, name),
-            _ => return Err(Diagnostic::new(format!("`{written}` is not a type")).hint("write `PACKAGE:MODULE:Type`")),
-        };
-        let listed = |packages: &str| packages.split_whitespace().any(|listed| listed == package);
-        if !module.contains('/') && listed(BRIDGED) {
-            let (first, rest) = name.split_at(name.ceil_char_boundary(1));
-            return Ok(format!("{package}:{module}/{}{rest}:{name}", first.to_lowercase()));
-        }
-        if !module.contains('/') && !listed(NATIVE) {
-            self.warn(&format!(
-                "`{written}` is taken as written. If it is short for a longer type, write that in full"
-            ));
-        }
-        Ok(format!("{package}:{module}:{name}"))
     }
 
     fn props(&self, type_token: &str, declared: &Value, path: &Path) -> Result<Value, Diagnostic> {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use super::go;
+use super::source::section;
 use crate::call::Deployment;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Project, StackConfig};
-use crate::value::{Data, Map, Marks, Path, Secrets, Value};
-use crate::yaml::{self, Dialect, Document};
+use crate::value::{Data, Map, Path, Secrets, Value};
+use crate::yaml::Document;
 
 /// What Pulumi calls the organization on a backend that has none.
 pub(super) const ORGANIZATION: &str = "organization";
@@ -23,27 +24,6 @@ pub struct StackChoice {
     pub config: Vec<(String, Value)>,
     /// The Kubernetes version to render charts for.
     pub kube_version: Option<String>,
-}
-
-fn read(file: &std::path::Path) -> Result<Document, Diagnostic> {
-    Document::parse(&file.display().to_string(), yaml::read_text(file)?, Dialect::Pulumi)
-}
-
-/// The document that holds the program, and the folder that the program runs in.
-pub(super) fn program_of(project: &Project) -> Result<(Arc<Document>, PathBuf), Diagnostic> {
-    let runtime = project.get(&["runtime", "name"]).or(project.get(&["runtime"])).and_then(Value::as_text);
-    let refuse =
-        |cause: String, hint| Diagnostic::new(cause).hint(hint).at(project.document.locate(&["runtime".into()]));
-    let language = if runtime == Some("inlay") { Some(project.language()?) } else { runtime };
-    if language != Some("yaml") || project.get(&["runtime", "options", "compiler"]).is_some() {
-        return Err(refuse("only a Pulumi YAML program can be previewed offline".into(), "use `pulumi preview`"));
-    }
-    if runtime != Some("inlay") && project.get(&["transforms"]).is_some() {
-        return Err(refuse("under this runtime, Pulumi would ignore `transforms:`".into(), "write `runtime: inlay`"));
-    }
-    let folder = project.folder.join(project.get(&["main"]).and_then(Value::as_text).unwrap_or_default());
-    let main = ["Main.json", "Main.yaml"].iter().map(|name| folder.join(name)).find(|file| file.is_file());
-    Ok((main.map_or(Ok(project.document.clone()), |file| read(&file).map(Arc::new))?, folder))
 }
 
 /// The deployment, and the stack's config as the engine would pass it.
@@ -70,9 +50,9 @@ pub(super) fn load(
         return Err(missing.suggest(&stack, files.keys().map(String::as_str)));
     }
 
-    let document = file.as_deref().map(read).transpose()?;
-    let stored = document.iter().filter_map(|document| document.value().get("config")?.as_map()).flatten();
-    let stored = stored.map(|(key, value)| (key.clone(), as_engine_text(value)));
+    let document = file.as_deref().map(Document::read).transpose()?;
+    let stored = document.as_ref().map_or(Ok(None), |document| section(document, "config"))?;
+    let stored = stored.into_iter().flatten().map(|(key, value)| (key.clone(), as_engine_text(value)));
     let qualify = |key: String| if key.contains(':') { key } else { format!("{name}:{key}") };
     let mut values = BTreeMap::<String, Value>::new();
     for (key, value) in stored.chain(choice.config.iter().cloned()).map(|(key, value)| (qualify(key), value)) {
@@ -95,20 +75,21 @@ fn stack_files(folder: &std::path::Path) -> BTreeMap<String, PathBuf> {
 
 /// The engine passes every value as text. One that holds anything encrypted is secret as a whole.
 fn as_engine_text(value: &Value) -> Value {
-    let is_encrypted = |value: &Value| value.as_map().is_some_and(|map| map.len() == 1 && map.contains_key("secure"));
-    fn without_ciphertext(value: &Value, is_encrypted: &impl Fn(&Value) -> bool) -> Value {
-        let inner = |value| without_ciphertext(value, is_encrypted);
-        match value.data() {
-            _ if is_encrypted(value) => Value::unknown(),
-            Data::List(items) => items.iter().map(inner).collect::<Vec<_>>().into(),
-            Data::Map(entries) => entries.iter().map(|(key, it)| (key.clone(), inner(it))).collect::<Map>().into(),
-            _ => value.clone(),
-        }
-    }
     if value.contains(&is_encrypted) {
-        return without_ciphertext(value, &is_encrypted).marked(&Marks::SECRET);
+        let mut hidden = value.clone();
+        hidden.change_where(&is_encrypted, &mut |encrypted| *encrypted = Value::unknown());
+        return hidden.into_secret();
     }
-    value.spelling().map_or_else(|| value.to_json(Secrets::Expose).to_string(), String::from).into()
+    let text = match value.data() {
+        Data::Null => Some(String::new()),
+        Data::Number(number) if number.is_f64() => go::marshal(value),
+        _ => value.spelling().map(String::from),
+    };
+    text.unwrap_or_else(|| value.to_json(Secrets::Expose).to_string()).into()
+}
+
+fn is_encrypted(value: &Value) -> bool {
+    value.as_map().is_some_and(|entries| entries.len() == 1 && entries.contains_key("secure"))
 }
 
 /// Pulumi refuses to run while a declared value is neither set nor has a default.
@@ -122,4 +103,20 @@ pub(super) fn check_required(project: &Project, config: &StackConfig<'_>) -> Res
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::Dialect;
+
+    /// The texts are what `pulumi config get` prints.
+    #[test]
+    fn stored_config_becomes_the_text_that_the_engine_passes() {
+        let written = "[1.10, 1.0, 1e3, 007, 012345678901, 12345678901234567890123, True, ~]";
+        let stored = Document::parse("Pulumi.dev.yaml", written.to_owned(), Dialect::Pulumi).unwrap();
+        let texts: Vec<_> = stored.value().members().map(as_engine_text).collect();
+        let expected = ["1.1", "1", "1000", "7", "12345678901", "1.2345678901234568e+22", "true", ""];
+        assert_eq!(texts.iter().flat_map(Value::as_text).collect::<Vec<_>>(), expected);
+    }
 }
