@@ -11,6 +11,7 @@ use super::source::{Origin, StepSource};
 use super::spec::{ExceptionSpec, Grant, Level, StepSpec};
 use super::step::{Exception, Step, Transform, WOULD_CHANGE};
 use super::{Line, Severity, parse, schema, shared};
+use crate::budget::Budget;
 use crate::call::{Deployment, Grants, TransformDescription};
 use crate::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack, PackFile};
@@ -30,7 +31,8 @@ pub(super) fn steps(
 ) -> Result<(Vec<Arc<Step>>, Vec<Line>), Diagnostic> {
     let (packs, files, steps, warnings) = Default::default();
     let may_wait = component.is_some();
-    let mut loader = Loader { default_level, deployment, may_wait, packs, files, seen: 0, steps, warnings };
+    let budget = Budget::for_steps();
+    let mut loader = Loader { default_level, deployment, may_wait, packs, files, seen: 0, budget, steps, warnings };
     let prefix = component.map(|name| format!("{name}/")).unwrap_or_default();
     loader.list(source, &Context { prefix, ..Context::default() })?;
     number_namesakes(&mut loader.steps);
@@ -57,6 +59,7 @@ struct Loader<'a> {
     /// The shared files that are being read, the outermost first.
     files: Vec<PathBuf>,
     seen: usize,
+    budget: Budget,
     steps: Vec<Step>,
     warnings: Vec<Line>,
 }
@@ -154,7 +157,7 @@ impl Loader<'_> {
         if self.files.len() == MAX_NESTING {
             return Err(at_uses(Diagnostic::new(format!("shared files nest more than {MAX_NESTING} deep"))));
         }
-        let source = shared::read(&file, parameters, self.deployment, origin)?;
+        let source = shared::read(&file, parameters, self.deployment, &self.budget, origin)?;
         if spec.sha256.is_some() {
             check_digest(spec, &shared::digest(&file).map_err(at_uses)?, origin)?;
         }

@@ -32,10 +32,11 @@ pub(super) fn read(
     file: &Path,
     parameters: &Value,
     deployment: &Deployment,
+    budget: &Budget,
     origin: &Origin,
 ) -> Result<StepSource, Diagnostic> {
     let scope = Parameters { given: parameters, deployment, used: RefCell::default() };
-    let source = StepSource::read_with(file, &scope, &Budget::for_steps()).map_err(|error| origin.join("uses").blame(error))?;
+    let source = StepSource::read_with(file, &scope, budget).map_err(|error| origin.join("uses").blame(error))?;
     let used = scope.used.into_inner();
     let mut given = parameters.as_map().filter(|_| !parameters.is_secret()).into_iter().flat_map(Map::keys);
     given.find(|name| !used.contains(*name)).map_or(Ok(source), |name| {
