@@ -49,7 +49,8 @@ pub fn resources_in(name: &str, text: &str) -> Result<Option<Vec<(Resource, Loca
     }
     // Serde's own message could quote a value.
     let export: Export = serde_json::from_str(text).map_err(|error| {
-        Diagnostic::new("this is not a whole stack export")
+        let is_deep = error.to_string().starts_with("recursion limit exceeded");
+        Diagnostic::new(if is_deep { "this is nested more than 127 deep" } else { "this is not a whole stack export" })
             .hint("write one with `pulumi stack export`")
             .at(Location::new(name, error.line().max(1), error.column().max(1)))
     })?;
