@@ -4,6 +4,7 @@
 //! [`pipeline`] of [`pack`]s over it, and turns the result back. This library exists for the `inlay`
 //! binary and its tests, and its interface may change in any release.
 
+pub mod allocator;
 pub mod author;
 pub mod budget;
 pub mod call;

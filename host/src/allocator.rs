@@ -1,0 +1,44 @@
+//! Ending with an error and exit status 2 when memory runs out, where Rust would abort.
+
+#![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
+
+use std::alloc::{GlobalAlloc, Layout};
+
+const MESSAGE: &[u8] = b"error: out of memory\n  = hint: give inlay less input at a time, or raise `ulimit -v`\n";
+
+/// An allocator that ends the process if the one inside it fails.
+pub struct OrExit<A>(pub A);
+
+// SAFETY: each call goes to the inner allocator unchanged, and nothing unwinds.
+unsafe impl<A: GlobalAlloc> GlobalAlloc for OrExit<A> {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { self.0.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { self.0.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        or_exit(unsafe { self.0.realloc(block, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { self.0.dealloc(block, layout) }
+    }
+}
+
+#[inline]
+fn or_exit(block: *mut u8) -> *mut u8 {
+    if block.is_null() { exit() } else { block }
+}
+
+/// Allocates nothing, takes no lock and runs no handler, since any of those could be what ran out.
+#[cold]
+fn exit() -> ! {
+    unsafe extern "C" {
+        safe fn _exit(status: std::ffi::c_int) -> !;
+    }
+    let _ = rustix::io::write(std::io::stderr(), MESSAGE);
+    _exit(2)
+}
