@@ -111,14 +111,20 @@ fn generated_names_and_values_agree_with_helm() {
 fn texts_of_values_are_read_and_merged_as_by_helm() {
     let first = "base: &base {a: 1, b: [x, z]}
 merged: {<<: [*base, {a: 2, c: 3}], b: own}
-scalars: [yes, 'yes', Off, ~, 010, 0x1f, 1_000, -0, 1.5, .5, 1e, 2001-02-03, 1:30, !!str 5, +inf]
-keys: {1: a, on: b}
+scalars: [yes, 'yes', Off, ~, 010, 0x1f, 1_000, -0, 1.5, .5, 1e, 2001-02-03, 1:30, !!str 5, +inf, ._5, 0b-1]
+keys: {1: a, on: b, 2.0: c, 1e7: d, '<<': {e: 1}, ! <<: {f: 1}}
 replaced: {a: 1}
 text: |
   two
   lines
 ";
-    let texts = [first, "", "base: {b: [w], d: []}\nreplaced: 5\nlast: >\n  folded\n  text"];
+    let texts = [
+        first,
+        "",
+        "base: {b: [w], d: []}\nreplaced: 5\nlast: >\n  folded\n  text",
+        "\u{feff}kept: |+\r\n  x\r\n ",
+        "blank: |+\n \u{a0}",
+    ];
     let (chart, mut flags) = (echo(), vec!["--set=base.b[1]=v".to_owned()]);
     for (index, text) in texts.iter().enumerate() {
         chart.write(format!("{index}.yaml"), text).unwrap();
@@ -126,4 +132,20 @@ text: |
     }
     let ours = by_inlay(&json!({"values": texts, "set": [{"name": "base.b[1]", "value": "v"}]})).unwrap();
     assert_eq!(ours, by_helm(&chart, &flags));
+}
+
+#[test]
+fn what_would_trap_the_pack_is_refused_with_its_cause() {
+    let level = |level: usize| format!("a{0}: &a{0} [{1}]\n", level + 1, format!("*a{level}, ").repeat(10));
+    let bomb = format!("a0: &a0 lol\n{}", (0..30).map(level).collect::<String>());
+    let release = Resource::new("kubernetes:helm.sh/v3:Release", "web", Value::from_marked_json(&json!({})));
+    for (arguments, cause) in [
+        (json!({"values": [bomb]}), "by line 7, aliases add more than 16 MiB"),
+        (json!({"values": [format!("a:\n{}x", "- ".repeat(100_000))]}), "on line 2, maps and lists are nested more"),
+        (json!({"values": ["a: [!tag, b]"]}), "line 1 is not YAML"),
+        (json!({"set": [{"name": format!("a{}", "[0]".repeat(100_000)), "value": "1"}]}), "more than 127 keys"),
+    ] {
+        let failure = load(&[json!({"uses": "helm-release", "with": arguments})], false).run(&release).err().unwrap();
+        assert!(failure.to_string().contains(cause), "{failure}");
+    }
 }

@@ -4,7 +4,7 @@ use std::str::Chars;
 
 use inlay_sdk::{Result, bail};
 
-use crate::tree::Node;
+use crate::tree::{MAX_DEPTH, Node};
 
 /// Helm's own limits.
 const MAX_INDEX: usize = 65536;
@@ -100,6 +100,9 @@ impl Scanner<'_> {
                     (extra, Some(stop)) if extra.is_empty() => Some(stop),
                     _ => bail!("only `.`, `[` or the end of the name may follow an index"),
                 };
+            }
+            if name.len() > MAX_DEPTH {
+                bail!("the name has more than {MAX_DEPTH} keys and indices");
             }
             if stop == Some('=') {
                 return Ok(name);

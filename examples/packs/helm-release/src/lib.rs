@@ -2,6 +2,8 @@
 
 mod arguments;
 mod assignment;
+mod guard;
+mod number;
 mod tree;
 mod values;
 mod write;

@@ -5,6 +5,9 @@ use inlay_sdk::Output;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
+/// The deepest nesting that the host takes from a pack at once.
+pub const MAX_DEPTH: usize = 127;
+
 /// One place in the values.
 #[derive(Clone, PartialEq)]
 pub enum Node {

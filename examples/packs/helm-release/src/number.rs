@@ -1,0 +1,1 @@
+../../../../host/src/yaml/number.rs
