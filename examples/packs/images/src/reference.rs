@@ -1,5 +1,7 @@
 //! Image references, as container runtimes read them. `pod-security` links to this file.
 
+use std::net::Ipv6Addr;
+
 use serde_json::json;
 
 const DOCKER_HUB: &str = "docker.io";
@@ -67,7 +69,7 @@ pub fn prefix(text: &str) -> Option<String> {
 
 /// The schema of a setting that [`prefix`] reads.
 pub fn prefix_schema() -> serde_json::Value {
-    let pattern = "^[A-Za-z0-9][A-Za-z0-9._-]*(:[0-9]+)?(/[a-z0-9._-]+)*/?$";
+    let pattern = r"^([A-Za-z0-9][A-Za-z0-9._-]*|\[[A-Fa-f0-9:]+\])(:[0-9]+)?(/[a-z0-9._-]+)*/?$";
     json!({"title": "a registry or a prefix, such as `m.test/hub`", "type": "string", "pattern": pattern})
 }
 
@@ -77,10 +79,18 @@ fn canonical(registry: &str) -> String {
 }
 
 fn is_registry(text: &str) -> bool {
-    let (host, port) = text.split_once(':').map_or((text, None), |(host, port)| (host, Some(port)));
-    (host.contains('.') || port.is_some() || host == "localhost")
-        && host.split('.').all(|label| made_of(label, |byte| byte.is_ascii_alphanumeric() || byte == b'-'))
-        && port.is_none_or(|port| made_of(port, |byte| byte.is_ascii_digit()))
+    let (host, port) = match text.rsplit_once(':') {
+        Some((host, port)) if !text.ends_with(']') => (host, Some(port)),
+        _ => (text, None),
+    };
+    let is_label = |label: &str| {
+        made_of(label, |byte| byte.is_ascii_alphanumeric() || byte == b'-') && label.trim_matches('-') == label
+    };
+    let is_host = match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(address) => !address.contains('.') && address.parse::<Ipv6Addr>().is_ok_and(|it| !it.is_unspecified()),
+        None => (host.contains('.') || port.is_some() || host == "localhost") && host.split('.').all(is_label),
+    };
+    is_host && port.is_none_or(|port| made_of(port, |byte| byte.is_ascii_digit()))
 }
 
 fn is_folder(text: &str) -> bool {
