@@ -83,8 +83,7 @@ impl Rewrite {
     fn mirror(&self, image: &Reference) -> Output<Option<String>> {
         let matches = self.mirrors.iter().filter_map(|mirror| match &mirror.source {
             Some(source) => Some((source.len(), image.below(source)?.to_owned(), mirror)),
-            // A port's colon may not stand in a folder's name.
-            None => Some((0, format!("/{}", image.name.replace(':', "-")), mirror)),
+            None => Some((0, as_folders(image), mirror)),
         });
         let Some((length, rest, mirror)) = matches.max_by_key(|(length, ..)| *length) else { return None.into() };
         if self.targets().any(|target| target.len() >= length && image.below(target).is_some()) {
@@ -92,8 +91,19 @@ impl Rewrite {
         }
         // Any target that is unknown may turn out to hold the image already.
         match mirror.target.as_ref().filter(|_| self.mirrors.iter().all(|mirror| mirror.target.is_some())) {
-            Some((target, _)) => Some(format!("{}{rest}{}", target.trim_end_matches('/'), image.version)).into(),
+            Some((target, full)) => {
+                // A registry alone is no image, so the image keeps its last folder there.
+                let last = &image.name[image.name.rfind('/').unwrap_or_default()..];
+                let rest = if rest.is_empty() && !full.contains('/') { last } else { &rest };
+                Some(format!("{}{rest}{}", target.trim_end_matches('/'), image.version)).into()
+            }
             None => Output::unknown(),
         }
     }
+}
+
+/// The name below a mirror of every registry. A folder has no colons or brackets, and no dash at either end.
+fn as_folders(image: &Reference) -> String {
+    let registry = image.registry().replace(['[', ']'], "").replace(':', "-");
+    format!("/{}{}", registry.trim_matches('-'), &image.name[image.registry().len()..])
 }

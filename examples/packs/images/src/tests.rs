@@ -36,6 +36,8 @@ fn every_spelling_of_a_name_is_mirrored_alike() {
         ("acme/app", "m.test/hub/acme/app"),
         ("quay.io/a/b:1@sha256:ab12", "m.test/quay.io/a/b:1@sha256:ab12"),
         ("localhost:5000/app:1", "m.test/localhost-5000/app:1"),
+        ("[2001:db8::1]:5000/app:1", "m.test/2001-db8--1-5000/app:1"),
+        ("[::1]/app", "m.test/1/app"),
         ("m.test/own/app", "m.test/own/app"),
     ] {
         assert_eq!(image(old, &mirrors()), new);
@@ -49,6 +51,11 @@ fn the_longest_prefix_decides_and_ends_at_a_folder() {
     assert_eq!(image("quay.io/ab/c", &settings), "m.test/q/ab/c");
     assert_eq!(image("own.test/a", &settings), "own.test/a");
     assert_eq!(image("redis", &settings), "redis");
+}
+
+#[test]
+fn an_image_that_is_mirrored_to_a_bare_registry_keeps_its_last_folder() {
+    assert_eq!(image("quay.io/a/b:1", &json!({"mirror": {"quay.io/a/b": "m.test:5000"}})), "m.test:5000/b:1");
 }
 
 #[test]
