@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::fault::Fault;
-use super::lines::{after_token, next_token};
+use super::lines::{after_token, is_space, next_token};
 use super::scalar::{Scalar, spell_key};
 use super::tree::{Layout, Member, Node, NodeId, Role, Shape, Tree};
 use super::{Dialect, memory, secrecy};
@@ -220,7 +220,9 @@ impl<'a> Builder<'a> {
             None => member.indicator = after_token(text, start, '-').filter(|_| in_block),
             Some(Key { name, span, linked }) => {
                 (member.key_end, member.linked_key) = (span.end, linked);
-                member.indicator = after_token(text, span.end, ':');
+                // After a `? key` that has no value, the next key may start with a `:`.
+                let stands_alone = |end: &usize| !in_block || text[*end..].chars().next().is_none_or(is_space);
+                member.indicator = after_token(text, span.end, ':').filter(stands_alone);
                 member.role = match name {
                     None => open.merge(&self.nodes[id], self.dialect)?,
                     Some(name) if self.dialect == Dialect::Pulumi && open.has_written(&name) => {

@@ -225,3 +225,8 @@ fn unknown_and_foreign_values_are_refused() {
     let asset = Value::from(Data::Opaque(Opaque { kind: "asset", content: ".inf".into() }));
     assert!(parsed.rewrite(&vec![asset].into()).is_err());
 }
+
+#[test]
+fn a_key_that_starts_with_a_colon_is_not_the_value_of_the_one_before() {
+    check("? a\n:b: 1\n", &[Remove(":b")], "? a\n");
+}
