@@ -2,29 +2,29 @@
 
 #![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
 
-use std::alloc::{GlobalAlloc, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 
 const MESSAGE: &[u8] = b"error: out of memory\n  = hint: give inlay less input at a time, or raise `ulimit -v`\n";
 
-/// An allocator that ends the process if the one inside it fails.
-pub struct OrExit<A>(pub A);
+/// The system's allocator, which ends the process where that fails.
+pub struct OrExit;
 
-// SAFETY: each call goes to the inner allocator unchanged, and nothing unwinds.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for OrExit<A> {
+// SAFETY: each call goes to the system's allocator unchanged, and nothing unwinds.
+unsafe impl GlobalAlloc for OrExit {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { self.0.alloc(layout) })
+        or_exit(unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { self.0.alloc_zeroed(layout) })
+        or_exit(unsafe { System.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        or_exit(unsafe { self.0.realloc(block, layout, size) })
+        or_exit(unsafe { System.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { self.0.dealloc(block, layout) }
+        unsafe { System.dealloc(block, layout) }
     }
 }
 

@@ -175,9 +175,10 @@ impl Call {
             Some(value) if !view.is_withheld() => value.clone(),
             _ => Data::Null.into(),
         };
-        let value = value.marked(&view.marks);
-        self.read(view, &value.marks_within());
-        value.to_json_text(if view.revealed { Secrets::Expose } else { Secrets::Redact })
+        let secrets = if view.revealed { Secrets::Expose } else { Secrets::Redact };
+        let (text, marks) = value.marked(&view.marks).to_json_text(secrets);
+        self.read(view, &marks);
+        text
     }
 
     /// The same value, with its secrets readable.

@@ -11,6 +11,7 @@ mod flow;
 mod plan;
 #[cfg(test)]
 mod properties;
+mod skimmed;
 mod splice;
 #[cfg(test)]
 mod tests;
@@ -26,6 +27,7 @@ use crate::yaml::lines::Cursor;
 use crate::yaml::pieces::pieces;
 use crate::yaml::tree::Tree;
 use plan::Plan;
+use skimmed::{Skimmed, WORTH_SKIMMING};
 
 /// How many bytes [`Parsed::locate`] counts lines through at most.
 const LANDMARK_DISTANCE: usize = 4096;
@@ -58,14 +60,23 @@ impl<'a> Chunk<'a> {
         self.text
     }
 
-    /// Reads the document as Kubernetes would.
+    /// Reads the document as Kubernetes would. A large `spec` is only checked, until something looks into it.
     pub fn parse(&self) -> Result<Parsed<'a>, Diagnostic> {
+        self.parse_skimming_from(WORTH_SKIMMING)
+    }
+
+    pub(crate) fn parse_skimming_from(&self, least_bytes: usize) -> Result<Parsed<'a>, Diagnostic> {
+        let Some(skimmed) = Skimmed::of(self.text, least_bytes) else { return self.parse_whole() };
+        Ok(Parsed { chunk: self.clone(), skimmed: Some(skimmed), tree: OnceLock::new(), landmarks: OnceLock::new() })
+    }
+
+    pub(crate) fn parse_whole(&self) -> Result<Parsed<'a>, Diagnostic> {
         let tree = Tree::parse(self.text, Dialect::Kubernetes).map_err(|fault| {
             let location = self.location(self.start.after(&self.text[..fault.position]));
             fault.at(location)
         })?;
         tree.iter().try_for_each(|tree| self.pay_for_aliases(tree))?;
-        Ok(Parsed { chunk: self.clone(), tree, landmarks: OnceLock::new() })
+        Ok(Parsed { chunk: self.clone(), skimmed: None, tree: tree.into(), landmarks: OnceLock::new() })
     }
 
     fn location(&self, cursor: Cursor) -> Location {
@@ -76,7 +87,9 @@ impl<'a> Chunk<'a> {
 /// A chunk that has been read.
 pub struct Parsed<'a> {
     chunk: Chunk<'a>,
-    tree: Option<Tree>,
+    skimmed: Option<Skimmed>,
+    /// All of the document. If that was skimmed, it is parsed when this is first needed.
+    tree: OnceLock<Option<Tree>>,
     /// The cursor at every [`LANDMARK_DISTANCE`] bytes.
     landmarks: OnceLock<Vec<Cursor>>,
 }
@@ -84,16 +97,23 @@ pub struct Parsed<'a> {
 impl<'a> Parsed<'a> {
     /// The document, unless the chunk holds only comments or nothing.
     pub fn value(&self) -> Option<&Value> {
-        self.tree.as_ref().map(Tree::value)
+        self.skimmed.as_ref().map(|skimmed| &skimmed.document).or_else(|| self.tree().map(Tree::value))
+    }
+
+    fn tree(&self) -> Option<&Tree> {
+        self.tree.get_or_init(|| Tree::parse(self.chunk.text, Dialect::Kubernetes).ok().flatten()).as_ref()
     }
 
     /// Where in the whole stream the value at `path` is, or else its nearest ancestor. It shows no text.
     pub fn locate(&self, path: &[Segment]) -> Location {
         let Chunk { text, start, .. } = self.chunk;
-        let position = self.tree.as_ref().map_or(0, |tree| {
-            let (member, _) = tree.find(path);
-            tree[member.map_or(tree.root, |member| member.node)].span.start
-        });
+        let position = match &self.skimmed {
+            Some(skimmed) if path.is_empty() => skimmed.start,
+            _ => self.tree().map_or(0, |tree| {
+                let (member, _) = tree.find(path);
+                tree[member.map_or(tree.root, |member| member.node)].span.start
+            }),
+        };
         let landmark = |index: usize| text.floor_char_boundary(index * LANDMARK_DISTANCE);
         let landmarks = || {
             let mut cursors = vec![start];
@@ -113,10 +133,13 @@ impl<'a> Parsed<'a> {
     /// unknown or an opaque value that did not come from YAML, or if the chunk holds no document.
     pub fn rewrite(&self, new: &Value) -> Result<Cow<'a, str>, Diagnostic> {
         let failure = |cause: &str| Diagnostic::new(cause).at(self.locate(&[]));
-        let tree = self.tree.as_ref().ok_or_else(|| failure("there is no document here to edit"))?;
-        if check::same(tree.value(), new) {
+        if self.value().is_some_and(|old| check::same(old, new)) {
             return Ok(self.chunk.text.into());
         }
+        if let Some(text) = self.skimmed.as_ref().and_then(|skimmed| skimmed.rewrite(&self.chunk, new)) {
+            return Ok(text.into());
+        }
+        let tree = self.tree().ok_or_else(|| failure("there is no document here to edit"))?;
         if let Some((path, value)) = check::unwritable(tree, new) {
             let cause = format_args!("`{path}` is {}, which a manifest cannot hold", value.describe());
             return Err(Diagnostic::new(cause).at(self.locate(&path)));

@@ -3,10 +3,10 @@
 //! An entry is native code, so it is loaded only from a folder that nobody else can write to, and
 //! only if its checksum holds. Whatever goes wrong here, the pack is simply compiled again.
 
-use std::fs::DirBuilder;
+use std::fs::{DirBuilder, File};
 use std::hash::{Hash, Hasher};
-use std::io::Write;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::io::{BufReader, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -20,6 +20,7 @@ use crate::terminal::{printable, tell};
 
 /// A pack of this many bytes takes seconds to compile. Those that hold an interpreter are larger.
 const SLOW_BYTES: usize = 2 << 20;
+const CHECKSUM_BYTES: usize = 32;
 const REMINDER_INTERVAL: Duration = Duration::from_secs(10);
 
 /// The pack as native code: from the cache, or else compiled and put there.
@@ -71,26 +72,33 @@ fn is_ours(metadata: &std::fs::Metadata) -> bool {
 }
 
 /// Covers the name too, so that one pack's entry cannot stand in for another's.
-fn checksum(name: &str, code: &[u8]) -> [u8; 32] {
-    Sha256::new().chain_update(name).chain_update(code).finalize().into()
+fn checksum(name: &str, mut code: impl Read) -> std::io::Result<[u8; CHECKSUM_BYTES]> {
+    let mut digest = Sha256::new_with_prefix(name);
+    std::io::copy(&mut code, &mut digest)?;
+    Ok(digest.finalize().into())
 }
 
+/// An entry is mapped, so that only what a pack uses of it takes memory.
 #[allow(unsafe_code)]
 fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
-    let mut file =
-        std::fs::File::open(folder.join(name)).ok().filter(|file| file.metadata().is_ok_and(|it| is_ours(&it)))?;
-    let mut entry = Vec::new();
-    std::io::Read::read_to_end(&mut file, &mut entry).ok()?;
-    let (code, recorded) = entry.split_last_chunk()?;
-    if checksum(name, code) != *recorded {
+    let path = folder.join(name);
+    let file = File::open(&path).ok()?;
+    let code_bytes = file.metadata().ok().filter(is_ours)?.len().checked_sub(CHECKSUM_BYTES as u64)?;
+    let mut recorded = [0; CHECKSUM_BYTES];
+    file.read_exact_at(&mut recorded, code_bytes).ok()?;
+    if checksum(name, BufReader::with_capacity(64 << 10, file.take(code_bytes))).ok()? != recorded {
         return None;
     }
-    // SAFETY: only this user can have written these bytes, and they are whole, so they came from `store`.
-    unsafe { Component::deserialize(engine, code) }.ok()
+    // SAFETY: only this user can have written these bytes, and they are whole, so they came from `store`, which
+    // replaces an entry and never changes one. The second way is for a file system that runs no code.
+    unsafe {
+        let copied = || Component::deserialize(engine, std::fs::read(&path).ok()?).ok();
+        Component::deserialize_file(engine, &path).ok().or_else(copied)
+    }
 }
 
 fn store(component: &Component, folder: &Path, name: &str) -> anyhow::Result<()> {
     let code = component.serialize()?;
-    let fill = |entry: &mut dyn Write| entry.write_all(&code).and_then(|()| entry.write_all(&checksum(name, &code)));
+    let fill = |entry: &mut dyn Write| entry.write_all(&code).and_then(|()| entry.write_all(&checksum(name, &*code)?));
     Ok(crate::whole_file::write(&folder.join(name), fill)?)
 }

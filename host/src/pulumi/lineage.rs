@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use crate::call::Ancestor;
 
+/// Far more than a program nests. It bounds what a made-up export can cost.
+const MAX_ANCESTORS: usize = 256;
+
 /// The parent of each resource that has come by, by URN.
 #[derive(Default)]
 pub struct Lineage(HashMap<Arc<str>, Arc<str>>);
@@ -24,7 +27,7 @@ impl Lineage {
     /// The resource called `parent`, and then those above it. A cycle in a stored state ends the walk.
     pub fn ancestors(&self, parent: &str) -> Vec<Ancestor> {
         let above = std::iter::successors(Some(parent), |urn| self.0.get(*urn).map(|parent| &**parent));
-        above.take(self.0.len()).map_while(Ancestor::of_urn).collect()
+        above.take(self.0.len().min(MAX_ANCESTORS)).map_while(Ancestor::of_urn).collect()
     }
 }
 

@@ -14,6 +14,7 @@ mod renderer;
 mod started;
 pub mod state;
 mod transform;
+mod turns;
 #[doc(hidden)]
 pub mod wire;
 

@@ -25,11 +25,6 @@ pub fn info() -> PluginInfo {
     PluginInfo { version: env!("CARGO_PKG_VERSION").to_owned() }
 }
 
-/// One turn for each core, so that memory stays flat however many resources wait.
-pub fn turns() -> tokio::sync::Semaphore {
-    tokio::sync::Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from))
-}
-
 /// Listens on a free loopback port.
 pub async fn listen() -> anyhow::Result<(u16, TcpIncoming)> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on loopback")?;

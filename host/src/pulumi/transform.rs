@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use prost::Message;
-use tokio::sync::Semaphore;
 use tonic::{Request, Response, Status};
 
 use super::charts::Charts;
@@ -13,6 +12,7 @@ use super::engine::{self, Log, without_directives};
 use super::lineage::Lineage;
 use super::plugin;
 use super::post_render::PostRenderers;
+use super::turns::Turns;
 use super::wire::proto::callbacks_server::{Callbacks, CallbacksServer};
 use super::wire::proto::{
     Callback, CallbackInvokeRequest, CallbackInvokeResponse, TransformRequest, TransformResponse,
@@ -51,7 +51,7 @@ pub struct StackTransform {
     pub(super) log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
     token: String,
-    turns: Semaphore,
+    turns: Turns,
     state: Mutex<State>,
 }
 
@@ -82,7 +82,7 @@ impl StackTransform {
         let state = State { reporter, ..State::default() };
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
-        let turns = plugin::turns();
+        let turns = Turns::new();
         let (token, post_renderers) = (hex::encode(token), PostRenderers::default());
         let this =
             Arc::new(Self { pipeline, post_renderers, charts, blocking, log, token, turns, state: state.into() });
@@ -260,10 +260,8 @@ impl Callbacks for Service {
         if token != self.0.token {
             return Err(Status::permission_denied("unknown token"));
         }
-        let turn = self.0.turns.acquire().await;
         let transform = self.0.clone();
-        let answer = tokio::task::spawn_blocking(move || transform.answer(request)).await;
-        drop(turn);
+        let answer = self.0.turns.take(move || transform.answer(request)).await;
         let crashed = |_| self.0.fail("inlay crashed".to_owned(), "inlay crashed; please report this".to_owned());
         let Answer { lines, response } = answer.unwrap_or_else(crashed);
         self.0.log.say_all(lines).await;

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
-use super::{Data, Map, Value};
+use super::{Data, Map, Marks, Value};
 
 /// The key of `{"fn::unknown": null}`.
 pub const UNKNOWN_MARKER: &str = "fn::unknown";
@@ -29,14 +29,16 @@ impl Value {
         json!(AsJson(self, secrets))
     }
 
-    /// The text of [`Value::to_json`], on one line.
-    pub fn to_json_text(&self, secrets: Secrets) -> String {
-        serde_json::to_string(&AsJson(self, secrets)).expect("every key is text")
+    /// The text of [`Value::to_json`] on one line, and the marks of everything in it.
+    pub fn to_json_text(&self, secrets: Secrets) -> (String, Marks) {
+        let mut writer = Writer { text: Vec::with_capacity(128), marks: Marks::default(), secrets };
+        writer.value(self);
+        (String::from_utf8(writer.text).expect("JSON is UTF-8"), writer.marks)
     }
 
     /// This value for a message: JSON on one line, with `[secret]` and `[unknown]`, cut short if it is long.
     pub fn brief(&self) -> String {
-        let text = self.to_json_text(Secrets::Redact);
+        let text = self.to_json_text(Secrets::Redact).0;
         let text =
             text.replace(r#"{"fn::secret":"[secret]"}"#, "[secret]").replace(r#"{"fn::unknown":null}"#, "[unknown]");
         match text.char_indices().nth(200) {
@@ -118,5 +120,44 @@ impl Serialize for AsJson<'_> {
                 Data::Unknown => serializer.collect_map([(UNKNOWN_MARKER, ())]),
             },
         }
+    }
+}
+
+/// Writes what has not been edited straight from its source, which is several times cheaper than decoding it.
+struct Writer {
+    text: Vec<u8>,
+    marks: Marks,
+    secrets: Secrets,
+}
+
+impl Writer {
+    /// Only edited maps are taken apart, so no part is read more than twice.
+    fn value(&mut self, value: &Value) {
+        let (start, source) = (self.text.len(), value.0.source.as_ref());
+        if source.is_some_and(|source| source.write_plain_json(&mut self.text)) {
+            return;
+        }
+        self.text.truncate(start);
+        match value.as_map().filter(|_| source.is_none() && !value.is_secret()) {
+            Some(entries) => {
+                self.marks.add(value.marks());
+                self.text.push(b'{');
+                for (position, (key, entry)) in entries.iter().enumerate() {
+                    self.text.extend((position > 0).then_some(b','));
+                    self.whole(key);
+                    self.text.push(b':');
+                    self.value(entry);
+                }
+                self.text.push(b'}');
+            }
+            None => {
+                self.marks.add(&value.marks_within());
+                self.whole(&AsJson(value, self.secrets));
+            }
+        }
+    }
+
+    fn whole(&mut self, part: &impl Serialize) {
+        serde_json::to_writer(&mut self.text, part).expect("every key is text");
     }
 }

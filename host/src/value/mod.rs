@@ -74,6 +74,12 @@ pub struct Opaque {
 pub trait Source: Any + Send + Sync {
     /// Decodes the top level. A way in checks its input beforehand, so this cannot fail.
     fn decode(&self) -> (Data, Marks);
+
+    /// Appends all of the value as JSON without decoding it, if it can and nothing in it is marked, unknown or opaque.
+    /// What it has appended when it returns false is dropped.
+    fn write_plain_json(&self, _text: &mut Vec<u8>) -> bool {
+        false
+    }
 }
 
 /// A property value with its secrecy and dependencies. Cloning is cheap.

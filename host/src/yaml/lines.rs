@@ -103,7 +103,7 @@ impl Cursor {
         let width = |line: &str| line.trim_start_matches(BOM).chars().count();
         match text.rsplit_once('\n') {
             Some((_, last)) => {
-                Self { line: self.line + text.bytes().filter(|byte| *byte == b'\n').count(), column: 1 + width(last) }
+                Self { line: self.line + memchr::memchr_iter(b'\n', text.as_bytes()).count(), column: 1 + width(last) }
             }
             None => Self { line: self.line, column: self.column + width(text) },
         }

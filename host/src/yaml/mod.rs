@@ -16,6 +16,7 @@ pub(crate) mod pieces;
 pub(crate) mod quote;
 pub(crate) mod scalar;
 mod secrecy;
+pub(crate) mod skim;
 mod source;
 #[cfg(test)]
 pub(crate) mod tests;

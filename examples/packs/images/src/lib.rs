@@ -61,8 +61,11 @@ fn transform(resource: &Resource, settings: &Settings) -> Result<Outputs> {
     }
 
     let pod = if prometheus { "spec" } else { "$pod" };
-    let in_containers = |field: &str| CONTAINER_LISTS.map(|list| format!("{pod}.{list}[*].{field}"));
-    let mut fields = Vec::from(in_containers("image"));
+    let mut lists = Vec::from(CONTAINER_LISTS.map(|list| format!("{pod}.{list}")));
+    let props = resource.props();
+    lists.retain(|list| props.at(list).kind() != Kind::Absent);
+    let in_containers = |field: &str| lists.iter().map(|list| format!("{list}[*].{field}")).collect::<Vec<_>>();
+    let mut fields = in_containers("image");
     fields.push(format!("{pod}.volumes[*].image.reference"));
     fields.extend(PROMETHEUS_IMAGES.iter().filter(|_| prometheus).map(|path| path.to_string()));
     fields.extend(settings.paths.iter().map(Path::to_string));
@@ -74,7 +77,7 @@ fn transform(resource: &Resource, settings: &Settings) -> Result<Outputs> {
     editor = resource.select_public(&fields).try_fold(editor, Editor::field)?;
     editor = resource.select_public(&arguments).try_fold(editor, Editor::argument)?;
     let misses = Misses { resource, rewrite: &rewrite, handled: &editor.handled };
-    let json = resource.props().json_text();
+    let json = props.json_text();
     misses.note(&Path::default, "", &serde_json::from_str(&json)?);
     if json.contains("fn::secret") {
         editor = resource.select_secret(&fields).try_fold(editor, Editor::field)?;

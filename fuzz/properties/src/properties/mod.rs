@@ -6,18 +6,20 @@ mod edits;
 mod images;
 mod interpolation;
 mod paths;
+mod skimming;
 mod values;
 
 type Property = fn(&str);
 
 /// Every property, with its name.
-pub const ALL: [(&str, Property); 7] = [
+pub const ALL: [(&str, Property); 8] = [
     ("assignments", assignments::check),
     ("documents", documents::check),
     ("edits", edits::check),
     ("images", images::check),
     ("interpolation", interpolation::check),
     ("paths", paths::check),
+    ("skimming", skimming::check),
     ("values", values::check),
 ];
 

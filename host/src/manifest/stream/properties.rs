@@ -185,7 +185,7 @@ fn parse(text: &str) -> Option<Parsed<'_>> {
 
 /// Rewrites, and insists that the first plan was good enough.
 fn spliced(parsed: &Parsed<'_>, new: &Value) -> String {
-    let plan = Plan::new(parsed.chunk.text, parsed.tree.as_ref().unwrap(), new, usize::MAX);
+    let plan = Plan::new(parsed.chunk.text, parsed.tree().unwrap(), new, usize::MAX);
     let attempt = || splice::apply(plan.text, plan.splices.iter());
     assert!(verified(&plan, new).is_some(), "{:?}\nto {new:?}\ngave {:?}", plan.text, attempt());
     let text = parsed.rewrite(new).unwrap().into_owned();
@@ -199,7 +199,7 @@ fn comments(text: &str) -> impl Iterator<Item = &str> {
 
 /// The comments that are not on the lines of a member which `new` replaces or lacks.
 fn safe_comments<'a>(parsed: &Parsed<'a>, new: &Value) -> Vec<&'a str> {
-    let (text, tree) = (parsed.chunk.text, parsed.tree.as_ref().unwrap());
+    let (text, tree) = (parsed.chunk.text, parsed.tree().unwrap());
     let changes = crate::value::diff(tree.value(), new);
     let top_level = |member: &&crate::yaml::tree::Member| {
         let key = tree[tree.root].entry(member).map(|(key, _)| Segment::from(key.as_str()));

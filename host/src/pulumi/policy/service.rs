@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use tokio::sync::{Mutex, Semaphore};
+use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tonic::transport::Server;
 use tonic::{Request, Response, Status};
@@ -15,6 +15,7 @@ use crate::call::{Class, Deployment, Resource, STACK_TYPE};
 use crate::pipeline::{Level, Pipeline, Step};
 use crate::pulumi::engine::{Log, without_directives};
 use crate::pulumi::plugin;
+use crate::pulumi::turns::Turns;
 use crate::pulumi::wire::proto::analyzer_server::{self, AnalyzerServer};
 use crate::pulumi::wire::proto::{
     AnalyzeDiagnostic, AnalyzeRequest, AnalyzeResponse, AnalyzeStackRequest, AnalyzerInfo,
@@ -34,7 +35,7 @@ const LEVELS: [(Level, EnforcementLevel); 4] = [
 /// Serves the policy pack in `folder` on the port that is returned, until the task set is dropped.
 pub async fn start(folder: &Path, log: Log) -> anyhow::Result<(u16, JoinSet<()>, Policy)> {
     let file = Arc::new(PolicyFile::read(&folder.join(FILE))?);
-    let policy = Policy(Arc::new(Service { file, log, turns: plugin::turns(), set_up: Mutex::default() }));
+    let policy = Policy(Arc::new(Service { file, log, turns: Turns::new(), set_up: Mutex::default() }));
     let service = AnalyzerServer::from_arc(policy.0.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let (port, incoming) = plugin::listen().await?;
     let mut tasks = JoinSet::new();
@@ -59,7 +60,7 @@ impl Policy {
 struct Service {
     file: Arc<PolicyFile>,
     log: Log,
-    turns: Semaphore,
+    turns: Turns,
     set_up: Mutex<SetUp>,
 }
 
@@ -108,8 +109,7 @@ impl Service {
             set_up.in_use = true;
             set_up.analyzer.clone().ok_or_else(|| refuse("the engine has not asked for the policies"))?
         };
-        let _turn = self.turns.acquire().await;
-        tokio::task::spawn_blocking(move || work(&analyzer)).await.map_err(refuse)?.map_err(refuse)
+        self.turns.take(move || work(&analyzer)).await.map_err(refuse)?.map_err(refuse)
     }
 
     fn respond(&self, verdicts: Vec<Verdict>) -> Response<AnalyzeResponse> {

@@ -24,10 +24,23 @@ impl Fields<'_> {
 impl<'a> Iterator for Fields<'a> {
     type Item = Field<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Field<'a>> {
-        if self.is_done() {
-            return None;
+        match *self.0 {
+            [] => None,
+            // Nearly every field of a property has a key and a length of one byte each.
+            [key @ 8..0x80, length @ ..0x80, ..] if key & 7 == WireType::LengthDelimited as u8 => {
+                let raw;
+                (raw, self.0) = self.0.split_at_checked(2 + usize::from(length))?;
+                Some(Field { number: u32::from(key >> 3), content: &raw[2..], raw })
+            }
+            _ => self.next_of_any_size(),
         }
+    }
+}
+
+impl<'a> Fields<'a> {
+    fn next_of_any_size(&mut self) -> Option<Field<'a>> {
         let mut rest = self.0;
         let (number, wire_type) = decode_key(&mut rest).ok()?;
         let length = match wire_type {

@@ -4,6 +4,7 @@
 //! sent back as the very bytes that came.
 
 use bytes::Bytes;
+use serde::ser::{Error as _, Serialize, SerializeMap, Serializer};
 
 use super::fields::{Fields, put};
 use crate::call::{RESOURCE_REFERENCE, SIGNATURE_KEY, UNKNOWN_SENTINELS};
@@ -81,10 +82,16 @@ fn split_entry(message: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 /// Go sends a map's entries in a random order. Sorted, they look the same to a pack on every run.
-fn entries(message: &Bytes) -> Map {
-    let mut entries: Vec<_> = Fields(message).filter_map(|entry| split_entry(entry.content)).collect();
+fn sorted_entries(message: &[u8]) -> Vec<(&[u8], &[u8])> {
+    let mut entries = Vec::with_capacity(16);
+    entries.extend(Fields(message).filter_map(|entry| split_entry(entry.content)));
     entries.sort_by_key(|(key, _)| *key);
-    entries.into_iter().map(|(key, value)| (text(key), Value::lazy(Wire(message.slice_ref(value))))).collect()
+    entries
+}
+
+fn entries(message: &Bytes) -> Map {
+    let entry = |(key, value)| (text(key), Value::lazy(Wire(message.slice_ref(value))));
+    sorted_entries(message).into_iter().map(entry).collect()
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -97,7 +104,7 @@ struct Wire(Bytes);
 impl Source for Wire {
     fn decode(&self) -> (Data, Marks) {
         let data = match Fields(&self.0).last().map(|field| (field.number, field.content)) {
-            Some((NUMBER, bytes)) => number(f64::from_le_bytes(bytes.try_into().unwrap_or_default())),
+            Some((NUMBER, bytes)) => number(bytes),
             Some((TEXT, bytes)) => match text(bytes) {
                 text if UNKNOWN_SENTINELS.contains(&&*text) => Data::Unknown,
                 text => Data::Text(text),
@@ -111,10 +118,46 @@ impl Source for Wire {
         };
         (data, Marks::default())
     }
+
+    fn write_plain_json(&self, text: &mut Vec<u8>) -> bool {
+        serde_json::to_writer(text, &Plain(&self.0)).is_ok()
+    }
+}
+
+/// A `Value` message that serialises as it would once decoded. It fails at anything that JSON cannot say.
+struct Plain<'a>(&'a [u8]);
+
+impl Serialize for Plain<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let special = || S::Error::custom("not plain");
+        let text = |bytes| str::from_utf8(bytes).map_err(|_| special());
+        match Fields(self.0).last().map(|field| (field.number, field.content)) {
+            Some((NUMBER, bytes)) => match number(bytes) {
+                Data::Number(number) => number.serialize(serializer),
+                _ => Err(special()),
+            },
+            Some((TEXT, bytes)) if UNKNOWN_SENTINELS.iter().any(|it| it.as_bytes() == bytes) => Err(special()),
+            Some((TEXT, bytes)) => serializer.serialize_str(text(bytes)?),
+            Some((BOOLEAN, bytes)) => serializer.serialize_bool(bytes != [0]),
+            Some((STRUCT, bytes)) => {
+                let (mut map, mut previous) = (serializer.serialize_map(None)?, None);
+                for (key, value) in sorted_entries(bytes) {
+                    if key == SIGNATURE_KEY.as_bytes() || previous.replace(key) == Some(key) {
+                        return Err(special());
+                    }
+                    map.serialize_entry(text(key)?, &Self(value))?;
+                }
+                map.end()
+            }
+            Some((LIST, bytes)) => serializer.collect_seq(Fields(bytes).map(|item| Self(item.content))),
+            _ => serializer.serialize_unit(),
+        }
+    }
 }
 
 /// Pulumi's numbers are doubles. Whole ones become integers, so that a pack can read `3` as one.
-fn number(double: f64) -> Data {
+fn number(bytes: &[u8]) -> Data {
+    let double = f64::from_le_bytes(bytes.try_into().unwrap_or_default());
     let whole = double as i64;
     match Number::from_f64(double) {
         _ if (whole as f64).to_bits() == double.to_bits() && whole != i64::MAX => Data::Number(whole.into()),

@@ -176,3 +176,16 @@ fn every_writable_option_can_be_set_and_unset() {
         assert_eq!(options::decode(&options::encode(&unset, &without, &full)).unwrap(), full, "{option}");
     }
 }
+
+#[test]
+fn json_straight_from_the_wire_is_that_of_the_decoded_value() {
+    let secret = json!({SIGNATURE_KEY: "1b47061264138c4ac30d75fd1eb44270", "value": "hunter2"});
+    let output = json!({SIGNATURE_KEY: "d0e6a833031e9bbcd3f4e8bde6ca49a4", "value": 1, "dependencies": ["urn:a"]});
+    for leaf in [json!("a\"\n".repeat(99)), json!(-0.0), json!(UNKNOWN_SENTINELS[2]), secret, output] {
+        let message = wire(json!({"spec": {"z": [1.0, 2.5, null, true, {}], "a": {"b": leaf}}, "kind": "A"}));
+        for secrets in [Secrets::Redact, Secrets::Expose] {
+            let props = properties::decode(&message).unwrap();
+            assert_eq!(props.to_json_text(secrets), (props.to_json(secrets).to_string(), props.marks_within()));
+        }
+    }
+}
