@@ -20,16 +20,18 @@ use crate::support::tools::{node_sdks, root};
 use crate::table::{self, time};
 use crate::{Bench, job, manifest};
 
-const NAMES: [&str; 4] = ["inlay", "Node.js SDK", "Python SDK", "inlay, if no step applies"];
+const NAMES: [&str; 5] =
+    ["inlay", "Node.js SDK", "Python SDK", "inlay, patch-force alone", "inlay, if no step applies"];
 
 pub fn measure(bench: &Bench) -> Result<()> {
     let engine = Engine::start()?;
-    let stacks = [bench.stack()?, bench.stack()?];
+    let stacks = [bench.stack()?, bench.stack()?, bench.stack()?];
     let mut transforms = [
         Transform::of_inlay(&engine, &stacks[0], job::STEPS)?,
         Transform::of_node(&engine, &stacks[0])?,
         Transform::of_python(&engine, &stacks[0])?,
-        Transform::of_inlay(&engine, &stacks[1], "transforms: [{uses: patch-force, match: {type: none}}]\n")?,
+        Transform::of_inlay(&engine, &stacks[1], "transforms: [{uses: patch-force}]\n")?,
+        Transform::of_inlay(&engine, &stacks[2], "transforms: [{uses: patch-force, match: {type: none}}]\n")?,
     ];
     for (object, calls, aim) in [(bench.manifest.deployment()?, 300, 10.0), (bench.manifest.definition()?, 10, 30.0)] {
         table::heading(format_args!("One transform callback, {}", manifest::describe(object)));

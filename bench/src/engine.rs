@@ -157,9 +157,18 @@ impl Process {
 
     /// The most bytes that it has had resident.
     pub fn peak_memory(&self) -> Result<f64> {
+        self.bytes_of("VmHWM:")
+    }
+
+    /// The bytes that it has resident, less the pages of files, which processes share and the system can drop.
+    pub fn own_memory(&self) -> Result<f64> {
+        self.bytes_of("RssAnon:")
+    }
+
+    fn bytes_of(&self, field: &str) -> Result<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-        Ok(peak.context("the process has ended")?.trim().parse::<f64>()? * 1024.0)
+        let figure = status.lines().find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"));
+        Ok(figure.context("the process has ended")?.trim().parse::<f64>()? * 1024.0)
     }
 }
 

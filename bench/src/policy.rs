@@ -25,23 +25,27 @@ const NAMES: [&str; 2] = ["inlay", "CrossGuard for Python"];
 struct Life {
     seconds: f64,
     peak_memory: f64,
+    own_memory: f64,
     remediated: Json,
 }
 
 pub fn measure(bench: &Bench) -> Result<()> {
-    table::heading("A policy pack, from its start to its first remediation, with warm caches: time, peak memory");
+    table::heading(
+        "A policy pack, from its start to its first remediation, with warm caches: time, peak memory, own memory",
+    );
     let (engine, stack, object) = (Engine::start()?, bench.stack()?, bench.manifest.deployment()?);
     stack.write("PulumiPolicy.yaml", format!("name: bench\nruntime: inlay\n{}", job::STEPS))?;
     let live = |contender: usize| [of_inlay, of_python][contender](&engine, &stack, object);
     // This also fills inlay's cache and Python's.
     job::check_agreement(&live(0)?.remediated, &live(1)?.remediated, NAMES[1])?;
-    let figures = interleave(3 * bench.rounds, live)?.map(|lives| {
-        (median(lives.iter().map(|life| life.seconds)), median(lives.iter().map(|life| life.peak_memory)))
-    });
-    NAMES.iter().zip(figures).for_each(|(name, (seconds, peak))| table::row(name, &[time(seconds), size(peak)]));
-    let [ours, theirs] = figures;
-    table::at_least("times as fast", theirs.0 / ours.0, 10.0);
-    table::at_most("of the memory", ours.1 / theirs.1, 0.5);
+    let figures: [fn(&Life) -> f64; 3] = [|life| life.seconds, |life| life.peak_memory, |life| life.own_memory];
+    let medians = interleave(3 * bench.rounds, live)?.map(|lives| figures.map(|it| median(lives.iter().map(it))));
+    for (name, [seconds, peak, own]) in NAMES.iter().zip(medians) {
+        table::row(name, &[time(seconds), size(peak), size(own)]);
+    }
+    let [ours, theirs] = medians;
+    table::at_least("times as fast", theirs[0] / ours[0], 10.0);
+    table::at_most("of the peak memory", ours[1] / theirs[1], 0.5);
     Ok(())
 }
 
@@ -86,5 +90,5 @@ fn ask(engine: &Engine, process: &Process, address: &str, object: &Json, start: 
     let seconds = start.elapsed().as_secs_f64();
     let last = answer.remediations.last().context("the policy changed nothing")?;
     let remediated = properties::decode(&last.properties)?.to_json(Secrets::Expose);
-    Ok(Life { seconds, peak_memory: process.peak_memory()?, remediated })
+    Ok(Life { seconds, peak_memory: process.peak_memory()?, own_memory: process.own_memory()?, remediated })
 }

@@ -34,6 +34,17 @@ pub fn write(file: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     Ok(fresh.into_temp_path().persist(file)?)
 }
 
+/// Makes `link` lead to `target`, with its folder. Whoever looks meanwhile finds the old link or the new one.
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    // An archive that Pulumi unpacked holds the binary itself, which a link must not replace.
+    if link.canonicalize().is_ok_and(|reached| reached == target) {
+        return Ok(());
+    }
+    std::fs::create_dir_all(folder_of(link))?;
+    let fresh = tempfile::Builder::new().make_in(folder_of(link), |path| std::os::unix::fs::symlink(target, path))?;
+    Ok(fresh.persist(link)?)
+}
+
 /// A file that has no name while it is written, so that a process which is killed leaves nothing.
 #[cfg(target_os = "linux")]
 mod unnamed {

@@ -14,10 +14,7 @@ use self::proto::*;
 use crate::support::process::Process;
 use crate::support::stack::Stack;
 
-#[allow(dead_code, clippy::all, reason = "generated")]
-pub mod proto {
-    tonic::include_proto!("pulumirpc");
-}
+pub use inlay::pulumi::wire::proto;
 
 /// What a plugin has told the engine.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The `postrenderer/v1` plugin through which Helm 4 runs inlay.
 
 use std::io::Write;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -47,10 +47,7 @@ pub fn install(binary: &Path) -> anyhow::Result<PathBuf> {
 
 /// Each file is replaced whole, so a Helm that starts meanwhile finds a plugin that works.
 fn write(binary: &Path, folder: &Path, link: &Path) -> std::io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    if !link.canonicalize().is_ok_and(|target| target == binary) {
-        tempfile::Builder::new().make_in(folder, |path| symlink(binary, path))?.persist(link)?;
-    }
+    crate::whole_file::link(binary, link)?;
     let mut description = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o644)).tempfile_in(folder)?;
     description.write_all(DESCRIPTION.as_bytes())?;
     description.persist(folder.join("plugin.yaml"))?;

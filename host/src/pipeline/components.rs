@@ -15,13 +15,13 @@ use crate::value::Value;
 pub const TRANSFORMS_TYPE: &str = "inlay:index:Transforms";
 
 /// A component's name and URN, which is the order in which components run.
-type Key = (String, String);
+type Key = Arc<(String, String)>;
 
 #[derive(Default)]
 pub(super) struct Components {
     all: BTreeMap<Key, Component>,
     /// For each resource that is reached, by which components, and how far it lies below their sibling.
-    reached: HashMap<String, BTreeMap<Key, usize>>,
+    reached: HashMap<String, Box<[(Key, usize)]>>,
     warnings: Vec<Line>,
 }
 
@@ -48,7 +48,7 @@ fn parent_of(resource: &Resource) -> Option<&String> {
 impl Components {
     pub(super) fn add(&mut self, resource: &Resource, steps: Vec<Arc<Step>>, warnings: Vec<Line>) {
         let component = Component { parent: parent_of(resource).cloned(), steps, used: false };
-        self.all.insert((resource.name.clone(), resource.urn.clone()), component);
+        self.all.insert(Arc::new((resource.name.clone(), resource.urn.clone())), component);
         self.warnings.extend(warnings);
     }
 
@@ -56,7 +56,8 @@ impl Components {
         let inherited = parent_of(resource).and_then(|parent| self.reached.get(parent)).into_iter().flatten();
         let mut reach: BTreeMap<Key, usize> = inherited.map(|(key, depth)| (key.clone(), depth + 1)).collect();
         let depends_on = || resource.options.get("dependsOn").into_iter().flat_map(Value::members);
-        for (key @ (name, urn), component) in &mut self.all {
+        for (key, component) in &mut self.all {
+            let (name, urn) = &**key;
             if reach.contains_key(key) || !depends_on().any(|named| named.as_text() == Some(urn)) {
                 continue;
             }
@@ -77,14 +78,14 @@ impl Components {
         };
         let stages = self.all.iter().map(stage).collect();
         if !reach.is_empty() {
-            self.reached.insert(resource.urn.clone(), reach);
+            self.reached.insert(resource.urn.clone(), reach.into_iter().collect());
         }
         stages
     }
 
     pub(super) fn warnings(&self) -> Vec<Line> {
-        let unused = self.all.iter().filter(|(_, component)| !component.used).map(|((name, _), _)| {
-            let text = format!("`{name}` patches nothing: no resource with the same parent names it in `dependsOn`");
+        let unused = self.all.iter().filter(|(_, component)| !component.used).map(|(key, _)| {
+            let text = format!("`{}` patches nothing: no resource with the same parent names it in `dependsOn`", key.0);
             Line::new(Severity::Warning, &text)
         });
         self.warnings.iter().cloned().chain(unused).collect()

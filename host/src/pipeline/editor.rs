@@ -5,6 +5,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
+use super::uses::CHART_OUTPUTS;
 use super::{TRANSFORMS_TYPE, step_schema};
 use crate::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack};
@@ -78,7 +79,7 @@ struct BuiltIn {
 fn built_ins() -> Result<Vec<BuiltIn>, Diagnostic> {
     let no_settings = json!({"type": "object", "additionalProperties": false});
     let mut all = vec![BuiltIn {
-        name: "chart-outputs".to_owned(),
+        name: CHART_OUTPUTS.to_owned(),
         summary: "Carries unknown and secret values through a chart to its children".to_owned(),
         settings: no_settings.clone(),
     }];

@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
-
-use super::matcher::{Matcher, Types};
+use super::exception::{Exception, check_waived_rules, exception};
+use super::matcher::Matcher;
 use super::source::{Origin, StepSource};
-use super::spec::{ExceptionSpec, Grant, Level, StepSpec};
-use super::step::{Exception, Step, Transform, WOULD_CHANGE};
-use super::{Line, Severity, parse, schema, shared};
+use super::spec::{Grant, Level, StepSpec};
+use super::transforms::transforms;
+use super::uses::{CHART_OUTPUTS, RELATIVE, beside, check_chart_outputs, check_digest, find};
+use super::{Line, Severity, Step, parse, shared};
 use crate::budget::Budget;
-use crate::call::{Deployment, Grants, TransformDescription};
+use crate::call::{Deployment, Grants};
 use crate::diagnostic::Diagnostic;
-use crate::pack::{self, Limits, Pack, PackFile};
+use crate::pack::{Limits, Pack};
 use crate::value::{Map, Value};
 
 /// The most steps in one list, with those of shared files and the steps that use them.
@@ -209,137 +209,4 @@ impl Loader<'_> {
             pack,
         })
     }
-}
-
-impl Step {
-    /// This step at another level, with each top-level key of `settings` in place of its own.
-    pub fn configured(&self, level: Level, settings: &Value) -> Result<Self, Diagnostic> {
-        let Some(pack) = self.pack.as_ref().filter(|_| settings.members().next().is_some()) else {
-            return Ok(Self { level, ..self.clone() });
-        };
-        let all = self.transforms.iter().map(|transform| &transform.settings).chain([settings]);
-        let merged: Map = all.filter_map(Value::as_map).flatten().map(|(key, it)| (key.clone(), it.clone())).collect();
-        let picked = self.uses.rsplit_once('#').map(|(_, name)| name);
-        let transforms = transforms(pack, picked, &merged.into(), &Origin::default());
-        let place = format!("the policy configuration of `{}`", self.name);
-        Ok(Self { level, transforms: transforms.map_err(|error| error.within(place))?, ..self.clone() })
-    }
-}
-
-/// The step that has no pack.
-const CHART_OUTPUTS: &str = "chart-outputs";
-
-fn check_chart_outputs(
-    spec: &StepSpec,
-    settings: &Value,
-    level: Option<Level>,
-    origin: &Origin,
-) -> Result<(), Diagnostic> {
-    let refuse = |key, cause| Err(origin.join(key).blame(Diagnostic::new(format!("`{CHART_OUTPUTS}` {cause}"))));
-    match level {
-        _ if settings.members().next().is_some() => refuse("with", "takes no settings"),
-        _ if spec.sha256.is_some() => refuse("sha256", "is part of inlay, and has no digest"),
-        Some(Level::Mandatory | Level::Advisory) => {
-            refuse("level", "finds nothing, so it is `remediate` or `disabled`")
-        }
-        _ => Ok(()),
-    }
-}
-
-const RELATIVE: &str = "a path is relative to the file that names it";
-
-fn beside(folder: &Path, location: &str) -> PathBuf {
-    folder.join(location.trim_start_matches("./"))
-}
-
-/// The pack that `uses` names, and whether it is built in.
-fn find(folder: &Path, location: &str) -> Result<(PackFile, bool), Diagnostic> {
-    if location.ends_with(".wasm") {
-        return Ok((PackFile::read(&beside(folder, location)).map_err(|error| error.hint(RELATIVE))?, false));
-    }
-    let unknown =
-        Diagnostic::new(format!("`{location}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"));
-    Ok((
-        pack::built_in(location)
-            .ok_or_else(|| unknown.suggest(location, pack::built_in_names().chain([CHART_OUTPUTS])))?,
-        true,
-    ))
-}
-
-fn check_digest(spec: &StepSpec, digest: &str, origin: &Origin) -> Result<(), Diagnostic> {
-    spec.sha256.as_ref().filter(|pinned| !pinned.eq_ignore_ascii_case(digest)).map_or(Ok(()), |pinned| {
-        let cause = format!("`{}` has the digest {digest}, not {pinned}", spec.uses);
-        Err(origin.join("sha256").blame(Diagnostic::new(cause).hint("it is not the file that was pinned")))
-    })
-}
-
-/// The transforms that the step at `origin` runs, each with its share of `settings` checked.
-pub(super) fn transforms(
-    pack: &Pack,
-    picked: Option<&str>,
-    settings: &Value,
-    origin: &Origin,
-) -> Result<Vec<Transform>, Diagnostic> {
-    let chosen = pick(pack, picked).map_err(|error| origin.join("uses").blame(error))?;
-    let none = json!({"type": "object", "properties": {}, "additionalProperties": false});
-    let transforms = chosen.iter().map(|description| {
-        let settings = share_of(settings, description, &chosen);
-        schema::check(description.settings.as_ref().unwrap_or(&none), &settings, "`with`", &origin.join("with"))?;
-        Ok(Transform { types: Types::new(&description.types), description: description.clone(), settings })
-    });
-    transforms.collect()
-}
-
-fn pick(pack: &Pack, picked: Option<&str>) -> Result<Vec<Arc<TransformDescription>>, Diagnostic> {
-    let all = &pack.description().transforms;
-    let Some(name) = picked else { return Ok(all.clone()) };
-    let found = all.iter().find(|transform| transform.name == name).ok_or_else(|| {
-        let names = all.iter().map(|transform| transform.name.as_str());
-        Diagnostic::new(format!("the pack has no transform called `{name}`")).suggest(name, names)
-    })?;
-    Ok(vec![found.clone()])
-}
-
-/// The settings for one of a step's transforms: all of them, less those that only the others declare.
-fn share_of(settings: &Value, transform: &TransformDescription, all: &[Arc<TransformDescription>]) -> Value {
-    let declares = |transform: &TransformDescription, key: &str| {
-        let properties = transform.settings.as_ref().and_then(|schema| schema.get("properties"));
-        properties.and_then(Json::as_object).is_some_and(|properties| properties.contains_key(key))
-    };
-    let Some(entries) = settings.as_map() else { return settings.clone() };
-    let ours =
-        entries.iter().filter(|(key, _)| declares(transform, key) || !all.iter().any(|other| declares(other, key)));
-    Value::from(ours.map(|(key, value)| (key.clone(), value.clone())).collect::<Map>()).marked(settings.marks())
-}
-
-fn exception(spec: ExceptionSpec, origin: &Origin) -> Result<Exception, Diagnostic> {
-    let (selects, reason, rules) = spec.split();
-    let matcher = Matcher::new(&selects);
-    if reason.trim().is_empty() {
-        return Err(origin.join("reason").blame(Diagnostic::new("an exception's `reason` cannot be empty")));
-    }
-    if rules.as_ref().is_some_and(Vec::is_empty) {
-        let empty =
-            Diagnostic::new("an exception's `rules` cannot be empty").hint("leave it out to skip the whole step");
-        return Err(origin.join("rules").blame(empty));
-    }
-    if matcher.is_empty() && rules.is_none() {
-        let hint = "say which with `name`, `kind` or another key of `match`, or use `level: disabled`";
-        return Err(origin.blame(Diagnostic::new("this exception exempts every resource from the step").hint(hint)));
-    }
-    Ok(Exception { matcher, reason, rules })
-}
-
-/// An exception may waive only rules that one of its `steps` has.
-fn check_waived_rules(exceptions: &[Arc<Exception>], steps: &[Step], origin: &Origin) -> Result<(), Diagnostic> {
-    let declared: Vec<&str> =
-        steps.iter().flat_map(Step::rules).map(|rule| rule.id.as_str()).chain([WOULD_CHANGE]).collect();
-    for (index, exception) in exceptions.iter().enumerate() {
-        let mut rules = exception.rules.iter().flatten().enumerate();
-        if let Some((position, rule)) = rules.find(|(_, rule)| !declared.contains(&rule.as_str())) {
-            let unknown = Diagnostic::new(format!("the pack has no rule called `{rule}`")).suggest(rule, declared);
-            return Err(origin.join(index).join("rules").join(position).blame(unknown));
-        }
-    }
-    Ok(())
 }

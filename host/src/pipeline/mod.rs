@@ -3,6 +3,7 @@
 mod below;
 mod components;
 mod editor;
+mod exception;
 mod explain;
 mod fill;
 mod interpolation;
@@ -20,7 +21,9 @@ mod source;
 mod spec;
 mod step;
 mod summary;
+mod transforms;
 mod trial;
+mod uses;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

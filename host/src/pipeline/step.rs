@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::matcher::{Matcher, Types, Verdict};
+use super::exception::Exception;
+use super::matcher::{Matcher, Verdict};
 use super::outcome::{Cause, label};
+use super::transforms::Transform;
 use super::{Exemption, Fate, Finding, Level, Pipeline, StepFailure, StepOutcome, WayIn};
-use crate::call::{self, Call, Grants, Note, Refusal, Resource, Section, TransformDescription};
+use crate::call::{self, Call, Grants, Note, Refusal, Resource, Section};
 use crate::pack::{Failed, Failure, Limits, Pack};
 use crate::value::{Change, Path, Remark, Truth, Value, diff};
 
@@ -31,20 +33,6 @@ pub struct Step {
     /// None for `chart-outputs`, which the host carries out itself.
     pub(super) pack: Option<Arc<Pack>>,
     pub(super) transforms: Vec<Transform>,
-}
-
-#[derive(Clone)]
-pub(super) struct Transform {
-    pub description: Arc<TransformDescription>,
-    pub types: Types,
-    pub settings: Value,
-}
-
-pub(super) struct Exception {
-    pub matcher: Matcher,
-    pub reason: String,
-    /// The rules that it waives, or none if it skips the step.
-    pub rules: Option<Vec<String>>,
 }
 
 /// What a step's transforms ask for, before the level has its say.

@@ -1,13 +1,13 @@
 //! A pipeline of one step, around a pack that is loaded already.
 
-use super::load;
-use super::source::Origin;
 use std::sync::Arc;
 
 use serde_json::json;
 
 use super::matcher::Matcher;
+use super::source::Origin;
 use super::spec::StepSpec;
+use super::transforms::transforms;
 use super::{Level, Pipeline, Step, WayIn, hide_secret_data};
 use crate::call::{Deployment, Grants, Resource};
 use crate::diagnostic::Diagnostic;
@@ -45,7 +45,7 @@ impl Trial<'_> {
             grants: self.grants,
             limits: Limits::default(),
             pack: Some(self.pack.clone()),
-            transforms: load::transforms(self.pack, self.transform, settings, &Origin::default())?,
+            transforms: transforms(self.pack, self.transform, settings, &Origin::default())?,
         };
         Ok(Pipeline::of_step(Arc::new(step), WAY_IN, deployment))
     }

@@ -13,21 +13,9 @@ pub const RESOURCE_PLUGIN: &str = "pulumi-resource-inlay";
 pub fn install(binary: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let plugins = super::plugin::plugins_folder()?;
     let links = [("language", LANGUAGE_PLUGIN), ("resource", RESOURCE_PLUGIN)].into_iter().map(|(kind, name)| {
-        let folder = plugins.join(format!("{kind}-inlay-v{}", env!("CARGO_PKG_VERSION")));
-        let link = folder.join(name);
-        replace_link(binary, &folder, &link).with_context(|| format!("cannot make the link `{}`", link.display()))?;
+        let link = plugins.join(format!("{kind}-inlay-v{}", env!("CARGO_PKG_VERSION"))).join(name);
+        crate::whole_file::link(binary, &link).with_context(|| format!("cannot make the link `{}`", link.display()))?;
         Ok(link)
     });
     links.collect()
-}
-
-/// A deployment that starts meanwhile finds the old link or the new one, never none.
-fn replace_link(binary: &Path, folder: &Path, link: &Path) -> std::io::Result<()> {
-    // An archive that Pulumi unpacked holds the binary itself, which a link must not replace.
-    if link.canonicalize().is_ok_and(|target| target == binary) {
-        return Ok(());
-    }
-    std::fs::create_dir_all(folder)?;
-    let fresh = tempfile::Builder::new().make_in(folder, |path| std::os::unix::fs::symlink(binary, path))?;
-    Ok(fresh.persist(link)?)
 }
