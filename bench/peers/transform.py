@@ -9,6 +9,7 @@ from pulumi.runtime.stack import run_in_stack
 
 
 def transform(args: pulumi.ResourceTransformArgs) -> pulumi.ResourceTransformResult:
+    """Does the job on one resource."""
     return pulumi.ResourceTransformResult(patch(args.props), args.opts)
 
 

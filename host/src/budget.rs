@@ -42,7 +42,7 @@ impl Budget {
     /// For the objects in the manifests that one program names. It is told of each different text with [`Budget::allow_for`].
     pub fn for_manifests() -> Self {
         let hint = "look for a file that is named many times, or for aliases in many files";
-        Self::new(128 << 20, "the objects are far larger than their files", hint)
+        Self::new(512 << 20, "the objects are far larger than their files", hint)
     }
 
     fn new(bytes: usize, cause: &'static str, hint: &'static str) -> Self {

@@ -81,12 +81,16 @@ fn a_report_is_this_runs_and_whole_or_else_absent() {
     for name in ["reports/real.json", "link.json"] {
         let full = shell(&stack, &format!("ulimit -f {SIZE_LIMIT}; INLAY_REPORT={name} exec inlay apply in.yaml"));
         let full = full.says(&format!("cannot write the report `{name}`: File too large"));
-        assert_eq!((full.code, full.stdout.as_str(), stack.list("reports")), (2, "", vec![]));
+        assert_eq!((full.code, full.stdout.as_str()), (2, ""));
+        let left: Vec<_> = stack.list("reports").iter().map(|file| stack.read(&format!("reports/{file}"))).collect();
+        assert_eq!(left, if name == "link.json" { vec![""] } else { vec![] });
 
         shell(&stack, &format!("INLAY_REPORT={name} inlay apply in.yaml")).succeeds();
         let text = stack.read("reports/real.json");
         assert_eq!(text, format!("{:#}\n", serde_json::from_str::<Json>(&text).unwrap()));
     }
+    let keeps_mode = "chmod 664 link.json && INLAY_REPORT=link.json inlay check in.yaml && stat -Lc %a link.json";
+    assert_eq!(shell(&stack, keeps_mode).succeeds().stdout, "664\n");
     assert_eq!(shell(&stack, "INLAY_REPORT=/dev/full inlay apply in.yaml").says("No space left").code, 2);
     shell(&stack, "INLAY_REPORT=/dev/stdout inlay check in.yaml | cat").says("\"resources\": [");
 }

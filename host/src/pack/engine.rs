@@ -50,7 +50,7 @@ fn without_reservations(config: &mut Config) -> &Config {
 
 /// Mapping and faulting in a new memory costs more than most calls do, so memories are wiped and used again.
 ///
-/// The pool refuses nothing that the sandbox allows, and has room for loads and policies beside the calls.
+/// The pool refuses nothing that the sandbox allows. It has room for a plugin's turns and its pool of threads at once.
 fn pool() -> PoolingAllocationConfig {
     let calls = 2 * calls_at_once() as u32 + 32;
     let mut pool = PoolingAllocationConfig::new();

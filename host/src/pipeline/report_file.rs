@@ -2,7 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value as Json;
@@ -10,49 +10,68 @@ use serde_json::Value as Json;
 use super::Report;
 use crate::whole_file::{self, folder_of};
 
-/// How many links in a row are followed.
-const MAX_LINKS: usize = 40;
 /// How often, and how many times, to try for the lock on the report's folder.
 const LOCK_ATTEMPTS: (Duration, usize) = (Duration::from_millis(20), 500);
 
-/// Removes an earlier run's report, which would pass for this one's if this one is killed.
-pub(super) fn remove(file: &Path) {
-    // Whatever stops this stops `write` too, which says so.
-    let _ = replaceable(file).map(std::fs::remove_file);
+/// What stands at a report's path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Place {
+    /// A file or nothing, which is replaced whole.
+    Own,
+    /// A link to a file. That keeps its owner and its mode, and its folder may be closed to us.
+    Linked,
+    /// A device or a pipe, such as `/dev/stderr`.
+    Stream,
 }
 
-/// Whether the folder of `file` takes a new file now.
-pub(super) fn probe(file: &Path) -> io::Result<()> {
-    replaceable(file).map_or(Ok(()), |file| tempfile::tempfile_in(folder_of(&file)).map(drop))
-}
-
-/// Replaces `file` whole. If it holds a report on the same run, from another way in, the two are joined.
-pub(super) fn write(file: &Path, report: &Report) -> io::Result<()> {
-    let Some(file) = replaceable(file) else {
-        let mut device = BufWriter::new(File::create(file)?);
-        return report.write(&mut device).and_then(|()| device.flush());
-    };
-    let Some(run) = &report.run else { return whole_file::write(&file, |fresh| report.write(fresh)) };
-    let _lock = lock(folder_of(&file))?;
-    let earlier = std::fs::read_to_string(&file).ok().filter(|text| text.contains(&format!("\n  \"run\": \"{run}\"")));
-    let Some(earlier) = earlier else { return whole_file::write(&file, |fresh| report.write(fresh)) };
-    let joined = join(serde_json::from_str(&earlier)?, serde_json::from_str(&report.to_json())?);
-    whole_file::write(&file, |fresh| writeln!(fresh, "{joined:#}"))
-}
-
-/// Where `file` leads, unless that is a device or a pipe, such as `/dev/stderr`, which is only written to.
-fn replaceable(file: &Path) -> Option<PathBuf> {
-    let mut file = file.to_owned();
-    for _ in 0..MAX_LINKS {
+impl Place {
+    fn of(file: &Path) -> Self {
+        let is_device = file.starts_with("/dev") || file.starts_with("/proc");
         match file.symlink_metadata() {
-            Ok(found) if found.is_symlink() && !file.starts_with("/dev") && !file.starts_with("/proc") => {
-                file = folder_of(&file).join(file.read_link().ok()?);
-            }
-            Ok(found) if !found.is_file() => return None,
-            _ => return Some(file),
+            Ok(found) if found.is_symlink() && !is_device && (file.is_file() || !file.exists()) => Self::Linked,
+            Ok(found) if !found.is_file() => Self::Stream,
+            _ => Self::Own,
         }
     }
-    None
+}
+
+/// Takes away an earlier run's report, which would pass for this one's if this one is killed.
+pub(super) fn remove(file: &Path) {
+    // Whatever stops this stops `write` too, which says so.
+    let _ = match Place::of(file) {
+        Place::Own => std::fs::remove_file(file),
+        Place::Linked => File::create(file).map(drop),
+        Place::Stream => Ok(()),
+    };
+}
+
+/// Whether a report could be written now.
+pub(super) fn probe(file: &Path) -> io::Result<()> {
+    match Place::of(file) {
+        Place::Own => tempfile::tempfile_in(folder_of(file)).map(drop),
+        Place::Linked => File::options().append(true).create(true).open(file).map(drop),
+        Place::Stream => Ok(()),
+    }
+}
+
+/// Writes `report`. If the file holds one on the same run, from another way in, the two are joined.
+pub(super) fn write(file: &Path, report: &Report) -> io::Result<()> {
+    let Some(run) = report.run.as_ref().filter(|_| Place::of(file) != Place::Stream) else {
+        return put(file, |fresh| report.write(fresh));
+    };
+    let _lock = lock(folder_of(file))?;
+    let earlier = std::fs::read_to_string(file).ok().filter(|text| text.contains(&format!("\n  \"run\": \"{run}\"")));
+    let Some(earlier) = earlier else { return put(file, |fresh| report.write(fresh)) };
+    let joined = join(serde_json::from_str(&earlier)?, serde_json::from_str(&report.to_json())?);
+    put(file, |fresh| writeln!(fresh, "{joined:#}"))
+}
+
+fn put(file: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    if Place::of(file) == Place::Own {
+        return whole_file::write(file, fill);
+    }
+    let written = File::create(file).map(BufWriter::new).and_then(|mut it| fill(&mut it).and_then(|()| it.flush()));
+    written.inspect_err(|_| remove(file))
 }
 
 /// Where a folder cannot be locked, the worst is that one of two reports is lost. The wait has an

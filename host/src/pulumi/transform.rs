@@ -12,7 +12,7 @@ use super::engine::{self, Log, without_directives};
 use super::lineage::Lineage;
 use super::plugin;
 use super::post_render::PostRenderers;
-use super::turns::Turns;
+use super::turns;
 use super::wire::proto::callbacks_server::{Callbacks, CallbacksServer};
 use super::wire::proto::{
     Callback, CallbackInvokeRequest, CallbackInvokeResponse, TransformRequest, TransformResponse,
@@ -51,7 +51,6 @@ pub struct StackTransform {
     pub(super) log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
     token: String,
-    turns: Turns,
     state: Mutex<State>,
 }
 
@@ -82,10 +81,8 @@ impl StackTransform {
         let state = State { reporter, ..State::default() };
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
-        let turns = Turns::new();
         let (token, post_renderers) = (hex::encode(token), PostRenderers::default());
-        let this =
-            Arc::new(Self { pipeline, post_renderers, charts, blocking, log, token, turns, state: state.into() });
+        let this = Arc::new(Self { pipeline, post_renderers, charts, blocking, log, token, state: state.into() });
 
         let (port, incoming) = plugin::listen().await?;
         let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
@@ -261,7 +258,7 @@ impl Callbacks for Service {
             return Err(Status::permission_denied("unknown token"));
         }
         let transform = self.0.clone();
-        let answer = self.0.turns.take(move || transform.answer(request)).await;
+        let answer = turns::take(move || transform.answer(request)).await;
         let crashed = |_| self.0.fail("inlay crashed".to_owned(), "inlay crashed; please report this".to_owned());
         let Answer { lines, response } = answer.unwrap_or_else(crashed);
         self.0.log.say_all(lines).await;

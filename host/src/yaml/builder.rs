@@ -14,7 +14,7 @@ use crate::value::{MAX_DEPTH, Map, Value};
 /// What aliases may add to any document.
 const FREE_EXPANSION: usize = 8 << 20;
 /// What they may add for each byte of it.
-const EXPANSION_PER_BYTE: usize = 100;
+const EXPANSION_PER_BYTE: usize = 800;
 /// What they may add at most.
 const MAX_EXPANSION: usize = 64 << 20;
 
@@ -127,7 +127,7 @@ impl<'a> Builder<'a> {
         self.check_depth(size.height, span.start)?;
         self.expansion_left = self.expansion_left.checked_sub(size.weight).ok_or_else(|| {
             Fault::new(span.start, "aliases make this document too large")
-                .hint("they may add 8 MiB plus 100 times its size, and 64 MiB at most, at 64 bytes a value")
+                .hint("they may add 8 MiB plus 800 times its size, and 64 MiB at most, at 64 bytes a value")
         })?;
         self.has_aliases = true;
         let value = self.nodes[target].value.clone();

@@ -38,13 +38,15 @@ impl Skimmed {
         let outline = [before, &stand_in_for(spec), after].concat();
         let tree = Tree::parse(&outline, Dialect::Kubernetes).ok()??;
         let mut document = tree.value().clone();
-        // The line could lie inside a quoted scalar or between braces, or a later `spec` could win.
-        let is_the_spec = tree[tree.root].is_block_collection() && document.get(KEY) == Some(&stand_in_value());
-        if !is_the_spec || tree.has_aliases || outline.matches(STAND_IN).count() != 1 {
+        // The line could lie inside a quoted scalar or between braces, or another `spec` could win.
+        let root = &tree[tree.root];
+        let line = root.members().iter().find(|member| member.start + KEY_LINE.len() - 1 == block.start)?;
+        let spec_here = document.get(KEY).filter(|winner| winner.is(&tree[line.node].value))?;
+        if !root.is_block_collection() || *spec_here != stand_in_value() || tree.has_aliases {
             return None;
         }
         *document.at_mut(&[KEY.into()])? = Value::lazy(Block(spec.to_owned()));
-        Some(Self { document, start: tree[tree.root].span.start, outline, block })
+        Some(Self { document, start: root.span.start, outline, block })
     }
 
     /// The text of `chunk` as `new`, if that has the very same `spec`.
@@ -123,6 +125,16 @@ mod tests {
             let text = definition(mistake);
             let error = split("in", &text)[0].parse().err().expect(mistake);
             assert_eq!(error.location().unwrap().line, text.lines().count(), "{mistake}");
+        }
+    }
+
+    #[test]
+    fn text_that_only_looks_like_the_spec_is_not_taken_for_it() {
+        let decoy = r#"{"inlay-skimmed\x2dblock": true}"#;
+        let quoted = format!("  <<: {{spec: {decoy}}}\n  a: \"\nspec:\n  b: c\"\n  spec:\n    real: true\n# \"\n");
+        for text in [quoted, format!("a: b\nspec:\n  c: d\nspec: {decoy}\n")] {
+            let chunk = &split("in", &text)[0];
+            assert_eq!(chunk.parse_skimming_from(0).unwrap().value(), chunk.parse_whole().unwrap().value(), "{text}");
         }
     }
 

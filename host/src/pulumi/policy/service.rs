@@ -15,7 +15,7 @@ use crate::call::{Class, Deployment, Resource, STACK_TYPE};
 use crate::pipeline::{Level, Pipeline, Step};
 use crate::pulumi::engine::{Log, without_directives};
 use crate::pulumi::plugin;
-use crate::pulumi::turns::Turns;
+use crate::pulumi::turns;
 use crate::pulumi::wire::proto::analyzer_server::{self, AnalyzerServer};
 use crate::pulumi::wire::proto::{
     AnalyzeDiagnostic, AnalyzeRequest, AnalyzeResponse, AnalyzeStackRequest, AnalyzerInfo,
@@ -35,7 +35,7 @@ const LEVELS: [(Level, EnforcementLevel); 4] = [
 /// Serves the policy pack in `folder` on the port that is returned, until the task set is dropped.
 pub async fn start(folder: &Path, log: Log) -> anyhow::Result<(u16, JoinSet<()>, Policy)> {
     let file = Arc::new(PolicyFile::read(&folder.join(FILE))?);
-    let policy = Policy(Arc::new(Service { file, log, turns: Turns::new(), set_up: Mutex::default() }));
+    let policy = Policy(Arc::new(Service { file, log, set_up: Mutex::default() }));
     let service = AnalyzerServer::from_arc(policy.0.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let (port, incoming) = plugin::listen().await?;
     let mut tasks = JoinSet::new();
@@ -60,7 +60,6 @@ impl Policy {
 struct Service {
     file: Arc<PolicyFile>,
     log: Log,
-    turns: Turns,
     set_up: Mutex<SetUp>,
 }
 
@@ -90,7 +89,7 @@ impl Service {
         }
         let (file, deployment, written) = (self.file.clone(), set_up.deployment.clone(), set_up.written.take());
         let run_id = self.log.run_id(deployment.preview);
-        let loaded = tokio::task::spawn_blocking(move || {
+        let loaded = turns::take(move || {
             let written = written.map_or_else(|| Pipeline::load(&file.steps, WAY_IN, deployment).map(Arc::new), Ok)?;
             Analyzer::new(&written, &overrides, run_id).map(|analyzer| (written, analyzer))
         });
@@ -109,7 +108,7 @@ impl Service {
             set_up.in_use = true;
             set_up.analyzer.clone().ok_or_else(|| refuse("the engine has not asked for the policies"))?
         };
-        self.turns.take(move || work(&analyzer)).await.map_err(refuse)?.map_err(refuse)
+        turns::take(move || work(&analyzer)).await.map_err(refuse)?.map_err(refuse)
     }
 
     fn respond(&self, verdicts: Vec<Verdict>) -> Response<AnalyzeResponse> {

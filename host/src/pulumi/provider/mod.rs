@@ -69,7 +69,7 @@ impl Provider {
             StackTransform::register(pipeline, reporter, Blocking::AtOnce, charts, self.log.clone()).await
         };
         let transform = self.transform.get_or_try_init(start).await?.clone();
-        if let Err(diagnostic) = tokio::task::spawn_blocking(move || transform.add_component(&component)).await? {
+        if let Err(diagnostic) = super::turns::take(move || transform.add_component(&component)).await? {
             self.log.say(Line { severity: Severity::Error, text: diagnostic.to_string() }).await;
             bail!("the steps of `{name}` are not valid");
         }
