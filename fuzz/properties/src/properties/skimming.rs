@@ -17,7 +17,10 @@ pub fn check(text: &str) {
             entries.retain(|key, _| key != "status");
             entries.extend([("kind".to_owned(), Value::from("B")), ("last".to_owned(), "a\n".into())]);
         }
-        let rewritten = skimmed.rewrite(&edited).unwrap();
+        let Ok(rewritten) = skimmed.rewrite(&edited) else {
+            assert!(whole.rewrite(&edited).is_err());
+            continue;
+        };
         assert_eq!(split("out", &rewritten)[0].parse_whole().unwrap().value(), Some(&edited));
     }
 }
