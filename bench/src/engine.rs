@@ -62,7 +62,10 @@ impl Engine {
         method: &'static str,
         request: impl Message + 'static,
     ) -> Result<Answer> {
-        Ok(self.open(channel, method, request)?.0)
+        let (answer, mut rest) = self.open(channel, method, request)?;
+        // A stream that is dropped before its status arrives is reset, and Node.js hangs up after many such.
+        self.client.block_on(rest.trailers())?;
+        Ok(answer)
     }
 
     /// As [`Engine::call`], for an answer that goes on for as long as the stream is kept.
