@@ -31,7 +31,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
         Transform::of_node(&engine, &stacks[0])?,
         Transform::of_python(&engine, &stacks[0])?,
         Transform::of_inlay(&engine, &stacks[1], "transforms: [{uses: patch-force}]\n")?,
-        Transform::of_inlay(&engine, &stacks[2], "transforms: [{uses: patch-force, match: {type: none}}]\n")?,
+        Transform::of_inlay(&engine, &stacks[2], job::IDLE_STEPS)?,
     ];
     for (object, calls, aim) in [(bench.manifest.deployment()?, 300, 10.0), (bench.manifest.definition()?, 10, 30.0)] {
         table::heading(format_args!("One transform callback, {}", manifest::describe(object)));

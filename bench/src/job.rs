@@ -17,6 +17,9 @@ pub const STEPS: &str = "transforms:
   - {uses: images, level: remediate, with: {mirror: {'*': mirror.test}}}
 ";
 
+/// Steps that match nothing, to show what is left without the job.
+pub const IDLE_STEPS: &str = "transforms: [{uses: patch-force, match: {type: none}}]\n";
+
 /// A Python with Pulumi's SDKs, which keeps compiled modules as it does for a user.
 pub fn python(stack: &Stack) -> Command {
     let mut command = stack.command(python_sdks().join("bin/python"));

@@ -33,7 +33,7 @@ struct Arguments {
     /// Take only these measures
     #[arg(long, value_delimiter = ',')]
     only: Vec<Measure>,
-    /// How many turns each contender gets
+    /// How many turns each contender gets; the policy and the preview take a multiple
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     /// The executable to measure [default: the `inlay` beside this one]

@@ -11,7 +11,7 @@ use crate::usage::Usage;
 use crate::{Bench, generate};
 
 const CHILDREN: usize = 100;
-const NAMES: [&str; 2] = ["runtime: inlay", "runtime: yaml, no steps"];
+const NAMES: [&str; 3] = ["runtime: inlay", "runtime: yaml, no steps", "inlay, if no step applies"];
 
 const RESOURCES: &str = "resources:
   folder:
@@ -25,12 +25,14 @@ const RESOURCES: &str = "resources:
 
 pub fn measure(bench: &Bench) -> Result<()> {
     table::heading(format_args!("`pulumi preview` of a chart with {CHILDREN} children: time, processor time"));
-    let stacks = [project(bench, &format!("runtime: inlay\n{}", job::STEPS))?, project(bench, "runtime: yaml\n")?];
-    // This also fills inlay's cache.
+    let with_steps = |steps| project(bench, &format!("runtime: inlay\n{steps}"));
+    let stacks = [with_steps(job::STEPS)?, project(bench, "runtime: yaml\n")?, with_steps(job::IDLE_STEPS)?];
+    // These also fill inlay's caches.
+    children(&stacks[2])?;
     check_agreement(&children(&stacks[0])?, &children(&stacks[1])?)?;
     let preview = ["pulumi", "preview", "--non-interactive", "--color=never"];
-    let runs = interleave(bench.rounds, |contender| Ok(Usage::of(&stacks[contender], &preview)?.0))?;
-    let medians: [_; 2] = runs.map(|runs| Usage::median(&runs));
+    let runs = interleave(2 * bench.rounds, |contender| Ok(Usage::of(&stacks[contender], &preview)?.0))?;
+    let medians: [_; 3] = runs.map(|runs| Usage::median(&runs));
     NAMES.iter().zip(medians).for_each(|(name, usage)| table::row(name, &[time(usage.elapsed), time(usage.processor)]));
     table::at_most("times the processor time", medians[0].processor / medians[1].processor, 1.1);
     Ok(())
