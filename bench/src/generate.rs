@@ -10,7 +10,7 @@ const WORDS: [&str; 24] = [
     "be", "valid", "secret", "key", "optional", "label", "to", "match", "volume", "interval", "client",
 ];
 
-/// About 5 MB, the same on every run.
+/// 5.7 MB, the same on every run.
 pub fn manifest() -> String {
     let mut dice = Dice(1);
     let mut objects: Vec<_> =

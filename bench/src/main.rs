@@ -28,7 +28,7 @@ use crate::support::stack::Stack;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Arguments {
-    /// A manifest with a Deployment and a CustomResourceDefinition in it [default: a generated one of 5 MB]
+    /// A manifest with a Deployment and a CustomResourceDefinition in it [default: a generated one of 5.7 MB]
     manifest: Option<PathBuf>,
     /// Take only these measures
     #[arg(long, value_delimiter = ',')]
