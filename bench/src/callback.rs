@@ -33,7 +33,8 @@ pub fn measure(bench: &Bench) -> Result<()> {
         Transform::of_inlay(&engine, &stacks[1], "transforms: [{uses: patch-force}]\n")?,
         Transform::of_inlay(&engine, &stacks[2], job::IDLE_STEPS)?,
     ];
-    for (object, calls, aim) in [(bench.manifest.deployment()?, 300, 10.0), (bench.manifest.definition()?, 10, 30.0)] {
+    for (object, calls, aim) in [(&bench.manifest.deployment()?, 300, 10.0), (&bench.manifest.definition()?, 10, 30.0)]
+    {
         table::heading(format_args!("One transform callback, {}", manifest::describe(object)));
         let ours = transforms[0].result(object)?;
         for peer in [1, 2] {

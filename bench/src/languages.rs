@@ -21,7 +21,7 @@ const LOAD: [&str; 3] = ["inlay", "inspect", "./pack.wasm"];
 
 pub fn measure(bench: &Bench) -> Result<()> {
     table::heading("The teaching pack: size, first load, later loads, one callback, peak memory");
-    let mut object = bench.manifest.deployment()?.clone();
+    let mut object = bench.manifest.deployment()?;
     object["metadata"]["labels"]["tier"] = "web".into();
     object["spec"]["replicas"] = 1.into();
 

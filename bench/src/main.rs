@@ -28,7 +28,7 @@ use crate::support::stack::Stack;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Arguments {
-    /// A manifest with a Deployment and a CustomResourceDefinition in it [default: a generated one of 5.7 MB]
+    /// The manifest to do the job on [default: a generated one of 5.7 MB]
     manifest: Option<PathBuf>,
     /// Take only these measures
     #[arg(long, value_delimiter = ',')]
@@ -81,7 +81,7 @@ fn main() -> Result<()> {
     let inlay = inlay.unwrap_or(std::env::current_exe()?.with_file_name("inlay"));
     let bench = Bench {
         inlay: inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?,
-        manifest: manifest.map_or_else(|| Manifest::new("generated", generate::manifest()), Manifest::read)?,
+        manifest: manifest.map_or_else(Manifest::generated, Manifest::read)?,
         rounds: rounds.into(),
     };
     println!("{} on {} cores, {rounds} rounds", bench.manifest, std::thread::available_parallelism()?);

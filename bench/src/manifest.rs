@@ -23,26 +23,32 @@ impl Manifest {
         Ok(Self { name: name.to_owned(), text, objects })
     }
 
+    pub fn generated() -> Result<Self> {
+        Self::new("generated", crate::generate::manifest())
+    }
+
     pub fn read(file: PathBuf) -> Result<Self> {
         Self::new(&file.file_name().unwrap_or_default().to_string_lossy(), inlay::yaml::read_text(&file)?)
     }
 
     /// The Deployment that is nearest to 3 KB as JSON.
-    pub fn deployment(&self) -> Result<&Json> {
+    pub fn deployment(&self) -> Result<Json> {
         self.nearest("Deployment", 3_000)
     }
 
     /// The CustomResourceDefinition that is nearest to 484 KB as JSON.
-    pub fn definition(&self) -> Result<&Json> {
+    pub fn definition(&self) -> Result<Json> {
         self.nearest("CustomResourceDefinition", 484_000)
     }
 
-    fn nearest(&self, kind: &str, bytes: usize) -> Result<&Json> {
+    /// Where this manifest has none of the kind, the generated one stands in.
+    fn nearest(&self, kind: &str, bytes: usize) -> Result<Json> {
         let of_kind = self.objects.iter().filter(|object| object["kind"] == kind);
-        let nearest = of_kind.min_by_key(|object| object.to_string().len().abs_diff(bytes));
-        nearest.with_context(|| {
-            format!("`{}` has no {kind}: leave out the measures that need one, with --only", self.name)
-        })
+        if let Some(nearest) = of_kind.min_by_key(|object| object.to_string().len().abs_diff(bytes)) {
+            return Ok(nearest.clone());
+        }
+        println!("`{}` has no {kind}, so a generated one is used", self.name);
+        Self::generated()?.nearest(kind, bytes)
     }
 
     /// This text `copies` times over. Each copy's objects have names of their own, as kustomize demands.
@@ -79,6 +85,12 @@ pub fn describe(object: &Json) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_generated_object_of_the_right_size_stands_in_for_a_missing_one() {
+        let empty = Manifest::new("in", String::new()).unwrap();
+        assert_eq!(describe(&empty.deployment().unwrap()), "3 KB Deployment");
+    }
 
     #[test]
     fn copies_keep_their_text_and_differ_in_name() {

@@ -35,7 +35,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
     );
     let (engine, stack, object) = (Engine::start()?, bench.stack()?, bench.manifest.deployment()?);
     stack.write("PulumiPolicy.yaml", format!("name: bench\nruntime: inlay\n{}", job::STEPS))?;
-    let live = |contender: usize| [of_inlay, of_python][contender](&engine, &stack, object);
+    let live = |contender: usize| [of_inlay, of_python][contender](&engine, &stack, &object);
     // This also fills inlay's cache and Python's.
     job::check_agreement(&live(0)?.remediated, &live(1)?.remediated, NAMES[1])?;
     let figures: [fn(&Life) -> f64; 3] = [|life| life.seconds, |life| life.peak_memory, |life| life.own_memory];
