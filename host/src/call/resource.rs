@@ -114,6 +114,16 @@ impl Resource {
         Some(object)
     }
 
+    /// Whether it is one of the Kubernetes provider's components, whose children are rendered from its inputs.
+    pub fn renders_children(&self) -> bool {
+        self.class == Class::Component && self.type_token.starts_with("kubernetes:")
+    }
+
+    /// The ancestors that a child of this resource has.
+    pub fn ancestors_of_child(&self) -> Vec<Ancestor> {
+        Ancestor::of_urn(&self.urn).into_iter().chain(self.ancestors.iter().cloned()).collect()
+    }
+
     /// Where `$pod` or `$podMetadata` is, if this is a workload that has a pod spec.
     pub fn anchor(&self, anchor: Anchor) -> Option<Path> {
         let template: Path = self.object_type()?.pod_template()?.iter().copied().collect();

@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
-use rustix::process::{Resource, getrlimit};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 use super::Limits;
 use super::sandbox::{self, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES};
+use crate::budget::address_space_limit;
 
 /// Under `ulimit -v`, the address space that one more thread and its call are taken to need.
 const ADDRESS_SPACE_PER_CALL: u64 = 512 << 20;
@@ -20,10 +20,6 @@ pub fn calls_at_once() -> usize {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         address_space_limit().map_or(cores, |bytes| ((bytes / ADDRESS_SPACE_PER_CALL) as usize).clamp(1, cores))
     })
-}
-
-fn address_space_limit() -> Option<u64> {
-    getrlimit(Resource::As).current
 }
 
 /// The engine, which starts on first use.

@@ -28,7 +28,7 @@ impl Pipeline {
     pub fn steps_below(&self, parent: &Resource) -> Vec<Arc<Step>> {
         let mut probe = Resource::new("", "", Map::new().into());
         probe.parent = Some(parent.urn.clone());
-        let ancestors: Vec<_> = Ancestor::of_urn(&parent.urn).into_iter().chain(parent.ancestors.clone()).collect();
+        let ancestors = parent.ancestors_of_child();
         let of_components = self.components().stages(&probe).into_iter();
         let of_components = of_components.filter_map(|stage| Some((stage.steps, stage.ancestors?)));
         let mut found = Vec::new();

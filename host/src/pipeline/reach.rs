@@ -1,15 +1,14 @@
 //! Objects that exist, but that no step gets to see.
 
 use super::{Line, Severity};
-use crate::call::{Class, Resource};
+use crate::call::Resource;
 use crate::chart::{self, Carried};
 use crate::value::Value;
 
 /// A warning if `resource` stands for objects that the steps did not reach.
 pub fn out_of_reach(resource: &Resource) -> Option<Line> {
     let Resource { name, type_token, .. } = resource;
-    let renders = resource.class == Class::Component && type_token.starts_with("kubernetes:");
-    let text = if renders && resource.props.contains(&Value::is_unknown) {
+    let text = if resource.renders_children() && resource.props.contains(&Value::is_unknown) {
         format!(
             "children not evaluated: `{name}` has an unknown input. The steps run on its children in the update. The step `uses: chart-outputs` can preview them"
         )

@@ -1,7 +1,7 @@
 //! What the engine does with a resource: it gives it a URN and a parent, and runs the steps on it.
 
 use super::{Error, Evaluator};
-use crate::call::{Ancestor, Resource, STACK_TYPE};
+use crate::call::{Resource, STACK_TYPE};
 use crate::chart::RELEASE;
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{Outcome, not_previewed, out_of_reach};
@@ -23,7 +23,7 @@ impl Evaluator<'_> {
         resource.urn = deployment.urn(&parent_urn, &resource.type_token, &resource.name);
         resource.parent = Some(parent_urn);
         if let Some(parent) = parent {
-            resource.ancestors = Ancestor::of_urn(&parent.urn).into_iter().chain(parent.ancestors.clone()).collect();
+            resource.ancestors = parent.ancestors_of_child();
             super::options::inherit(&mut resource.options, &parent.options);
         }
         if resource.ancestors.len() > MAX_DEPTH {

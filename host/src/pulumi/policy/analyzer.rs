@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{WAY_IN, kept};
-use crate::call::{Class, Resource, Section};
+use crate::call::{Resource, Section};
 use crate::chart::RELEASE;
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{
@@ -180,9 +180,9 @@ impl Analyzer {
         }
         // A policy is not shown a chart's inputs, so a lack of children is the only sign of an unknown one.
         let parents: HashSet<_> = resources.iter().filter_map(|resource| resource.parent.as_ref()).collect();
-        let renders = |it: &&Resource| it.class == Class::Component && it.type_token.starts_with("kubernetes:");
+        let charts = resources.iter().filter(|resource| resource.renders_children());
         let preview = self.pipelines.iter().any(|pipeline| pipeline.deployment().preview);
-        for chart in resources.iter().filter(renders).filter(|chart| preview && !parents.contains(&chart.urn)) {
+        for chart in charts.filter(|chart| preview && !parents.contains(&chart.urn)) {
             let text = format!(
                 "children not evaluated: `{}` has none in this preview. Any are checked in the update",
                 chart.name
