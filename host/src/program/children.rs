@@ -3,7 +3,7 @@
 use super::manifests::ManifestReader;
 use super::resource::drop_nulls;
 use super::{Error, Evaluator};
-use crate::call::{Class, ObjectType, Resource};
+use crate::call::{ObjectType, Resource};
 use crate::chart::{self, CHART, Carried, SecretTexts};
 use crate::diagnostic::Diagnostic;
 use crate::value::{Edit, Editor, Map, Marks, Path, Pattern, Value};
@@ -27,7 +27,7 @@ impl Evaluator<'_> {
         let component = self.resources[place].resource.clone();
         let Resource { type_token, name, props, .. } = &component;
         if !chart::TYPES.contains(&type_token.as_str()) {
-            if component.class == Class::Component && type_token.starts_with("kubernetes:") {
+            if component.renders_children() {
                 self.warn(&format!("children not evaluated: `{name}` is a `{type_token}`, which needs its provider"));
             }
             return Ok(());

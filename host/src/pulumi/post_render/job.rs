@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::ensure;
 
 use super::own::OwnRenderer;
-use crate::call::{Ancestor, Deployment, Resource, Section};
+use crate::call::{Deployment, Resource, Section};
 use crate::chart::{RELEASE, SecretTexts};
 use crate::manifest::{self, Input};
 use crate::pipeline::{Line, Outcome, Severity};
@@ -108,7 +108,7 @@ impl Job {
         let child = Resource {
             urn: deployment.urn(&parent.urn, &object.type_token, &name),
             parent: Some(parent.urn.clone()),
-            ancestors: Ancestor::of_urn(&parent.urn).into_iter().chain(parent.ancestors.clone()).collect(),
+            ancestors: parent.ancestors_of_child(),
             ..Resource::new(&object.type_token, name, secrets.mark(&props))
         };
         (child, added)
