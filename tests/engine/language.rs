@@ -49,6 +49,33 @@ fn options_language_names_the_host_to_wrap() {
 }
 
 #[test]
+fn a_project_without_a_language_or_a_program_deletes_nothing() {
+    let stack = project("transforms: [{uses: patch-force}]", &config_map("map", "{}", "{}"));
+    stack.up().succeeds();
+    let with_runtime = |runtime: &str| {
+        stack.write("Pulumi.yaml", format!("name: test\nruntime: {runtime}\nconfig: {{a: b}}\n")).unwrap();
+    };
+    stack.write("package.json", "{}").unwrap();
+    for (runtime, error) in [
+        ("inlay", "`package.json` suggests `runtime: {name: inlay, options: {language: nodejs}}`"),
+        ("{name: inlay, language: nodejs}", "options.language"),
+        ("{name: inlay, options: {langauge: nodejs}}", "did you mean `options.language`?"),
+        ("{name: inlay, options: {language: nodjs}}", "did you mean `language: nodejs`?"),
+    ] {
+        with_runtime(runtime);
+        stack.up().fails().says(error);
+        stack.inlay(&["preview"]).fails();
+    }
+    stack.write("app/__main__.py", "").unwrap();
+    with_runtime("inlay\nmain: app/__main__.py");
+    stack.inlay(&["preview"]).fails().says("language: python").says("write `language: yaml`");
+
+    with_runtime("{name: inlay, options: {language: yaml}}");
+    stack.resource("::map");
+    stack.up().succeeds().says("2 deleted");
+}
+
+#[test]
 fn other_calls_and_the_programs_own_errors_pass_through() {
     let stack = project("transforms: [{uses: patch-force}]", &config_map("map", "{a: '${nowhere}'}", "{}"));
     stack.preview().fails().says("\"nowhere\" not found").never_says("matched nothing");

@@ -16,7 +16,11 @@ pub(super) fn program_of(project: &Project) -> Result<(Arc<Document>, PathBuf), 
     let Some(runtime) = runtime else {
         return Err(refuse("the project has no `runtime`".into(), "write `runtime: inlay`"));
     };
-    let language = if runtime == "inlay" { project.language()? } else { runtime };
+    let mut language = runtime;
+    if runtime == "inlay" {
+        project.check_program()?;
+        language = project.language()?;
+    }
     if language != "yaml" {
         let cause = format!("only a Pulumi YAML program can be previewed offline, and this is `{language}`");
         return Err(refuse(cause, "use `pulumi preview`, or for YAML write `runtime: inlay`"));

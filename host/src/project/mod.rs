@@ -1,14 +1,16 @@
 //! A Pulumi project's own file, as far as inlay reads it.
 
 mod config;
+mod language;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::config::StackConfig;
+pub use self::language::{YAML, nearest_language};
 use crate::diagnostic::Diagnostic;
 use crate::pipeline::{Scope, StepSource};
-use crate::value::{self, Value};
+use crate::value::Value;
 use crate::yaml::Document;
 
 /// A `Pulumi.yaml`.
@@ -20,9 +22,6 @@ pub struct Project {
 }
 
 impl Project {
-    /// The language that `runtime: inlay` wraps unless `options.language` names another.
-    pub const DEFAULT_LANGUAGE: &str = "yaml";
-
     /// The project file in `folder`, if there is one.
     pub fn file_in(folder: &Path) -> Option<PathBuf> {
         ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"].iter().map(|name| folder.join(name)).find(|file| file.is_file())
@@ -42,14 +41,12 @@ impl Project {
 
     /// The language of the program.
     pub fn language(&self) -> Result<&str, Diagnostic> {
-        let keys = ["runtime", "options", "language"];
-        let Some(language) = self.get(&keys) else { return Ok(Self::DEFAULT_LANGUAGE) };
-        let is_name = |name: &&str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '-');
-        language.as_text().filter(is_name).ok_or_else(|| {
-            Diagnostic::new("`options.language` is not the name of a language")
-                .hint("write one such as `nodejs`, `python` or `go`")
-                .at(self.document.locate(&value::Path::from_iter(keys)))
-        })
+        Ok(language::stated(&self.document)?.unwrap_or(YAML))
+    }
+
+    /// Refuses a project that would run as an empty YAML program only because it states no language.
+    pub fn check_program(&self) -> Result<(), Diagnostic> {
+        language::check_program(&self.document, &self.folder)
     }
 
     /// The project's `transforms:`, with `${...}` filled in from `scope`.

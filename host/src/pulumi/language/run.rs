@@ -55,6 +55,7 @@ async fn prepare(language: &Language, run: RunRequest, wrapped: String) -> anyho
 
 fn load(run: &RunRequest, wrapped: &str) -> anyhow::Result<Pipeline> {
     let project = Project::read(&Project::file_in(root_of(run)).context("cannot find the project's Pulumi.yaml")?)?;
+    project.check_program()?;
     let language = project.language()?;
     ensure!(
         language == wrapped,

@@ -9,7 +9,7 @@ use tonic::Status;
 use tonic::body::Body;
 use tower::ServiceExt;
 
-use crate::project::Project;
+use crate::project::{Project, YAML, nearest_language};
 use crate::pulumi::descendants;
 use crate::pulumi::engine::without_directives;
 use crate::pulumi::started::{self, Started};
@@ -46,9 +46,11 @@ impl WrappedHost {
     async fn start(&self) -> anyhow::Result<(String, Started)> {
         let folder = std::env::current_dir()?;
         let project = folder.ancestors().find_map(Project::file_in).as_deref().map(Project::read).transpose()?;
-        let language = project.as_ref().map_or(Ok(Project::DEFAULT_LANGUAGE), Project::language)?;
+        let language = project.as_ref().map_or(Ok(YAML), Project::language)?;
         let program = started::find("language", language).with_context(|| {
-            format!("cannot find `pulumi-language-{language}` on PATH, beside `pulumi` or among the installed plugins")
+            let places = "on PATH, beside `pulumi` or among the installed plugins";
+            let hint = nearest_language(language).map(|near| format!("; did you mean `language: {near}`?"));
+            format!("cannot find `pulumi-language-{language}` {places}{}", hint.unwrap_or_default())
         })?;
         if same_file(&program, &std::env::current_exe()?) {
             bail!("`options.language` must name a language other than inlay");
