@@ -159,6 +159,28 @@ fn findings_and_hooks_block_at_mandatory_and_other_gaps_are_named() {
 }
 
 #[test]
+fn following_the_advice_on_hooks_leaves_none_to_run_on_an_upgrade() {
+    let stack = with_steps("release-hooks", "[{uses: pod-security, level: mandatory}]");
+    let hook_on = |events| stack.write("chart/templates/hook.yaml", HOOK.replace("post-install", events)).unwrap();
+    hook_on("'pre-install,pre-upgrade'");
+    stack.preview().fails().says("Set `disableWebhooks` and `disableCRDHooks` on the Release");
+    stack.edit("Pulumi.yaml", "chart: ./chart", "chart: ./chart\n      disableWebhooks: true");
+    stack.up().fails().says("Set `disableCRDHooks` on the Release");
+    hook_on("post-install");
+    stack.preview().succeeds();
+
+    hook_on("'pre-install,pre-upgrade'");
+    stack.edit("Pulumi.yaml", "chart: ./chart", "chart: ./chart\n      disableCRDHooks: true\n      description: one");
+    stack.up().succeeds();
+    stack.edit("Pulumi.yaml", "description: one", "description: two");
+    stack.up().succeeds().says("1 updated");
+    assert!(Cluster::shared().get("configmap", "release-hooks", "hook").is_err());
+
+    hook_on("pre-delete");
+    stack.preview().fails().says("Nothing turns off a hook that runs on deletion");
+}
+
+#[test]
 fn a_policy_says_that_it_cannot_see_the_objects() {
     let stack = with_steps("release-policy", "[]");
     stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
