@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use inlay::pulumi::wire::properties;
-use inlay::pulumi::wire::proto::{
+use inlay::front::pulumi::wire::properties;
+use inlay::front::pulumi::wire::proto::{
     CallbackInvokeRequest, CallbackInvokeResponse, RunRequest, TransformRequest, TransformResponse,
 };
-use inlay::value::{Secrets, Value};
+use inlay::model::value::{Secrets, Value};
 use prost::Message;
 use serde_json::Value as Json;
 use tonic::transport::Channel;

@@ -10,8 +10,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use inlay::pulumi::wire::MAX_MESSAGE_BYTES;
-use inlay::pulumi::wire::proto::{Callback, Empty, ProgramInfo, RegisterResourceResponse, SupportsFeatureResponse};
+use inlay::front::pulumi::wire::MAX_MESSAGE_BYTES;
+use inlay::front::pulumi::wire::proto::{
+    Callback, Empty, ProgramInfo, RegisterResourceResponse, SupportsFeatureResponse,
+};
 use prost::Message;
 use serde_json::Value as Json;
 use tokio::runtime::Runtime;
@@ -91,7 +93,7 @@ impl Engine {
     /// Starts inlay's language plugin in the stack's project, and returns it with its address.
     pub fn start_inlay(&self, stack: &Stack) -> Result<(Process, String)> {
         let folder = format!("plugins/language-inlay-v{}", env!("CARGO_PKG_VERSION"));
-        let plugin = stack.pulumi_home().join(folder).join(inlay::pulumi::LANGUAGE_PLUGIN);
+        let plugin = stack.pulumi_home().join(folder).join(inlay::front::pulumi::LANGUAGE_PLUGIN);
         Process::serving(stack.command(plugin).arg(&self.address))
     }
 }

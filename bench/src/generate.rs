@@ -1,6 +1,6 @@
 //! A made-up manifest in the shape of a large operator's chart: a few huge definitions, and many small objects.
 
-use inlay::value::Value;
+use inlay::model::value::Value;
 use serde_json::{Map, Value as Json, json};
 
 /// The definitions' sizes, in bytes of JSON.

@@ -4,8 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use inlay::manifest::{objects_in, stream};
-use inlay::value::{Path, Secrets, Value};
+use inlay::front::manifest::objects_in;
+use inlay::model::value::{Path, Secrets, Value};
+use inlay::yaml::stream;
 use serde_json::Value as Json;
 
 use crate::table::size;

@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use inlay::pulumi::wire::properties;
-use inlay::pulumi::wire::proto::run_plugin_response::Output;
-use inlay::pulumi::wire::proto::{
+use inlay::front::pulumi::wire::properties;
+use inlay::front::pulumi::wire::proto::run_plugin_response::Output;
+use inlay::front::pulumi::wire::proto::{
     AnalyzeRequest, AnalyzerInfo, AnalyzerProviderResource, AnalyzerStackConfigureRequest, ConfigureAnalyzerRequest,
     Empty, PolicyConfig, RemediateResponse, RunPluginRequest, RunPluginResponse,
 };
-use inlay::value::{Secrets, Value};
+use inlay::model::value::{Secrets, Value};
 use serde_json::Value as Json;
 
 use crate::engine::{Engine, Process, address_of, program_in, type_of};

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 
-use inlay::value::Secrets;
+use inlay::model::value::Secrets;
 use inlay::yaml::{Dialect, Document};
 use serde_json::{Value as Json, json};
 

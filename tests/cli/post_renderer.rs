@@ -1,7 +1,7 @@
 //! inlay under the real Helm 3, Helm 4 and kustomize.
 
-use inlay::manifest::objects_in;
-use inlay::value::Secrets;
+use inlay::front::manifest::objects_in;
+use inlay::model::value::Secrets;
 use serde_json::{Value as Json, json};
 
 use crate::support::folder;

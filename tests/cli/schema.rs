@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use inlay::value::Secrets;
+use inlay::model::value::Secrets;
 use inlay::yaml::{Dialect, Document};
 use jsonschema::Validator;
 use serde_json::Value as Json;

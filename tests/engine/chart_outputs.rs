@@ -1,6 +1,6 @@
 //! `uses: chart-outputs`.
 
-use inlay::call::UNKNOWN_SENTINELS;
+use inlay::model::UNKNOWN_SENTINELS;
 use serde_json::{Value as Json, json};
 
 use super::component::{previewed, transforms};

@@ -35,7 +35,7 @@ fn an_output_reaches_a_charts_child_without_hiding_the_chart() {
     let stack = folder(&[]).with_example("external-dns").with_cluster(Cluster::shared());
     let mut children = previewed(&stack);
     children.retain(|urn, _| urn.contains("Chart$"));
-    let (account, unknown) = ("ServiceAccount::external-dns:default/external-dns", inlay::call::UNKNOWN_SENTINELS[0]);
+    let (account, unknown) = ("ServiceAccount::external-dns:default/external-dns", inlay::model::UNKNOWN_SENTINELS[0]);
     let inputs = children.iter().find(|(urn, _)| urn.ends_with(account)).unwrap().1;
     assert_eq!(inputs["metadata"]["annotations"]["eks.amazonaws.com/role-arn"], unknown);
     assert_eq!((children.len(), json!(children).to_string().matches(unknown).count()), (3, 1));
@@ -101,7 +101,7 @@ fn every_input_may_be_an_unknown_or_secret_output() {
         .replace("name: map", "name: map, labels: {owner: first}");
     let stack = plain(&(config_map("first", "{}", "{}") + &transforms("patches", steps, "{}") + &map));
     let data = previewed(&stack).into_iter().find(|(urn, _)| urn.ends_with("::map")).unwrap().1["data"].clone();
-    let unknown = inlay::call::UNKNOWN_SENTINELS[0];
+    let unknown = inlay::model::UNKNOWN_SENTINELS[0];
     assert_eq!(data, json!({"later": unknown, "key": "[secret]", "now": "known", "owned": unknown}));
     stack.preview().says("not previewed: a setting is unknown").says("patches/transforms[3] is not previewed");
     super::offline::assert_agrees(&stack);

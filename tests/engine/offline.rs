@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use inlay::call::SIGNATURE_KEY;
+use inlay::model::SIGNATURE_KEY;
 use serde_json::{Value as Json, json};
 
 use crate::support::stack::Stack;

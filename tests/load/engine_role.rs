@@ -14,7 +14,7 @@ use self::proto::*;
 use crate::support::process::Process;
 use crate::support::stack::Stack;
 
-pub use inlay::pulumi::wire::proto;
+pub use inlay::front::pulumi::wire::proto;
 
 /// What a plugin has told the engine.
 #[derive(Default)]

@@ -1,9 +1,10 @@
 //! What the host guarantees, whatever a pack does.
 
-use inlay::call::{Refusal, SIGNATURE_KEY, Section, UNKNOWN_SENTINELS};
+use inlay::model::call::{Refusal, Section};
+use inlay::model::value::{Data, Opaque, Path as ValuePath, Remark};
+use inlay::model::{SIGNATURE_KEY, UNKNOWN_SENTINELS};
 use inlay::pack::Failure;
-use inlay::pipeline::Fate;
-use inlay::value::{Data, Opaque, Path as ValuePath, Remark};
+use inlay::steps::Fate;
 
 use super::*;
 

@@ -1,7 +1,7 @@
 //! `helm-release` against real Helm, on generated names and values.
 
-use inlay::call::Resource;
-use inlay::value::Value;
+use inlay::model::Resource;
+use inlay::model::value::Value;
 use serde_json::{Value as Json, json};
 
 use super::{load, props};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use inlay::call::{Call, Grants, Refusal};
+use inlay::model::call::{Call, Grants, Refusal};
 use inlay::pack::Failure;
 
 use super::sandbox::assert_healthy;

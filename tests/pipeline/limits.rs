@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use inlay::call::Refusal;
+use inlay::model::call::Refusal;
 use inlay::pack::Failure;
 
 use super::*;

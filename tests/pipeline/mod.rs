@@ -13,9 +13,9 @@ mod steps;
 
 use std::path::Path;
 
-use inlay::call::{Deployment, Resource};
-use inlay::pipeline::{Cause, Level, Outcome, Pipeline, StepFailure, StepSource, WayIn};
-use inlay::value::{Marks, Secrets, Value};
+use inlay::model::value::{Marks, Secrets, Value};
+use inlay::model::{Deployment, Resource};
+use inlay::steps::{Cause, Level, Outcome, Pipeline, StepFailure, StepSource, WayIn};
 use serde_json::{Value as Json, json};
 
 use crate::support;
@@ -78,7 +78,7 @@ fn shown(pipeline: &Pipeline, resource: &Resource) -> String {
     match pipeline.run(resource) {
         Err(failure) => format!("{failure} {failure:?}"),
         Ok(outcome) => {
-            let mut reporter = inlay::pipeline::Reporter::default();
+            let mut reporter = inlay::steps::Reporter::default();
             reporter.expect(pipeline.steps());
             let lines = reporter.record(&outcome, None);
             let steps = outcome.steps.iter().map(|it| (&it.changes, &it.remarks, &it.findings, &it.notes, &it.logs));

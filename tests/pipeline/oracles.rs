@@ -1,6 +1,6 @@
 //! Roundabout ways to a secret, to the loss of its mark, or to a forged URN.
 
-use inlay::call::Refusal;
+use inlay::model::call::Refusal;
 
 use super::*;
 

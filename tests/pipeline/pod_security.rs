@@ -5,8 +5,8 @@ mod pods;
 
 use std::collections::BTreeSet;
 
-use inlay::call::Resource;
-use inlay::value::Value;
+use inlay::model::Resource;
+use inlay::model::value::Value;
 use serde_json::json;
 
 use self::admission::{Admission, Reasons};

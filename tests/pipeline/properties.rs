@@ -1,7 +1,7 @@
 //! The first three guarantees, for random resources and random scripts.
 
 use inlay::author::cases::foretells;
-use inlay::value::{Data, Path as ValuePath, Segment};
+use inlay::model::value::{Data, Path as ValuePath, Segment};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

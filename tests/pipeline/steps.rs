@@ -1,7 +1,7 @@
 //! Matching, exceptions, levels and order.
 
-use inlay::call::{Ancestor, Class};
-use inlay::pipeline::{Exemption, Fate};
+use inlay::model::{Ancestor, Class};
+use inlay::steps::{Exemption, Fate};
 
 use super::*;
 

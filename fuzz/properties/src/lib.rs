@@ -9,16 +9,11 @@ mod properties;
 
 #[path = "../../../host/src"]
 mod host {
-    pub mod budget;
-    pub mod diagnostic;
-    pub mod manifest {
-        pub mod stream;
-    }
-    pub mod pipeline {
+    pub mod base;
+    pub mod model;
+    pub mod steps {
         pub mod interpolation;
     }
-    pub mod terminal;
-    pub mod value;
     pub mod yaml;
 }
 
@@ -38,6 +33,6 @@ mod images {
 // The borrowed modules look for each other at the top of the crate.
 use helm_release::tree;
 use host::yaml::{guard, number};
-use host::{budget, diagnostic, terminal, value, yaml};
+use host::{base, model, yaml};
 use images::reference;
 pub use properties::{ALL, named};

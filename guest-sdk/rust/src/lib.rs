@@ -41,12 +41,9 @@ mod resource;
 // The host's own modules, so that `cargo test` applies the same rules as a deployment.
 #[cfg(not(target_arch = "wasm32"))]
 #[allow(dead_code, unused_imports, reason = "the host uses more of it than the test harness does")]
-mod call;
+mod model;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
-#[cfg(not(target_arch = "wasm32"))]
-#[allow(dead_code, unused_imports, reason = "the host uses more of it than the test harness does")]
-mod value;
 
 pub use anyhow::{Error, Result, bail};
 pub use handle::Value;

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use crate::call::{Call, Deployment, Description, Grants, Resource, View};
-pub use crate::call::{Finding, Note};
 use crate::host::native;
-use crate::value::{Map, Pattern, Secrets, Value};
+use crate::model::call::{Call, Description, Grants, View};
+pub use crate::model::call::{Finding, Note};
+use crate::model::value::{Map, Pattern, Secrets, Value};
+use crate::model::{Deployment, Resource};
 use crate::{Pack, Result};
 
 /// A resource and settings to run a pack on, as in a preview.

@@ -10,9 +10,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::templates::{self, VENDOR};
 use super::{Language, Subject, replace_file};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::terminal::{printable, tell};
 use crate::pack::PackFile;
-use crate::terminal::{printable, tell};
 
 /// Folders at the top of a pack that no build reads.
 const NOT_SOURCES: [&str; 3] = ["cases", "target", "node_modules"];

@@ -3,8 +3,8 @@
 use serde_json::{Value as Json, json};
 
 use super::Subject;
-use crate::call::TransformDescription;
-use crate::terminal::printable;
+use crate::base::terminal::printable;
+use crate::model::call::TransformDescription;
 
 /// How far settings inside settings are listed. A schema may refer to itself.
 const MAX_NESTING: usize = 4;

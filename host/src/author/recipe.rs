@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 
 use super::templates::VENDOR;
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 const RUST_TARGET: &str = "wasm32-unknown-unknown";
 const GET_RUST: &str = "install rustup from https://rustup.rs, then run `rustup target add wasm32-unknown-unknown`";

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::{Language, replace_file, templates};
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 
 /// Makes `folder`, with the teaching pack of `language` under the folder's name, its cases and the SDK.
 ///

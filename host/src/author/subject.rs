@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use crate::base::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack, PackFile};
 
 /// A loaded pack, and where it came from.

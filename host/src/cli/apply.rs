@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::manifests::{Gathered, Sources};
 use super::{Status, function, output};
-use crate::call::Deployment;
-use crate::manifest;
-use crate::pipeline::{Pipeline, Reporter, StepSource};
+use crate::front::manifest;
+use crate::model::Deployment;
+use crate::steps::{Pipeline, Reporter, StepSource};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -16,7 +16,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(Arguments { sources }: &Arguments) -> anyhow::Result<Status> {
     if manifest::helm_plugin::is_running() {
-        crate::terminal::echo_to_terminal();
+        crate::base::terminal::echo_to_terminal();
     }
     let inputs = sources.inputs()?;
     if let Some(list) = manifest::ResourceList::recognise(&inputs) {

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 
 use super::manifests::{Gathered, Sources};
 use super::{Status, output, sarif};
-use crate::call::Deployment;
-use crate::diagnostic::Diagnostic;
-use crate::manifest;
-use crate::pipeline::{Level, Pipeline, Reporter, Severity, StepSource, WayIn};
-use crate::pulumi::policy::{self, PolicyFile};
-use crate::pulumi::state;
+use crate::base::diagnostic::Diagnostic;
+use crate::front::manifest;
+use crate::front::pulumi::policy::{self, PolicyFile};
+use crate::front::pulumi::state;
+use crate::model::Deployment;
+use crate::steps::{Level, Pipeline, Reporter, Severity, StepSource, WayIn};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

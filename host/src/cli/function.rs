@@ -6,10 +6,10 @@ use std::sync::{Mutex, PoisonError};
 
 use super::manifests::{Gathered, Sources};
 use super::{Status, output};
-use crate::call::Deployment;
-use crate::diagnostic::Diagnostic;
-use crate::manifest::{self, FunctionResult, ResourceList};
-use crate::pipeline::{Line, Pipeline, Reporter, Severity, StepSource};
+use crate::base::diagnostic::Diagnostic;
+use crate::front::manifest::{self, FunctionResult, ResourceList};
+use crate::model::Deployment;
+use crate::steps::{Line, Pipeline, Reporter, Severity, StepSource};
 
 /// Answers `list`. A run that fails or is blocked returns the items as they came, with the reasons in `results`.
 pub(super) fn run(list: &ResourceList, sources: &Sources) -> anyhow::Result<Status> {

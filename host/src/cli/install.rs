@@ -1,9 +1,9 @@
 //! `inlay install`.
 
 use super::Status;
-use crate::manifest::helm_plugin;
-use crate::pulumi;
-use crate::terminal::tell;
+use crate::base::terminal::tell;
+use crate::front::manifest::helm_plugin;
+use crate::front::pulumi;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

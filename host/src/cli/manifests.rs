@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::{Status, output};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::manifest::{self, Input};
-use crate::pipeline::{Line, Outcome, Reporter};
+use crate::base::diagnostic::{Diagnostic, Location};
+use crate::front::manifest::{self, Input};
+use crate::steps::{Line, Outcome, Reporter};
 use crate::yaml;
 
 #[derive(clap::Args)]
@@ -59,7 +59,7 @@ impl Gathered {
 
     pub(super) fn record(&self, outcome: &Outcome, location: &Location) {
         let (reporter, lines) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        reporter.warn(crate::pipeline::out_of_reach(&outcome.resource));
+        reporter.warn(crate::steps::out_of_reach(&outcome.resource));
         let said = reporter.record(outcome, Some(location));
         lines.extend(said.into_iter().map(|line| ((location.file.clone(), location.line), line)));
     }

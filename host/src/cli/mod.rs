@@ -25,7 +25,7 @@ use clap::{Parser, Subcommand};
 use rustix::fs::FileType;
 
 use self::threads::serve;
-use crate::pulumi;
+use crate::front::pulumi;
 
 /// Runs Pulumi transforms and policies that are compiled to WebAssembly.
 #[derive(Parser)]
@@ -80,7 +80,7 @@ enum Status {
 
 /// Does what the name under which the binary was started, and its arguments, ask for.
 pub fn main() -> ExitCode {
-    crate::whole_file::survive_size_limit();
+    crate::sys::whole_file::survive_size_limit();
     threads::start_pool();
     let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
     let program = arguments.next().unwrap_or_default();

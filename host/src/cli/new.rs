@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Status;
 use crate::author::{self, Language};
-use crate::terminal::{printable, tell};
+use crate::base::terminal::{printable, tell};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

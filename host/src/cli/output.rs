@@ -7,8 +7,8 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 
 use super::Status;
-use crate::pipeline::{Line, Reporter, Severity};
-use crate::terminal::tell;
+use crate::base::terminal::tell;
+use crate::steps::{Line, Reporter, Severity};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();

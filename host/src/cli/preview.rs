@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Status, output, tree};
-use crate::pipeline::Reporter;
-use crate::program::{self, StackChoice};
-use crate::pulumi;
-use crate::value::Value;
+use crate::front::offline::{self, StackChoice};
+use crate::front::pulumi;
+use crate::model::value::Value;
+use crate::steps::Reporter;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -38,10 +38,10 @@ pub(super) fn run(arguments: Arguments) -> anyhow::Result<Status> {
     let mut reporter = Reporter::new(&[], Path::new(""));
     reporter.keep_report();
     let folder = arguments.folder.strip_prefix(".").unwrap_or(&arguments.folder);
-    let evaluation = match program::evaluate(folder, &choice, pulumi::WAY_IN, &mut reporter) {
+    let evaluation = match offline::evaluate(folder, &choice, pulumi::WAY_IN, &mut reporter) {
         Ok(evaluation) => evaluation,
-        Err(program::Error::Input(diagnostic)) => return output::fail(&mut reporter, diagnostic, Status::BadInput),
-        Err(program::Error::Step(failure)) => return output::fail(&mut reporter, failure, Status::Blocked),
+        Err(offline::Error::Input(diagnostic)) => return output::fail(&mut reporter, diagnostic, Status::BadInput),
+        Err(offline::Error::Step(failure)) => return output::fail(&mut reporter, failure, Status::Blocked),
     };
     reporter.keep_report().outputs = Some(evaluation.outputs.clone());
     match reporter.finish(None)? {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use crate::pipeline::{Report, Step};
+use crate::steps::{Report, Step};
 
 pub(super) fn log(report: &Report, steps: &[Arc<Step>]) -> Json {
     let id = |step: &str, rule: &str| format!("{step}/{rule}");

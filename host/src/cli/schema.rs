@@ -1,7 +1,7 @@
 //! `inlay schema`.
 
 use super::{Status, output};
-use crate::pipeline::editor_schema;
+use crate::steps::editor_schema;
 
 pub(super) fn run() -> anyhow::Result<Status> {
     output::data(&[format!("{:#}\n", editor_schema()?)])?;

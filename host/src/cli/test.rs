@@ -7,9 +7,9 @@ use anstyle::{AnsiColor, Style};
 use super::{Status, output};
 use crate::author::cases::{Case, CaseFile, Verdict};
 use crate::author::{Sources, Subject};
-use crate::diagnostic::Diagnostic;
-use crate::pipeline::{Line, Severity};
-use crate::terminal::{printable, tell};
+use crate::base::diagnostic::Diagnostic;
+use crate::base::terminal::{printable, tell};
+use crate::steps::{Line, Severity};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();

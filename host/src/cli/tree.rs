@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::pipeline::Outcome;
-use crate::program::Evaluation;
-use crate::terminal::printable;
-use crate::value::{Remark, Secrets, Value};
+use crate::base::terminal::printable;
+use crate::front::offline::Evaluation;
+use crate::model::value::{Remark, Secrets, Value};
+use crate::steps::Outcome;
 use crate::yaml;
 
 const NAME: Style = Style::new().bold();

@@ -5,8 +5,8 @@ use wasmtime::component::Resource as Handle;
 
 use self::generated::inlay::pack::host::{Host, HostOutput, HostTarget, HostValue, Kind, Target};
 use super::guest::Guest;
-use crate::call::{self, Call, OutputId, Refusal, Section, View};
-use crate::value::Edit;
+use crate::model::call::{self, Call, OutputId, Refusal, Section, View};
+use crate::model::value::Edit;
 
 pub(super) mod generated {
     wasmtime::component::bindgen!({
@@ -14,8 +14,8 @@ pub(super) mod generated {
         world: "pack",
         imports: { default: trappable },
         with: {
-            "inlay:pack/host.value": crate::call::View,
-            "inlay:pack/host.output": crate::call::OutputId,
+            "inlay:pack/host.value": crate::model::call::View,
+            "inlay:pack/host.output": crate::model::call::OutputId,
         },
     });
 }

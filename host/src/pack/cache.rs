@@ -16,7 +16,7 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 
 use super::PackFile;
-use crate::terminal::{printable, tell};
+use crate::base::terminal::{printable, tell};
 
 /// A pack of this many bytes takes seconds to compile. Those that hold an interpreter are larger.
 const SLOW_BYTES: usize = 2 << 20;
@@ -100,5 +100,5 @@ fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
 fn store(component: &Component, folder: &Path, name: &str) -> anyhow::Result<()> {
     let code = component.serialize()?;
     let fill = |entry: &mut dyn Write| entry.write_all(&code).and_then(|()| entry.write_all(&checksum(name, &*code)?));
-    Ok(crate::whole_file::write(&folder.join(name), fill)?)
+    Ok(crate::sys::whole_file::write(&folder.join(name), fill)?)
 }

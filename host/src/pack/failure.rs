@@ -7,7 +7,7 @@ use wasmtime::Trap;
 use wasmtime::component::ResourceTableError;
 
 use super::sandbox::{MAX_HANDLES, MAX_HELD_BYTES};
-use crate::call::Refusal;
+use crate::model::call::Refusal;
 
 /// Why a call ended without a result.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

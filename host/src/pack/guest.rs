@@ -6,8 +6,8 @@ use wasmtime::{Result, Store};
 use super::bindings::generated;
 use super::sandbox::{MAX_COPY_BYTES, MAX_HANDLES, MAX_HELD_BYTES, Warden};
 use super::{Cancellation, Failed, Failure, Limits};
-use crate::call::{Call, Effects, OutputId, Refusal, View};
-use crate::value::{Edit, Value};
+use crate::model::call::{Call, Effects, OutputId, Refusal, View};
+use crate::model::value::{Edit, Value};
 
 /// A component whose imports and exports have been checked against the contract.
 pub(super) struct Linked(generated::PackPre<Guest>);

@@ -22,9 +22,9 @@ pub use self::engine::calls_at_once;
 pub use self::failure::{Failed, Failure};
 use self::guest::{Guest, Linked};
 pub use self::sandbox::{Cancellation, Limits};
-use crate::call::{Call, Description, Effects};
-use crate::diagnostic::Diagnostic;
-use crate::value::Value;
+use crate::base::diagnostic::Diagnostic;
+use crate::model::call::{Call, Description, Effects};
+use crate::model::value::Value;
 
 /// The largest pack, in bytes. One that holds a Python interpreter has about 20 MB.
 const MAX_PACK_BYTES: u64 = 128 << 20;

@@ -1,7 +1,7 @@
 //! The sandbox's settings, all in one place.
 //!
 //! A pack gets no WASI at all, so there is nothing to take away: it has no files, network,
-//! environment, clock or randomness. The caps on what it builds and says are in [`crate::call`].
+//! environment, clock or randomness. The caps on what it builds and says are in [`crate::model::call`].
 
 use std::cell::Cell;
 use std::sync::Arc;

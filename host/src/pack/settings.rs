@@ -5,7 +5,7 @@
 
 use serde_json::Value as Json;
 
-use crate::call::Description;
+use crate::model::call::Description;
 
 /// For all of a pack's schemas together, at 64 bytes a value plus its text.
 const MAX_BYTES: usize = 2 << 20;

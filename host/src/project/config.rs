@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::Project;
-use crate::call::Deployment;
-use crate::diagnostic::Diagnostic;
-use crate::pipeline::{Reference, Scope};
-use crate::value::{Data, Number, Value};
+use crate::base::diagnostic::Diagnostic;
+use crate::model::Deployment;
+use crate::model::value::{Data, Number, Value};
+use crate::steps::{Reference, Scope};
 
 /// What `${...}` in a project's steps can refer to: config, and `pulumi.stack` and its like.
 pub struct StackConfig<'a> {
@@ -100,7 +100,7 @@ impl Scope for StackConfig<'_> {
             early("a variable").hint("make it a `config` value")
         } else {
             let unset = Diagnostic::new(format!("the stack has no config value `{name}`"));
-            match crate::diagnostic::nearest(name, self.names()) {
+            match crate::base::diagnostic::nearest(name, self.names()) {
                 Some(near) => unset.hint(format!("did you mean `{near}`?")),
                 None => {
                     unset.hint(format!("set it with `pulumi config set {name} VALUE`, or write `$${{` for plain text"))

@@ -5,8 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, nearest};
-use crate::value::{self, Value};
+use crate::base::diagnostic::{Diagnostic, nearest};
+use crate::model::value::{self, Value};
 use crate::yaml::Document;
 
 /// The language that is wrapped unless `options.language` names another.

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 pub use self::config::StackConfig;
 pub use self::language::{YAML, nearest_language};
-use crate::diagnostic::Diagnostic;
-use crate::pipeline::{Scope, StepSource};
-use crate::value::Value;
+use crate::base::diagnostic::Diagnostic;
+use crate::model::value::Value;
+use crate::steps::{Scope, StepSource};
 use crate::yaml::Document;
 
 /// A `Pulumi.yaml`.

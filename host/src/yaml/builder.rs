@@ -8,8 +8,8 @@ use super::lines::{after_token, is_space, next_token};
 use super::scalar::{Scalar, spell_key};
 use super::tree::{Layout, Member, Node, NodeId, Role, Shape, Tree};
 use super::{Dialect, memory, secrecy};
-use crate::budget::VALUE_BYTES;
-use crate::value::{MAX_DEPTH, Map, Value};
+use crate::base::budget::VALUE_BYTES;
+use crate::model::value::{MAX_DEPTH, Map, Value};
 
 /// What aliases may add to any document.
 const FREE_EXPANSION: usize = 8 << 20;

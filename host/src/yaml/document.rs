@@ -9,8 +9,8 @@ use super::lines::BOM;
 use super::pieces::pieces;
 use super::tree::Tree;
 use super::{Dialect, read_text, secrecy};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::value::{Data, Segment, Value};
+use crate::base::diagnostic::{Diagnostic, Location};
+use crate::model::value::{Data, Segment, Value};
 
 /// A file that holds one YAML or JSON document.
 pub struct Document {

@@ -4,7 +4,7 @@ use libyaml_safer::{Error, Mark};
 
 use super::lines::{BLANKS, line_end, line_start};
 use super::quote::is_readable;
-use crate::diagnostic::{Diagnostic, Location};
+use crate::base::diagnostic::{Diagnostic, Location};
 
 /// An error at a byte offset of one piece of a stream.
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! YAML and JSON text as [`Value`](crate::value::Value)s, read the way Kubernetes or Pulumi reads it.
+//! YAML and JSON text as [`Value`](crate::model::value::Value)s, read the way Kubernetes or Pulumi reads it.
 //!
 //! [`Document`] is for configuration files. Manifest streams are edited in place, which takes the
 //! positions in a `tree`. Errors never quote the text, because it may hold secrets.
@@ -18,6 +18,7 @@ pub(crate) mod scalar;
 mod secrecy;
 pub(crate) mod skim;
 mod source;
+pub mod stream;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod tree;

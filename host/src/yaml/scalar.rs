@@ -5,7 +5,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 
 use super::tree::Style;
 use super::{Dialect, number};
-use crate::value::{Data, Opaque};
+use crate::model::value::{Data, Opaque};
 
 /// The kind of the opaque values that stand for `.inf`, `-.inf` and `.nan`.
 const NON_FINITE: &str = "non-finite number";

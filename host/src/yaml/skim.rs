@@ -5,7 +5,7 @@
 
 use super::scalar::plain;
 use super::{Dialect, memory};
-use crate::value::{Data, MAX_DEPTH};
+use crate::model::value::{Data, MAX_DEPTH};
 
 /// libyaml takes no longer key on one line.
 const MAX_KEY_BYTES: usize = 1000;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::memory;
-use crate::diagnostic::{Diagnostic, Location};
+use crate::base::diagnostic::{Diagnostic, Location};
 
 /// The largest input that is read.
 const MAX_INPUT_BYTES: u64 = 512 << 20;

@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 
 use super::Dialect::{Kubernetes, Pulumi};
 use super::*;
-use crate::diagnostic::Diagnostic;
-use crate::value::{Data, MAX_DEPTH, Secrets, Segment, Value};
+use crate::base::diagnostic::Diagnostic;
+use crate::model::value::{Data, MAX_DEPTH, Secrets, Segment, Value};
 
 fn parse(text: &str, dialect: Dialect) -> Result<Document, Diagnostic> {
     Document::parse("f.yaml", text.to_owned(), dialect)

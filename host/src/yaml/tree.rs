@@ -4,7 +4,7 @@ use std::ops::{Index, Range};
 
 use super::fault::Fault;
 use super::{Dialect, events, json};
-use crate::value::{Segment, Value};
+use crate::model::value::{Segment, Value};
 
 /// A position in [`Tree::nodes`].
 pub(crate) type NodeId = usize;

@@ -6,7 +6,7 @@ use super::lines::BLANKS;
 use super::quote::{Context, fits_block, inline};
 use super::scalar::non_finite;
 use super::tree::Style;
-use crate::value::{Data, Secrets, Value};
+use crate::model::value::{Data, Secrets, Value};
 
 /// Parsers look only 1,024 bytes ahead for a `:`, so a longer key needs a `?`.
 const LONGEST_SIMPLE_KEY: usize = 1000;

@@ -5,8 +5,8 @@
 use serde_json::{Value as Json, json};
 
 use crate::helm_release::assignment::{Typing, apply};
+use crate::model::value::MAX_DEPTH;
 use crate::tree::Node;
-use crate::value::MAX_DEPTH;
 
 pub fn check(text: &str) {
     let mut values = Node::empty_map();

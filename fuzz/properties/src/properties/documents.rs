@@ -3,9 +3,9 @@
 use libyaml_safer::EventData;
 use serde_json::Value as Json;
 
-use crate::host::manifest::stream::{Chunk, split};
-use crate::value::{Secrets, Value};
+use crate::model::value::{Secrets, Value};
 use crate::yaml::lines::{BOM, is_break};
+use crate::yaml::stream::{Chunk, split};
 use crate::yaml::{Dialect, Document, guard, render};
 
 pub fn check(text: &str) {

@@ -5,8 +5,8 @@
 use serde_json::json;
 
 use super::documents::{as_json, read};
-use crate::host::manifest::stream::split;
-use crate::value::{Data, Value};
+use crate::model::value::{Data, Value};
+use crate::yaml::stream::split;
 
 pub fn check(text: &str) {
     let Some((choices, text)) = text.split_once('\n') else { return };

@@ -1,7 +1,7 @@
 //! Any text can be escaped, and a reference that a message shows is the one that was written.
 
-use crate::budget::Budget;
-use crate::host::pipeline::interpolation::{NoScope, Template};
+use crate::base::budget::Budget;
+use crate::host::steps::interpolation::{NoScope, Template};
 
 pub fn check(text: &str) {
     let escaped = Template::parse(&text.replace('$', "$$")).unwrap();

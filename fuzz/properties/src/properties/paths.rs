@@ -1,6 +1,6 @@
 //! A path that inlay prints can be pasted into a step, and names the same place there.
 
-use crate::value::{Path, Pattern};
+use crate::model::value::{Path, Pattern};
 
 pub fn check(text: &str) {
     if let Ok(pattern) = text.parse::<Pattern>() {

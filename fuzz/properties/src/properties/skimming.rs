@@ -1,7 +1,7 @@
 //! Leaving a `spec` unparsed changes nothing that anyone can see.
 
-use crate::host::manifest::stream::split;
-use crate::value::{Data, Value};
+use crate::model::value::{Data, Value};
+use crate::yaml::stream::split;
 
 /// `text` is what follows `spec:`.
 pub fn check(text: &str) {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::helm_release;
-use crate::value::{Data, Secrets, Value};
+use crate::model::value::{Data, Secrets, Value};
 use crate::yaml::pieces::pieces;
 use crate::yaml::{Dialect, Document};
 

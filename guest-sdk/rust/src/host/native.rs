@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-pub use crate::call::Kind;
-use crate::call::{Call, Effects, OutputId, Refusal, Section, View};
-use crate::value::Edit;
+pub use crate::model::call::Kind;
+use crate::model::call::{Call, Effects, OutputId, Refusal, Section, View};
+use crate::model::value::Edit;
 
 thread_local! {
     static CALL: RefCell<Option<Call>> = const { RefCell::new(None) };
@@ -93,7 +93,7 @@ impl Value {
 pub(crate) struct Output(OutputId);
 
 impl Output {
-    fn write(&self, path: &str, edit: fn(crate::value::Value) -> Edit, value: &Value) {
+    fn write(&self, path: &str, edit: fn(crate::model::value::Value) -> Edit, value: &Value) {
         ask(|call| call.edit(self.0, path, &edit(call.copy(&value.0)?)));
     }
 

@@ -3,9 +3,9 @@
 use serde_json::{Value as Json, json};
 
 use super::{Observed, Stop, differences};
-use crate::call::Resource;
-use crate::pipeline::Trial;
-use crate::value::{Secrets, Value};
+use crate::model::Resource;
+use crate::model::value::{Secrets, Value};
+use crate::steps::Trial;
 
 /// The `expect` of a case, whose form has been checked.
 pub struct Expectation(pub(super) Value);

@@ -4,10 +4,11 @@ use std::path::{Path as FilePath, PathBuf};
 
 use super::{Case, Expectation, Input, form};
 use crate::author::replace_file;
-use crate::call::{Grants, Resource};
-use crate::diagnostic::Diagnostic;
-use crate::manifest::stream;
-use crate::value::{Map, Path, Secrets, Value};
+use crate::base::diagnostic::Diagnostic;
+use crate::model::Resource;
+use crate::model::call::Grants;
+use crate::model::value::{Map, Path, Secrets, Value};
+use crate::yaml::stream;
 use crate::yaml::{self, Dialect, Document};
 
 /// A YAML file with a case in each of its documents.

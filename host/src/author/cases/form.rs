@@ -1,7 +1,7 @@
 //! The keys that a case may have, and what each must hold.
 
-use crate::diagnostic::Diagnostic;
-use crate::value::{Data, Path, Value};
+use crate::base::diagnostic::Diagnostic;
+use crate::model::value::{Data, Path, Value};
 use crate::yaml::Document;
 
 /// What a value in a case must be.

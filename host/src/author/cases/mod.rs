@@ -11,10 +11,11 @@ pub use self::expectation::Expectation;
 pub use self::file::CaseFile;
 pub use self::soundness::foretells;
 use super::Subject;
-use crate::call::{Deployment, Grants, Note, Resource, Section};
-use crate::diagnostic::{Diagnostic, Location};
-use crate::pipeline::{Cause, Fate, Finding, Trial};
-use crate::value::{Change, Path, Remark, Value, diff};
+use crate::base::diagnostic::{Diagnostic, Location};
+use crate::model::call::{Grants, Note, Section};
+use crate::model::value::{Change, Path, Remark, Value, diff};
+use crate::model::{Deployment, Resource};
+use crate::steps::{Cause, Fate, Finding, Trial};
 
 /// A resource, a step's settings, and what must become of the resource.
 pub struct Case {

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::{Input, Observed, Stop, contrast};
-use crate::call::Section;
-use crate::pipeline::Finding;
-use crate::value::{Change, Data, Path, Segment, Truth, Value};
+use crate::model::call::Section;
+use crate::model::value::{Change, Data, Path, Segment, Truth, Value};
+use crate::steps::Finding;
 
 /// The part of a run's input that a value lies in.
 #[derive(Clone, Copy)]

@@ -1,0 +1,5 @@
+//! Diagnostics, budgets and the terminal.
+
+pub mod budget;
+pub mod diagnostic;
+pub mod terminal;

@@ -1,0 +1,5 @@
+//! The ways in.
+
+pub mod manifest;
+pub mod offline;
+pub mod pulumi;

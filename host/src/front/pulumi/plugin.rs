@@ -1,0 +1,83 @@
+//! The life of inlay's own plugin processes.
+//!
+//! The engine starts each plugin as the leader of a process group. To end it, it sends that group SIGINT,
+//! and SIGKILL only if the leader is still there five seconds later.
+
+use std::io::Write;
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tonic::transport::server::TcpIncoming;
+
+use super::transform::StackTransform;
+use super::wire::proto::PluginInfo;
+use crate::steps::Severity;
+
+/// The `error` of a report on a run that the plugin did not see to its end.
+pub const ENDED_EARLY: &str = "the run ended early";
+
+/// What each of inlay's plugins says of itself.
+pub fn info() -> PluginInfo {
+    PluginInfo { version: env!("CARGO_PKG_VERSION").to_owned() }
+}
+
+/// Listens on a free loopback port.
+pub async fn listen() -> anyhow::Result<(u16, TcpIncoming)> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on loopback")?;
+    Ok((listener.local_addr()?.port(), TcpIncoming::from(listener).with_nodelay(Some(true))))
+}
+
+/// Why a plugin stops serving.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// By a signal.
+    Asked,
+    /// The engine is gone, so nobody else will end the group.
+    Orphaned,
+}
+
+/// Tells the engine the port, and runs `server` until the plugin is to end. By then its group has had one SIGINT.
+pub async fn serve(
+    port: u16,
+    server: impl Future<Output = Result<(), tonic::transport::Error>>,
+) -> anyhow::Result<Ending> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // An engine that died before this was asked has closed the pipe, so the next line fails.
+    let parent = rustix::process::getppid();
+    writeln!(std::io::stdout(), "{port}").context("cannot tell the engine the port")?;
+    let orphaned = async {
+        while rustix::process::getppid() == parent {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    };
+    let ending = tokio::select! {
+        _ = interrupt.recv() => return Ok(Ending::Asked),
+        _ = terminate.recv() => Ok(Ending::Asked),
+        () = orphaned => Ok(Ending::Orphaned),
+        served = server => served.map(|()| Ending::Asked).context("the gRPC server failed"),
+    };
+    crate::sys::descendants::interrupt();
+    ending
+}
+
+impl StackTransform {
+    /// Stops the packs, removes the post-renderers and writes the report, unless the run has been concluded.
+    pub(super) fn abandon(&self) {
+        self.fail_with(ENDED_EARLY.to_owned(), ENDED_EARLY.to_owned());
+        let (lines, _) = self.conclude(false);
+        for line in lines.iter().filter(|line| line.severity == Severity::Error) {
+            crate::base::terminal::tell(&format!("inlay: {}", line.text));
+        }
+    }
+}
+
+/// The folder in which Pulumi keeps plugins.
+pub fn plugins_folder() -> anyhow::Result<PathBuf> {
+    let chosen = std::env::var_os("PULUMI_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".pulumi")));
+    Ok(home.context("neither PULUMI_HOME nor HOME is set")?.join("plugins"))
+}

@@ -1,0 +1,81 @@
+//! Other plugins: finding one, starting it and ending it.
+
+use std::path::{Path, PathBuf};
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use rustix::process::{Pid, Signal};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+use tonic::transport::Channel;
+
+use super::plugin::plugins_folder;
+use crate::sys::descendants::MARK;
+
+/// How long a plugin gets to end by itself. The engine gives inlay five seconds.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// Finds a plugin where Pulumi would: on PATH, beside `pulumi`, then the newest one installed.
+pub fn find(kind: &str, name: &str) -> Option<PathBuf> {
+    let file = format!("pulumi-{kind}-{name}");
+    let ignore_path = std::env::var("PULUMI_IGNORE_AMBIENT_PLUGINS").is_ok_and(|flag| matches!(&*flag, "1" | "true"));
+    let on_path = which::which(&file).ok().filter(|_| !ignore_path);
+    let parent = rustix::process::getppid().map(|parent| PathBuf::from(format!("/proc/{}/exe", parent.as_raw_pid())));
+    let engines = parent.into_iter().chain(which::which("pulumi")).filter_map(|engine| engine.canonicalize().ok());
+    let bundled = engines.map(|engine| engine.with_file_name(&file));
+    let installed = || {
+        let folders = std::fs::read_dir(plugins_folder().ok()?).ok()?.flatten().filter_map(|folder| {
+            let folder_name = folder.file_name().into_string().ok()?;
+            let version = semver::Version::parse(folder_name.strip_prefix(&format!("{kind}-{name}-v"))?).ok()?;
+            Some((version, folder.path().join(&file)))
+        });
+        folders.filter(|(_, plugin)| plugin.is_file()).max().map(|(_, plugin)| plugin)
+    };
+    on_path.into_iter().chain(bundled).find(|plugin| plugin.is_file()).or_else(installed)
+}
+
+/// A plugin that inlay has started. It is killed if this is dropped.
+pub struct Started {
+    child: Mutex<Child>,
+    /// The connection to it.
+    pub channel: Channel,
+}
+
+impl Started {
+    /// Starts `program` and reads its port. Whatever else it prints goes to the engine, as it would have.
+    pub async fn start(program: &Path, arguments: &[String]) -> anyhow::Result<Self> {
+        let mut command = Command::new(program);
+        command.args(arguments).env(MARK.0, &MARK.1).stdout(Stdio::piped()).kill_on_drop(true);
+        let mut child = command.spawn().with_context(|| format!("cannot start `{}`", program.display()))?;
+        let mut stdout = BufReader::new(child.stdout.take().context("its output is piped")?);
+        let mut line = String::new();
+        stdout.read_line(&mut line).await?;
+        let Ok(port) = line.trim().parse::<u16>() else {
+            bail!("`{}` did not print a port when it started", program.display());
+        };
+        tokio::spawn(async move { tokio::io::copy(&mut stdout, &mut tokio::io::stdout()).await });
+        Ok(Self { child: child.into(), channel: super::engine::connect(&format!("127.0.0.1:{port}"))? })
+    }
+
+    /// How it ended, if it has or is about to.
+    pub async fn exit_status(&self) -> Option<ExitStatus> {
+        timeout(GRACE, async { self.child.lock().await.wait().await }).await.ok()?.ok()
+    }
+
+    /// Asks it to end, as the engine would.
+    pub async fn interrupt(&self) {
+        if let Some(pid) = self.child.lock().await.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+            let _ = rustix::process::kill_process(pid, Signal::INT);
+        }
+    }
+
+    /// Waits for it to end, and uses force if it takes too long.
+    pub async fn wait_or_kill(&self) {
+        if self.exit_status().await.is_none() {
+            let _ = self.child.lock().await.kill().await;
+        }
+    }
+}

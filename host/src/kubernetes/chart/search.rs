@@ -1,0 +1,67 @@
+//! Finding a chart's secrets in what it rendered, by their text.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::model::value::{Data, Marks, Value};
+
+/// The keys that name an object. They are in its URN, so marking them would hide nothing.
+const IDENTITY: [&str; 2] = ["apiVersion", "kind"];
+
+/// The secret leaves of some inputs, as they are and in base64.
+#[derive(Default)]
+pub struct SecretTexts(Vec<String>);
+
+impl SecretTexts {
+    /// Gathers the secrets in `inputs`.
+    pub fn of(inputs: &Value) -> Self {
+        let mut texts = Self::default();
+        texts.gather(inputs, false);
+        texts
+    }
+
+    fn gather(&mut self, value: &Value, inside_secret: bool) {
+        let secret = inside_secret || value.is_secret();
+        // A boolean is one bit, and its text is everywhere.
+        let text =
+            value.spelling().filter(|text| secret && !text.is_empty() && !matches!(value.data(), Data::Boolean(_)));
+        if let Some(text) = text {
+            // A template may indent a block, so each line counts by itself.
+            self.0.extend(text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned));
+            self.0.push(STANDARD.encode(&*text));
+        }
+        value.members().for_each(|member| self.gather(member, secret));
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether `text` holds one of the secrets, as it is or once it is decoded from base64.
+    pub fn found_in(&self, text: &str) -> bool {
+        let holds = |text: &str| self.0.iter().any(|secret| text.contains(secret));
+        !self.is_empty()
+            && (holds(text) || STANDARD.decode(text).is_ok_and(|bytes| holds(&String::from_utf8_lossy(&bytes))))
+    }
+
+    /// `object` with each leaf that holds a secret marked, and each map in whose keys one is.
+    pub fn mark(&self, object: &Value) -> Value {
+        let mut marked = object.clone();
+        if !self.is_empty()
+            && let Data::Map(entries) = marked.data_mut()
+        {
+            let content = entries.iter_mut().filter(|(key, _)| !IDENTITY.contains(&key.as_str()));
+            content.for_each(|(_, value)| self.mark_within(value));
+        }
+        marked
+    }
+
+    fn mark_within(&self, value: &mut Value) {
+        let shows = |value: &Value| {
+            value.spelling().is_some_and(|text| self.found_in(&text))
+                || value.as_map().is_some_and(|entries| entries.keys().any(|key| self.found_in(key)))
+        };
+        value.change_where(&shows, &mut |found| found.mark(&Marks::SECRET));
+    }
+}

@@ -1,0 +1,4 @@
+//! Kubernetes objects and charts.
+
+pub mod chart;
+pub mod filter;

@@ -1,0 +1,191 @@
+//! Reading values, and keeping track of what was read.
+
+use super::{Call, Refusal};
+use crate::model::value::{Data, MAX_PATHS_BYTES, Marks, Pattern, Reach, Secrets, Segment, Selection, Value};
+
+/// What a pack is told that a value is. `wit/pack.wit` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the contract documents them")]
+pub enum Kind {
+    Absent,
+    Null,
+    Boolean,
+    Number,
+    Text,
+    Sequence,
+    Mapping,
+    Opaque,
+    Unknown,
+    Withheld,
+}
+
+/// What a pack's handle stands for: a value or its absence, and how the pack came by it.
+#[derive(Clone)]
+pub struct View {
+    pub(super) value: Option<Value>,
+    /// The marks of the value and of its containers.
+    pub(super) marks: Marks,
+    /// Whether secrets can be read through it.
+    revealed: bool,
+    /// Whether it is part of the resource, whose secrets need a grant even to be copied.
+    pub(super) of_resource: bool,
+}
+
+impl View {
+    /// A view of the settings, or of a value that the pack made.
+    pub fn of(value: Value) -> Self {
+        Self { marks: value.marks().clone(), value: Some(value), revealed: false, of_resource: false }
+    }
+
+    fn of_resource(value: &Value) -> Self {
+        Self { of_resource: true, ..Self::of(value.clone()) }
+    }
+
+    fn is_withheld(&self) -> bool {
+        self.marks.secret && !self.revealed
+    }
+
+    /// Whether it is a secret or lies inside one.
+    pub fn is_secret(&self) -> bool {
+        self.marks.secret
+    }
+
+    /// Roughly what its own copy of the marks costs in memory.
+    pub fn bytes(&self) -> usize {
+        self.marks.bytes()
+    }
+
+    fn descend(&self, path: &[Segment]) -> Self {
+        let Some(value) = &self.value else { return self.clone() };
+        Self {
+            value: value.at(path).or_else(|| value.along(path).find(|value| value.is_unknown())).cloned(),
+            marks: self.marks.and(&value.marks_along(path)),
+            ..*self
+        }
+    }
+
+    /// A view of nothing, or of an unknown, with this one's standing.
+    fn standing_for(&self, value: Option<Value>, marks: &Marks) -> Self {
+        Self { value, marks: self.marks.and(marks), ..*self }
+    }
+}
+
+impl Call {
+    /// The resource's properties.
+    pub fn props(&self) -> View {
+        View::of_resource(&self.resource.props)
+    }
+
+    /// The resource's options.
+    pub fn options(&self) -> View {
+        View::of_resource(&self.resource.options)
+    }
+
+    /// The deployment, and the resource's place in it.
+    pub fn context(&self) -> View {
+        View::of(self.resource.context(&self.deployment))
+    }
+
+    /// Notes that something with these marks was looked at through `view`.
+    fn read(&mut self, view: &View, marks: &Marks) {
+        self.influence.add_dependencies(marks);
+        self.influence.secret |= marks.secret && view.revealed;
+    }
+
+    /// What `view` is.
+    pub fn kind(&mut self, view: &View) -> Kind {
+        if view.is_withheld() {
+            return Kind::Withheld;
+        }
+        self.read(view, &view.marks);
+        match view.value.as_ref().map(Value::data) {
+            None => Kind::Absent,
+            Some(Data::Null) => Kind::Null,
+            Some(Data::Boolean(_)) => Kind::Boolean,
+            Some(Data::Number(_)) => Kind::Number,
+            Some(Data::Text(_)) => Kind::Text,
+            Some(Data::List(_)) => Kind::Sequence,
+            Some(Data::Map(_)) => Kind::Mapping,
+            Some(Data::Opaque(_)) => Kind::Opaque,
+            Some(Data::Unknown) => Kind::Unknown,
+        }
+    }
+
+    /// The URNs that `view` depends on.
+    pub fn dependencies(&mut self, view: &View) -> Vec<String> {
+        match self.kind(view) {
+            Kind::Withheld => Vec::new(),
+            _ => view.marks.dependencies.iter().map(|urn| urn.to_string()).collect(),
+        }
+    }
+
+    /// The value at the one place that `path` names.
+    pub fn at(&self, view: &View, path: &str) -> Result<View, Refusal> {
+        let Some(pattern) = self.pattern(path)? else { return Ok(view.standing_for(None, &Marks::default())) };
+        let many = || Refusal::Misuse(format!("`{}` may name many places: use `select` to read it", self.quote(path)));
+        Ok(view.descend(&pattern.exact().ok_or_else(many)?))
+    }
+
+    /// Each place that `path` names, with its own path.
+    pub fn select(&mut self, view: &View, path: &str) -> Result<Vec<(String, View)>, Refusal> {
+        let Some(pattern) = self.pattern(path)? else { return Ok(Vec::new()) };
+        if view.is_withheld() {
+            return Ok(vec![(pattern.to_string(), view.standing_for(None, &Marks::SECRET))]);
+        }
+        let root = view.value.clone().unwrap_or_else(|| Data::Null.into()).marked(&view.marks);
+        let selection = Selection::of(&root, &pattern.selectors, view.revealed);
+        self.read(view, &selection.consulted);
+        if selection.bytes > MAX_PATHS_BYTES {
+            return Err(Refusal::TooLarge);
+        }
+        let mut places = Vec::with_capacity(selection.places.len());
+        for place in &selection.places {
+            let path = Pattern::below(&place.path, &pattern.selectors[place.path.len()..]).to_string();
+            let there = view.descend(&place.path);
+            self.charge(path.len() + there.bytes())?;
+            places.push(match place.reach {
+                Reach::Certain | Reach::BelowUnknown => (path, there),
+                Reach::Undecided => (path, there.standing_for(Some(Value::unknown()), &Marks::default())),
+                Reach::Withheld => (path, there.standing_for(None, &Marks::SECRET)),
+            });
+        }
+        Ok(places)
+    }
+
+    /// The keys of a map.
+    pub fn keys(&mut self, view: &View) -> Result<Vec<String>, Refusal> {
+        match (self.kind(view), view.value.as_ref().and_then(Value::as_map)) {
+            (Kind::Mapping, Some(entries)) => Ok(entries.keys().cloned().collect()),
+            _ => Err(Refusal::Misuse("it asks for the keys of something other than a map".into())),
+        }
+    }
+
+    /// The number of members of a list or a map.
+    pub fn length(&mut self, view: &View) -> Result<usize, Refusal> {
+        match (self.kind(view), view.value.as_ref().map(Value::data)) {
+            (Kind::Sequence, Some(Data::List(items))) => Ok(items.len()),
+            (Kind::Mapping, Some(Data::Map(entries))) => Ok(entries.len()),
+            _ => Err(Refusal::Misuse("it asks for the length of something other than a list or a map".into())),
+        }
+    }
+
+    /// The whole value as JSON, with markers for what cannot be read.
+    pub fn json(&mut self, view: &View) -> String {
+        let value = match &view.value {
+            Some(value) if !view.is_withheld() => value.clone(),
+            _ => Data::Null.into(),
+        };
+        let secrets = if view.revealed { Secrets::Expose } else { Secrets::Redact };
+        let (text, marks) = value.marked(&view.marks).to_json_text(secrets);
+        self.read(view, &marks);
+        text
+    }
+
+    /// The same value, with its secrets readable.
+    pub fn reveal(&self, view: &View) -> Result<View, Refusal> {
+        if !self.grants.secrets {
+            return Err(Refusal::SecretRead);
+        }
+        Ok(View { revealed: true, ..view.clone() })
+    }
+}

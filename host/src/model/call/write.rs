@@ -1,0 +1,224 @@
+//! Making values and editing outputs.
+
+use super::guard::{self, NODE_BYTES};
+use super::{Call, Effects, MAX_RESULT_BYTES, Refusal, View, WRITABLE_OPTIONS, options};
+use crate::model::value::{
+    Data, Edit, EditError, Editor, Map, Marks, OPAQUE_MARKER, Path, Remark, SECRET_MARKER, Segment, Selector,
+    UNKNOWN_MARKER, Value,
+};
+
+/// The key of `{"fn::part": N}`.
+const PART_MARKER: &str = "fn::part";
+
+/// The half of a resource that a path lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Section {
+    /// Its input properties.
+    Props,
+    /// Its options.
+    Options,
+}
+
+impl Section {
+    /// How reports write a path in this section: an option's starts with `$options`.
+    pub fn spell(self, path: impl std::fmt::Display) -> String {
+        match self {
+            Self::Props => path.to_string(),
+            Self::Options => format!("$options.{path}"),
+        }
+    }
+}
+
+/// What a pack's handle to an output stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutputId(usize);
+
+pub(super) struct Output {
+    section: Section,
+    key: String,
+    /// Edits a map that holds this key alone.
+    editor: Editor,
+}
+
+impl Call {
+    fn section(&self, section: Section) -> &Value {
+        match section {
+            Section::Props => &self.resource.props,
+            Section::Options => &self.resource.options,
+        }
+    }
+
+    /// The value behind `view`, to be used somewhere else.
+    pub fn copy(&self, view: &View) -> Result<Value, Refusal> {
+        let holds_secret = || view.marks.secret || view.value.iter().any(|value| value.contains(&Value::is_secret));
+        if view.of_resource && !self.grants.secrets && holds_secret() {
+            return Err(Refusal::SecretCopy);
+        }
+        let value = view.value.clone().ok_or_else(|| Refusal::Misuse("it writes a value that is absent".into()))?;
+        Ok(value.marked(&view.marks))
+    }
+
+    /// Makes a value from JSON and from other values.
+    pub fn build(&mut self, json: &str, parts: &[View]) -> Result<View, Refusal> {
+        let misuse = |text: &str| Refusal::Misuse(text.to_owned());
+        self.charge(json.len())?;
+        // A value costs far more than its text, so there must be room for all before parsing makes them.
+        if guard::count_values(json) > (MAX_RESULT_BYTES - self.built_bytes) / NODE_BYTES {
+            return Err(Refusal::TooLarge);
+        }
+        let json = serde_json::from_str(json).map_err(|error| match error.to_string().contains("recursion limit") {
+            true => misuse("it builds a value from JSON that is nested more than 127 deep"),
+            false => misuse("it builds a value from text that is not JSON"),
+        })?;
+        let value = Value::from_json_with(&json, &mut |key, inside| match key {
+            UNKNOWN_MARKER => Ok(Some(Value::unknown())),
+            PART_MARKER => {
+                let part = inside.as_u64().and_then(|index| parts.get(usize::try_from(index).ok()?));
+                let part =
+                    self.copy(part.ok_or_else(|| misuse("it builds a value from a part that it did not pass"))?)?;
+                self.charge(guard::weigh(&part, 0)?)?;
+                Ok(Some(part))
+            }
+            SECRET_MARKER | OPAQUE_MARKER => {
+                Err(misuse("it writes the marker that stands for a secret or an asset, instead of moving the value"))
+            }
+            _ => Ok(None),
+        })?;
+        self.charge(guard::weigh(&value, 0)?)?;
+        Ok(View::of(value))
+    }
+
+    /// Joins values into text, without reading them.
+    pub fn concat(&mut self, parts: &[View]) -> Result<View, Refusal> {
+        let (mut text, mut marks, mut known) = (String::new(), Marks::default(), true);
+        for part in parts {
+            let part = self.copy(part)?;
+            self.charge(part.marks().bytes())?;
+            marks.add(part.marks());
+            known &= !part.is_unknown();
+            if !part.is_unknown() {
+                let only_scalars =
+                    || Refusal::Misuse("it joins something other than text, numbers and booleans".into());
+                let spelling = part.spelling().ok_or_else(only_scalars)?;
+                self.charge(spelling.len())?;
+                text.push_str(&spelling);
+            }
+        }
+        self.charge(NODE_BYTES)?;
+        Ok(View::of(Value::new(if known { Data::Text(text) } else { Data::Unknown }, marks)))
+    }
+
+    /// The top-level key under which `path` lies, unless it names nothing on this resource.
+    pub fn key_of(&self, path: &str) -> Result<Option<String>, Refusal> {
+        let Some(pattern) = self.pattern(path)? else { return Ok(None) };
+        match pattern.selectors.into_iter().next() {
+            Some(Selector::Exact(Segment::Key(key))) => Ok(Some(key)),
+            _ => Err(Refusal::Misuse(format!("the path `{}` does not start with a key", self.quote(path)))),
+        }
+    }
+
+    /// Starts the output for one top-level key.
+    pub fn output(&mut self, section: Section, key: &str) -> Result<OutputId, Refusal> {
+        self.charge(16 * NODE_BYTES + key.len())?;
+        guard::check_key(key)?;
+        let existing = self.section(section).get(key).cloned();
+        match section {
+            Section::Options if !WRITABLE_OPTIONS.contains(&key) => {
+                return Err(Refusal::OptionNotWritable(self.quote(key)));
+            }
+            Section::Props if !self.grants.programs && guard::runs_a_program(&self.resource, key) => {
+                return Err(Refusal::Program(self.quote(key)));
+            }
+            Section::Props if existing.is_none() && self.has_read_secret() => {
+                return Err(Refusal::AfterSecret("adds a top-level property"));
+            }
+            _ => {}
+        }
+        let alone: Map = existing.map(|value| (key.to_owned(), value)).into_iter().collect();
+        self.outputs.push(Output { section, key: key.to_owned(), editor: Editor::new(alone.into()) });
+        Ok(OutputId(self.outputs.len() - 1))
+    }
+
+    /// Applies `edit`, whose value came from [`Call::copy`], at each place that `path` names.
+    pub fn edit(&mut self, output: OutputId, path: &str, edit: &Edit) -> Result<(), Refusal> {
+        self.edit_while(output, path, edit, &|| true)
+    }
+
+    /// As [`Call::edit`], but refused as soon as `may_go_on`, which is asked at each place, says no.
+    pub fn edit_while(
+        &mut self,
+        OutputId(output): OutputId,
+        path: &str,
+        edit: &Edit,
+        may_go_on: &dyn Fn() -> bool,
+    ) -> Result<(), Refusal> {
+        let Some(pattern) = self.pattern(path)? else { return Ok(()) };
+        let Output { section, key, editor } = &self.outputs[output];
+        if pattern.selectors.first() != Some(&Selector::Exact(key.as_str().into())) {
+            return Err(Refusal::Misuse(format!("it edits `{}` through another key's output", self.quote(path))));
+        }
+        if *section == Section::Options && self.has_read_secret() {
+            return Err(Refusal::AfterSecret("writes an option"));
+        }
+        let mut bytes = path.len() + NODE_BYTES * pattern.selectors.len();
+        for selector in &pattern.selectors {
+            if let Selector::Exact(Segment::Key(key)) = selector {
+                guard::check_key(key)?;
+            }
+        }
+        if let Some(value) = edit.value() {
+            let is_item = matches!(edit, Edit::Append(_) | Edit::Ensure(_));
+            bytes += guard::weigh(value, pattern.selectors.len() + usize::from(is_item))?;
+            if !self.deployment.preview && value.contains(&Value::is_unknown) {
+                return Err(Refusal::UnknownInUpdate);
+            }
+        }
+        let selection = editor.select(&pattern.selectors);
+        if editor.looks_in_secret(&selection) {
+            self.logs_before_secret.get_or_insert(self.said.logs.len());
+        }
+        bytes += self.influence.bytes() + selection.consulted.bytes();
+        // A selection that stopped short costs more than any call may spend.
+        self.charge(bytes.saturating_mul(selection.places.len().max(1)).max(selection.bytes))?;
+        let done = self.outputs[output].editor.apply_while(&pattern, selection, edit, &self.influence, may_go_on);
+        done.map_err(|cause| match &cause {
+            // The rest of the path could be a guess at the secret, which the failure would confirm.
+            EditError::InsideSecret(secret) => Refusal::BadEdit { path: self.quote(&secret.to_string()), cause },
+            _ => Refusal::BadEdit { path: self.quote(path), cause },
+        })
+    }
+
+    /// Ends the call. The `returned` outputs apply, and any others are dropped.
+    pub fn finish(mut self, returned: &[OutputId]) -> Result<Effects, Refusal> {
+        let (mut props, mut options) = (self.resource.props.clone(), self.resource.options.clone());
+        let mut remarks = Vec::new();
+        let mut outputs: Vec<_> = std::mem::take(&mut self.outputs).into_iter().map(Some).collect();
+        let mut seen = std::collections::HashSet::new();
+        for Output { section, key, editor } in returned.iter().filter_map(|OutputId(index)| outputs[*index].take()) {
+            if !seen.insert((section, key.clone())) {
+                return Err(Refusal::Misuse(format!("it returns two outputs for `{}`", self.quote(&key))));
+            }
+            let (edited, remarked) = editor.finish();
+            remarks.extend(remarked.into_iter().map(|remark| (section, remark)));
+            let mut new = edited.get(&key).cloned();
+            if section == Section::Options && new.as_ref() != self.resource.options.get(&key) {
+                new = options::admit(&self.resource, &key, new.as_ref())?;
+                if new.as_ref().is_some_and(|new| new.contains(&Value::is_unknown)) {
+                    remarks.push((section, Remark::Deferred(Path::from_iter([key.as_str()]))));
+                    continue;
+                }
+            }
+            if new.as_ref() == self.section(section).get(&key) {
+                continue;
+            }
+            let target = if section == Section::Props { &mut props } else { &mut options };
+            if let Data::Map(entries) = target.data_mut() {
+                match new {
+                    Some(new) => entries.insert(key, new),
+                    None => entries.shift_remove(&key),
+                };
+            }
+        }
+        Ok(Effects { props, options, remarks, said: self.said })
+    }
+}

@@ -1,0 +1,90 @@
+//! Reading one step's keys, any of which may be an output.
+
+use super::matcher::UNKNOWN_GLOB;
+use super::schema;
+use super::source::Origin;
+use super::spec::{LimitsSpec, StepSpec};
+use crate::base::diagnostic::Diagnostic;
+use crate::model::value::{Data, Map, Secrets, Value};
+use crate::pack::Limits;
+
+/// The step that `written` describes, or nothing if an unknown hides what it is.
+pub(super) fn step(written: &Value, origin: &Origin) -> Result<Option<StepSpec>, Diagnostic> {
+    let refuse_secret = |what: &str, origin: &Origin| {
+        let hint = "it shows in messages; put the secret itself in `with`";
+        Err(origin.blame(Diagnostic::new(format!("{what} cannot be secret")).hint(hint)))
+    };
+    let entries = match written.data() {
+        Data::Unknown => return Ok(None),
+        _ if written.is_secret() => return refuse_secret("a whole step", origin),
+        Data::Map(entries) => entries,
+        _ => {
+            let cause = format!("a step is a map, not {}", written.describe());
+            return Err(origin.blame(Diagnostic::new(cause).hint("write `- uses: PACK`")));
+        }
+    };
+    let mut outline = Map::new();
+    for (key, value) in entries {
+        let plain = match key.as_str() {
+            // Settings are checked against the pack's own schema, which knows how to keep their secrets.
+            "with" if value.is_secret() || value.is_unknown() || value.as_map().is_some() => Map::new().into(),
+            _ if value.contains(&Value::is_secret) => {
+                return refuse_secret(&format!("a step's `{key}`"), &origin.join(key.as_str()));
+            }
+            "match" | "except" => with_stand_ins(key, value),
+            _ => value.clone(),
+        };
+        outline.insert(key.clone(), plain);
+    }
+    let outline = Value::from(outline);
+    if outline.contains(&Value::is_unknown) {
+        return Ok(None);
+    }
+    serde_json::from_value(outline.to_json(Secrets::Redact)).map(Some).map_err(|error| {
+        // Serde knows that something is wrong; the schema knows where.
+        let located = schema::check(&super::step_schema(), &outline, "the step", origin).err();
+        located.unwrap_or_else(|| origin.blame(Diagnostic::new(format!("the step is not valid: {error}"))))
+    })
+}
+
+/// `value`, which lies at `key` in a match or an exception, with each unknown as a glob that decides nothing.
+fn with_stand_ins(key: &str, value: &Value) -> Value {
+    let stand_in = |json| Value::from_marked_json(&json);
+    match (value.data(), key) {
+        (Data::Unknown, "match" | "labels" | "annotations") => stand_in(serde_json::json!({"name": UNKNOWN_GLOB})),
+        (Data::Unknown, "reason") => "[unknown]".into(),
+        (_, "rules") | (Data::Unknown, "except") => value.clone(),
+        (Data::Unknown, _) => UNKNOWN_GLOB.into(),
+        (Data::List(items), _) => items.iter().map(|item| with_stand_ins(key, item)).collect::<Vec<_>>().into(),
+        (Data::Map(entries), _) => {
+            let role =
+                |inner: &'_ str| if matches!(key, "match" | "except") { inner.to_owned() } else { String::new() };
+            entries
+                .iter()
+                .map(|(inner, entry)| (inner.clone(), with_stand_ins(&role(inner), entry)))
+                .collect::<Map>()
+                .into()
+        }
+        _ => value.clone(),
+    }
+}
+
+/// `inherited`, with the limits that the step sets.
+pub(super) fn limits(spec: &LimitsSpec, inherited: Limits, origin: &Origin) -> Result<Limits, Diagnostic> {
+    let refuse = |key: &str, text: &str, example: &str| {
+        let diagnostic = Diagnostic::new(format!("`{text}` is not a limit on {key}"));
+        origin
+            .join(key)
+            .blame(diagnostic.hint(format!("write an amount above zero with its unit, such as `{example}`")))
+    };
+    let mut limits = inherited;
+    if let Some(text) = &spec.time {
+        let time = humantime::parse_duration(text).ok().filter(|time| !time.is_zero());
+        limits.time = time.ok_or_else(|| refuse("time", text, "10s"))?;
+    }
+    if let Some(text) = &spec.memory {
+        let bytes = text.parse::<bytesize::ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
+        limits.memory = bytes.filter(|bytes| *bytes > 0).ok_or_else(|| refuse("memory", text, "64MiB"))?;
+    }
+    Ok(limits)
+}
