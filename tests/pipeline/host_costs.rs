@@ -85,8 +85,8 @@ fn findings_pay_for_their_rule_their_path_and_their_message() {
     let message = "x".repeat(1024 - 64 - "first".len() - "spec".len());
     let findings = |count: u32| script(json!([["repeat", count, ["violation", "first", "spec", message]]]));
     assert_eq!(findings(1024).unwrap().steps[0].findings.len(), 1024);
-    assert_eq!(failure(findings(1025)), Refusal::TooTalkative.into());
-    assert_eq!(failure(script(json!([["repeat", 16_385, ["note", "", ""]]]))), Refusal::TooTalkative.into());
+    assert_eq!(failure(findings(1025)), Refusal::TooManyMessages.into());
+    assert_eq!(failure(script(json!([["repeat", 16_385, ["note", "", ""]]]))), Refusal::TooManyMessages.into());
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn result_depth() {
 fn logs() {
     let lines = |count: u32| script(json!([["repeat", count, ["log", "x".repeat(960)]]]));
     assert_eq!(lines(1024).unwrap().steps[0].logs.len(), 1024);
-    assert_eq!(failure(lines(1025)), Refusal::TooTalkative.into());
+    assert_eq!(failure(lines(1025)), Refusal::TooManyMessages.into());
 }
 
 #[test]

@@ -81,9 +81,9 @@ impl Case {
             let settings = native::Value(View::of(self.settings.clone()));
             let effects = native::host(call, || pack.run(&transform.name, native::Target, settings))?;
             (outcome.resource.props, outcome.resource.options) = (effects.props, effects.options);
-            outcome.findings.extend(effects.said.findings);
-            outcome.notes.extend(effects.said.notes);
-            outcome.omitted |= effects.said.omit;
+            outcome.findings.extend(effects.findings);
+            outcome.notes.extend(effects.notes);
+            outcome.omitted |= effects.omit;
         }
         Ok(outcome)
     }

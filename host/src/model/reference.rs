@@ -1,7 +1,7 @@
 //! References to other resources.
 
 use super::SIGNATURE_KEY;
-use crate::model::value::{Data, Map, Opaque, Value};
+use super::value::{Data, Map, Opaque, Value};
 
 /// What such a value is called, and the signature by which the engine knows one.
 pub const RESOURCE_REFERENCE: (&str, &str) = ("resource reference", "5cf8f73096256a8f31e491e813e4eb8e");

@@ -1,39 +1,14 @@
 //! A resource, as every way in presents it.
 
-use serde::Serialize;
 use serde_json::json;
 
-use super::ObjectType;
-use crate::model::value::{Anchor, Map, Path, Value};
+use super::urn::Urn;
+use super::value::{Anchor, Map, Marks, Path, Value};
+use super::{Ancestor, Deployment, Hidden, ObjectType};
 
-/// The type of the resource at the root of every stack.
-pub const STACK_TYPE: &str = "pulumi:pulumi:Stack";
-
-/// The run that resources belong to.
-#[derive(Clone, Debug, Default)]
-pub struct Deployment {
-    /// The Pulumi project, or nothing for a manifest stream.
-    pub project: String,
-    /// The Pulumi stack, or nothing for a manifest stream.
-    pub stack: String,
-    /// Whether values may be unknown.
-    pub preview: bool,
-}
-
-impl Deployment {
-    /// The URN that the engine gives a resource under `parent`, which is a URN or nothing.
-    pub fn urn(&self, parent: &str, type_token: &str, name: &str) -> String {
-        let above = split_urn(parent).map(|(types, _)| types).filter(|types| *types != STACK_TYPE);
-        let above = above.map(|types| format!("{types}$")).unwrap_or_default();
-        format!("urn:pulumi:{}::{}::{above}{type_token}::{name}", self.stack, self.project)
-    }
-}
-
-/// A URN's types, from the topmost ancestor's to the resource's own and joined by `$`, and its name.
-fn split_urn(urn: &str) -> Option<(&str, &str)> {
-    let mut parts = urn.splitn(4, "::").skip(2);
-    parts.next().zip(parts.next())
-}
+/// Where a Kubernetes Secret holds its data. kubectl keeps a copy of the whole object in the annotation.
+const SECRET_DATA: [&[&str]; 3] =
+    [&["data"], &["stringData"], &["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"]];
 
 /// Which steps reach a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,22 +21,20 @@ pub enum Class {
     Provider,
 }
 
-/// A resource above another.
-#[derive(Clone, Debug, Serialize)]
-pub struct Ancestor {
-    /// Its Pulumi type.
-    #[serde(rename = "type")]
-    pub type_token: String,
-    /// Its Pulumi name.
-    pub name: String,
-}
-
-impl Ancestor {
-    /// The resource that `urn` names, unless that is the stack.
-    pub fn of_urn(urn: &str) -> Option<Self> {
-        let (types, name) = split_urn(urn)?;
-        let type_token = types.rsplit('$').next().filter(|own| *own != STACK_TYPE)?;
-        Some(Self { type_token: type_token.to_owned(), name: name.to_owned() })
+impl Class {
+    /// The class that a type alone tells. Other components look custom until the engine says otherwise.
+    pub fn of(type_token: &str) -> Self {
+        let packaged = ["kubernetes:yaml", "kubernetes:kustomize"]
+            .iter()
+            .any(|module| type_token.strip_prefix(module).is_some_and(|rest| rest.starts_with(['/', ':'])));
+        let chart = type_token.starts_with("kubernetes:helm.sh/") && type_token.ends_with(":Chart");
+        if type_token.starts_with("pulumi:providers:") {
+            Self::Provider
+        } else if packaged || chart || type_token.starts_with("inlay:") {
+            Self::Component
+        } else {
+            Self::Custom
+        }
     }
 }
 
@@ -72,8 +45,10 @@ pub struct Resource {
     pub urn: String,
     /// Its Pulumi type.
     pub type_token: String,
-    /// Its Pulumi name.
+    /// Its Pulumi name, fit to show.
     pub name: String,
+    /// Its real name, if that holds a secret and `name` only stands in for it.
+    pub secret_name: Option<Value>,
     /// Which steps reach it.
     pub class: Class,
     /// The URN of its parent, which may be the stack.
@@ -84,24 +59,32 @@ pub struct Resource {
     pub props: Value,
     /// Its options, under Pulumi YAML's names: a map.
     pub options: Value,
+    /// What cannot be seen of it here.
+    pub hidden: Hidden,
 }
 
 impl Resource {
     /// A resource with no URN yet, no ancestors and no options.
     pub fn new(type_token: impl Into<String>, name: impl Into<String>, props: Value) -> Self {
         let type_token = type_token.into();
-        let class = Class::of(&type_token);
-        let options = Map::new().into();
         Self {
             urn: String::new(),
+            class: Class::of(&type_token),
             type_token,
             name: name.into(),
-            class,
+            secret_name: None,
             parent: None,
             ancestors: Vec::new(),
             props,
-            options,
+            options: Map::new().into(),
+            hidden: Hidden::default(),
         }
+    }
+
+    /// How messages name it.
+    pub fn label(&self) -> String {
+        let kind = self.object_type().map_or(self.type_token.as_str(), |object| object.kind);
+        format!("{kind} `{}`", self.name)
     }
 
     /// Its group, version and kind, if it is a Kubernetes object.
@@ -124,21 +107,48 @@ impl Resource {
         Ancestor::of_urn(&self.urn).into_iter().chain(self.ancestors.iter().cloned()).collect()
     }
 
+    /// The URNs in its option `dependsOn`.
+    pub fn depends_on(&self) -> impl Iterator<Item = &str> {
+        self.options.get("dependsOn").into_iter().flat_map(Value::members).filter_map(Value::as_text)
+    }
+
+    /// This resource as packs and reports see it: a Kubernetes Secret's data is secret, however it arrived.
+    #[must_use]
+    pub fn with_secret_data_marked(&self) -> Self {
+        let mut marked = self.clone();
+        if self.object_type().is_some_and(|object| (object.group, object.kind) == ("core", "Secret")) {
+            for keys in SECRET_DATA {
+                if let Some(data) = marked.props.at_mut(&keys.iter().copied().collect::<Path>()) {
+                    data.mark(&Marks::SECRET);
+                }
+            }
+        }
+        marked
+    }
+
     /// Where `$pod` or `$podMetadata` is, if this is a workload that has a pod spec.
     pub fn anchor(&self, anchor: Anchor) -> Option<Path> {
         let template: Path = self.object_type()?.pod_template()?.iter().copied().collect();
         let spec = template.join("spec");
         // What lies below an unknown or a secret may be there.
-        let hidden = self.props.along(&spec).any(|value| value.is_unknown() || value.is_secret());
-        (hidden || self.props.at(&spec).is_some_and(|spec| !spec.is_null())).then(|| match anchor {
-            Anchor::Pod => spec.clone(),
+        let may_be_there = self.props.along(&spec).any(|value| value.is_unknown() || value.is_secret());
+        if !may_be_there && self.props.at(&spec).is_none_or(Value::is_null) {
+            return None;
+        }
+        Some(match anchor {
+            Anchor::Pod => spec,
             Anchor::PodMetadata => template.join("metadata"),
         })
     }
 
+    /// What a pack is told of the run. One export may hold several stacks, so the URN says which this is.
     pub(super) fn context(&self, deployment: &Deployment) -> Value {
-        let Deployment { project, stack, preview } = deployment;
-        let mut context = json!({"project": project, "stack": stack, "preview": preview, "ancestors": self.ancestors});
+        let (project, stack) = match Urn::parse(&self.urn) {
+            Some(urn) => (urn.project, urn.stack),
+            None => (deployment.project.as_str(), deployment.stack.as_str()),
+        };
+        let mut context =
+            json!({"project": project, "stack": stack, "preview": deployment.preview, "ancestors": self.ancestors});
         if let Some(object) = self.object_type() {
             context["kubernetes"] = json!(object);
         }
@@ -146,19 +156,30 @@ impl Resource {
     }
 }
 
-impl Class {
-    /// The class that a type alone tells. Other components look custom until the engine says otherwise.
-    pub fn of(type_token: &str) -> Self {
-        let packaged = ["kubernetes:yaml", "kubernetes:kustomize"]
-            .iter()
-            .any(|module| type_token.strip_prefix(module).is_some_and(|rest| rest.starts_with(['/', ':'])));
-        let chart = type_token.starts_with("kubernetes:helm.sh/") && type_token.ends_with(":Chart");
-        if type_token.starts_with("pulumi:providers:") {
-            Self::Provider
-        } else if packaged || chart || type_token.starts_with("inlay:") {
-            Self::Component
-        } else {
-            Self::Custom
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_secrets_data_is_marked() {
+        let props = Value::from_marked_json(&json!({"data": {"a": "b"}, "stringData": {}, "type": "Opaque"}));
+        let marked = |type_token| {
+            let props = Resource::new(type_token, "r", props.clone()).with_secret_data_marked().props;
+            props.members().map(Value::is_secret).collect::<Vec<_>>()
+        };
+        assert_eq!(marked("kubernetes:core/v1:Secret"), [true, true, false]);
+        assert_eq!(marked("kubernetes:core/v1:SecretPatch"), [true, true, false]);
+        assert_eq!(marked("kubernetes:core/v1:ConfigMap"), [false; 3]);
+    }
+
+    #[test]
+    fn the_context_names_the_stack_of_the_urn() {
+        let context = |urn: &str| {
+            let resource = Resource { urn: urn.into(), ..Resource::new("a:b:C", "r", Map::new().into()) };
+            let context = resource.context(&Deployment::default());
+            ["project", "stack"].map(|key| context.get(key).unwrap().as_text().unwrap().to_owned())
+        };
+        assert_eq!(context("urn:pulumi:prod::shop::a:b:C::r"), ["shop", "prod"]);
+        assert_eq!(context("urn:inlay:manifest::a:b:C::r::s"), ["", ""]);
     }
 }

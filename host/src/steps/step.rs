@@ -159,11 +159,11 @@ impl Step {
             let call = Call::new(pipeline.deployment.clone(), proposal.resource.clone(), description, self.grants);
             let effects = pack.transform(call, &transform.settings, self.limits, &pipeline.cancellation)?;
             (proposal.resource.props, proposal.resource.options) = (effects.props, effects.options);
-            proposal.findings.extend(effects.said.findings);
-            proposal.omit |= effects.said.omit;
+            proposal.findings.extend(effects.findings);
+            proposal.omit |= effects.omit;
             outcome.remarks.extend(effects.remarks);
-            outcome.notes.extend(effects.said.notes);
-            outcome.logs.extend(effects.said.logs);
+            outcome.notes.extend(effects.notes);
+            outcome.logs.extend(effects.logs);
         }
         Ok(proposal)
     }

@@ -1,11 +1,9 @@
 //! What may not be written, whatever the place.
 
 use super::Refusal;
+use super::limits::NODE_BYTES;
 use crate::model::value::{Data, MAX_DEPTH, Value};
 use crate::model::{Resource, SIGNATURE_KEY, UNKNOWN_SENTINELS};
-
-/// Roughly what a value costs the host, apart from its text.
-pub(super) const NODE_BYTES: usize = 64;
 
 /// Refuses a key that the engine would take for its own.
 pub(super) fn check_key(key: &str) -> Result<(), Refusal> {

@@ -1,45 +1,56 @@
-//! The options that packs may write, and what each may hold.
+//! What a pack may write into an option.
 
 use super::Refusal;
-use crate::model::value::{Data, Pattern, Selector, Value};
+use crate::model::options::{Form, ResourceOption, Trait, seconds_in};
+use crate::model::value::{Data, Map, Pattern, Selector, Value};
 use crate::model::{Ancestor, Class, Resource, UNKNOWN_SENTINELS};
 
-/// The options that packs may write. The others could fetch a plugin or adopt a resource.
-pub const WRITABLE_OPTIONS: [&str; 10] = [
-    "protect",
-    "retainOnDelete",
-    "aliases",
-    "deleteBeforeReplace",
-    "ignoreChanges",
-    "replaceOnChanges",
-    "additionalSecretOutputs",
-    "customTimeouts",
-    "provider",
-    "dependsOn",
-];
-
-/// The value that `option` takes when a pack writes `new`. What the engine would reject or quietly ignore is refused.
-pub(super) fn admit(resource: &Resource, option: &str, new: Option<&Value>) -> Result<Option<Value>, Refusal> {
-    let refuse = |problem| Refusal::BadOption { option: option.to_owned(), problem };
-    if resource.class == Class::Component && !matches!(option, "protect" | "retainOnDelete" | "aliases") {
+/// The value that the option `name` takes when a pack writes `new`. What the engine would reject or quietly ignore is refused.
+pub(super) fn admit(resource: &Resource, name: &str, new: Option<&Value>) -> Result<Option<Value>, Refusal> {
+    let refuse = |problem| Refusal::BadOption { option: name.to_owned(), problem };
+    let Some(option @ ResourceOption { form: Some(form), .. }) = ResourceOption::named(name) else {
+        return Err(Refusal::OptionNotWritable(name.to_owned()));
+    };
+    if resource.class == Class::Component && !option.has(Trait::OnComponent) {
         return Err(refuse("would not reach a component's children: match them with `under` instead"));
     }
-    let admitted = match (option, new) {
-        (_, Some(new)) if new.contains(&Value::is_secret) => Err("cannot hold a secret"),
-        (_, Some(new)) if new.contains(&Value::is_unknown) => Ok(new.clone()),
-        ("dependsOn", _) => dependencies(resource, new),
-        ("provider", Some(new)) => provider(resource, new),
-        (_, Some(new)) => check(option, new).map(|()| new.clone()),
-        (_, None) => return Ok(None),
+    let Some(new) = new else {
+        return if *form == Form::Resources { Err(refuse(NOT_A_LIST)) } else { Ok(None) };
     };
-    admitted.map(Some).map_err(refuse)
+    if new.contains(&Value::is_secret) {
+        return Err(refuse("cannot hold a secret"));
+    }
+    if new.contains(&Value::is_unknown) {
+        return Ok(Some(new.clone()));
+    }
+    check(*form, new).map_err(refuse)?;
+    let old = resource.options.get(name);
+    Ok(match form {
+        Form::Resources => Some(dependencies(resource, new).map_err(refuse)?),
+        Form::Provider => Some(provider(resource, new).map_err(refuse)?),
+        Form::Timeouts => Some(timeouts(old, new)),
+        // State and policies, which are all that hide options, leave out a flag that is false.
+        Form::Flag if old.is_none() && !new.is_true() && !resource.hidden.options.is_empty() => None,
+        _ => Some(new.clone()),
+    })
+}
+
+const NOT_A_LIST: &str = "must be a list, and cannot be unset";
+
+/// A timeout that is as long as it was keeps its spelling: to a policy, the program's `5m` reads `300s`.
+fn timeouts(old: Option<&Value>, new: &Value) -> Value {
+    let length = |timeout: &Value| seconds_in(timeout.as_text()?).map(|seconds| (seconds * 1e9).round());
+    let mut timeouts = Map::new();
+    for (operation, timeout) in new.as_map().into_iter().flatten() {
+        let same = old.and_then(|old| old.get(operation)).filter(|old| length(old) == length(timeout));
+        timeouts.insert(operation.clone(), same.unwrap_or(timeout).clone());
+    }
+    Value::from(timeouts).marked(new.marks())
 }
 
 /// A pack cannot invent a URN: each new one is a resource, or a resource's own `urn` output.
-fn dependencies(resource: &Resource, new: Option<&Value>) -> Result<Value, &'static str> {
-    let old = resource.options.get("dependsOn").into_iter().flat_map(Value::members);
-    let old: Vec<&str> = old.filter_map(Value::as_text).collect();
-    let list = new.filter(|new| new.as_list().is_some()).ok_or("must be a list, and cannot be unset")?;
+fn dependencies(resource: &Resource, list: &Value) -> Result<Value, &'static str> {
+    let old: Vec<&str> = resource.depends_on().collect();
     let mut urns = indexmap::IndexSet::new();
     for item in list.members() {
         let vouched =
@@ -81,28 +92,30 @@ fn is_alias(alias: &Value) -> bool {
     is_urn(alias) || alias.as_map().is_some_and(|spec| !spec.is_empty() && spec.iter().all(fits))
 }
 
-fn check(option: &str, value: &Value) -> Result<(), &'static str> {
+fn check(form: Form, value: &Value) -> Result<(), &'static str> {
     let each = |test: fn(&str) -> bool| value.members().all(|item| item.as_text().is_some_and(test));
-    let (fits, problem) = match option {
-        "aliases" => (
+    let (fits, problem) = match form {
+        Form::Aliases => (
             value.as_list().is_some() && value.members().all(is_alias),
             "must be a list of URNs, or of maps with `name`, `type`, `stack`, `project`, and `parent` or `noParent`",
         ),
-        "ignoreChanges" | "replaceOnChanges" => (
+        Form::PropertyPaths => (
             value.as_list().is_some() && each(is_property_path),
             "must be a list of Pulumi property paths, without `$pod` or `[name=web]`",
         ),
-        "additionalSecretOutputs" => (
+        Form::OutputNames => (
             value.as_list().is_some() && each(|key| !key.is_empty() && !key.contains(['.', '['])),
             "must be a list of top-level output names",
         ),
-        "customTimeouts" => (
+        Form::Timeouts => (
             value.as_map().is_some_and(|timeouts| {
                 timeouts.keys().all(|key| matches!(key.as_str(), "create" | "update" | "delete" | "read"))
-            }) && each(is_duration),
+            }) && each(|text| seconds_in(text).is_some()),
             "must map `create`, `update`, `delete` or `read` to a duration such as `5m`",
         ),
-        _ => (matches!(value.data(), Data::Boolean(_)), "must be true or false"),
+        Form::Flag => (matches!(value.data(), Data::Boolean(_)), "must be true or false"),
+        Form::Resources => (value.as_list().is_some(), NOT_A_LIST),
+        Form::Provider => return Ok(()),
     };
     if fits { Ok(()) } else { Err(problem) }
 }
@@ -113,19 +126,4 @@ fn is_property_path(text: &str) -> bool {
         pattern.anchor.is_some() || pattern.selectors.iter().any(|selector| matches!(selector, Selector::Where { .. }))
     };
     !text.is_empty() && !text.parse().is_ok_and(extended)
-}
-
-/// Whether Go's `time.ParseDuration` takes it.
-fn is_duration(text: &str) -> bool {
-    let in_number = |letter: char| letter.is_ascii_digit() || letter == '.';
-    let mut rest = text;
-    while let Some(unit_start) = rest.find(|letter| !in_number(letter)) {
-        let (number, tail) = rest.split_at(unit_start);
-        let (unit, tail) = tail.split_at(tail.find(in_number).unwrap_or(tail.len()));
-        if number.parse::<f64>().is_err() || !matches!(unit, "ns" | "us" | "µs" | "ms" | "s" | "m" | "h") {
-            return false;
-        }
-        rest = tail;
-    }
-    text == "0" || !text.is_empty() && rest.is_empty()
 }

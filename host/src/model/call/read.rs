@@ -1,84 +1,19 @@
 //! Reading values, and keeping track of what was read.
 
-use super::{Call, Refusal};
-use crate::model::value::{Data, MAX_PATHS_BYTES, Marks, Pattern, Reach, Secrets, Segment, Selection, Value};
-
-/// What a pack is told that a value is. `wit/pack.wit` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the contract documents them")]
-pub enum Kind {
-    Absent,
-    Null,
-    Boolean,
-    Number,
-    Text,
-    Sequence,
-    Mapping,
-    Opaque,
-    Unknown,
-    Withheld,
-}
-
-/// What a pack's handle stands for: a value or its absence, and how the pack came by it.
-#[derive(Clone)]
-pub struct View {
-    pub(super) value: Option<Value>,
-    /// The marks of the value and of its containers.
-    pub(super) marks: Marks,
-    /// Whether secrets can be read through it.
-    revealed: bool,
-    /// Whether it is part of the resource, whose secrets need a grant even to be copied.
-    pub(super) of_resource: bool,
-}
-
-impl View {
-    /// A view of the settings, or of a value that the pack made.
-    pub fn of(value: Value) -> Self {
-        Self { marks: value.marks().clone(), value: Some(value), revealed: false, of_resource: false }
-    }
-
-    fn of_resource(value: &Value) -> Self {
-        Self { of_resource: true, ..Self::of(value.clone()) }
-    }
-
-    fn is_withheld(&self) -> bool {
-        self.marks.secret && !self.revealed
-    }
-
-    /// Whether it is a secret or lies inside one.
-    pub fn is_secret(&self) -> bool {
-        self.marks.secret
-    }
-
-    /// Roughly what its own copy of the marks costs in memory.
-    pub fn bytes(&self) -> usize {
-        self.marks.bytes()
-    }
-
-    fn descend(&self, path: &[Segment]) -> Self {
-        let Some(value) = &self.value else { return self.clone() };
-        Self {
-            value: value.at(path).or_else(|| value.along(path).find(|value| value.is_unknown())).cloned(),
-            marks: self.marks.and(&value.marks_along(path)),
-            ..*self
-        }
-    }
-
-    /// A view of nothing, or of an unknown, with this one's standing.
-    fn standing_for(&self, value: Option<Value>, marks: &Marks) -> Self {
-        Self { value, marks: self.marks.and(marks), ..*self }
-    }
-}
+use super::{Call, Kind, Refusal, View};
+use crate::model::Hidden;
+use crate::model::value::{Data, MAX_PATHS_BYTES, Marks, Pattern, Reach, Secrets, Selection, Selector, Value};
 
 impl Call {
     /// The resource's properties.
     pub fn props(&self) -> View {
+        self.miss_inputs();
         View::of_resource(&self.resource.props)
     }
 
-    /// The resource's options.
+    /// The resource's options. A hidden one is missing from the map, and unknown to whoever asks for it by name.
     pub fn options(&self) -> View {
-        View::of_resource(&self.resource.options)
+        View { hidden_options: self.resource.hidden.options, ..View::of_resource(&self.resource.options) }
     }
 
     /// The deployment, and the resource's place in it.
@@ -107,12 +42,16 @@ impl Call {
             Some(Data::List(_)) => Kind::Sequence,
             Some(Data::Map(_)) => Kind::Mapping,
             Some(Data::Opaque(_)) => Kind::Opaque,
-            Some(Data::Unknown) => Kind::Unknown,
+            Some(Data::Unknown) => {
+                self.miss_options(view.hidden_options);
+                Kind::Unknown
+            }
         }
     }
 
     /// The URNs that `view` depends on.
     pub fn dependencies(&mut self, view: &View) -> Vec<String> {
+        self.miss(Hidden { dependencies: view.of_resource && self.resource.hidden.dependencies, ..Hidden::default() });
         match self.kind(view) {
             Kind::Withheld => Vec::new(),
             _ => view.marks.dependencies.iter().map(|urn| urn.to_string()).collect(),
@@ -131,6 +70,13 @@ impl Call {
         let Some(pattern) = self.pattern(path)? else { return Ok(Vec::new()) };
         if view.is_withheld() {
             return Ok(vec![(pattern.to_string(), view.standing_for(None, &Marks::SECRET))]);
+        }
+        match pattern.selectors.first() {
+            Some(Selector::Exact(first)) if !view.hidden_option_at(first).is_empty() => {
+                return Ok(vec![(pattern.to_string(), view.descend(std::slice::from_ref(first)))]);
+            }
+            Some(Selector::Each) => self.miss_options(view.hidden_options),
+            _ => {}
         }
         let root = view.value.clone().unwrap_or_else(|| Data::Null.into()).marked(&view.marks);
         let selection = Selection::of(&root, &pattern.selectors, view.revealed);
@@ -154,6 +100,7 @@ impl Call {
 
     /// The keys of a map.
     pub fn keys(&mut self, view: &View) -> Result<Vec<String>, Refusal> {
+        self.miss_options(view.hidden_options);
         match (self.kind(view), view.value.as_ref().and_then(Value::as_map)) {
             (Kind::Mapping, Some(entries)) => Ok(entries.keys().cloned().collect()),
             _ => Err(Refusal::Misuse("it asks for the keys of something other than a map".into())),
@@ -162,6 +109,7 @@ impl Call {
 
     /// The number of members of a list or a map.
     pub fn length(&mut self, view: &View) -> Result<usize, Refusal> {
+        self.miss_options(view.hidden_options);
         match (self.kind(view), view.value.as_ref().map(Value::data)) {
             (Kind::Sequence, Some(Data::List(items))) => Ok(items.len()),
             (Kind::Mapping, Some(Data::Map(entries))) => Ok(entries.len()),
@@ -171,6 +119,7 @@ impl Call {
 
     /// The whole value as JSON, with markers for what cannot be read.
     pub fn json(&mut self, view: &View) -> String {
+        self.miss_options(view.hidden_options);
         let value = match &view.value {
             Some(value) if !view.is_withheld() => value.clone(),
             _ => Data::Null.into(),

@@ -1,6 +1,7 @@
 //! Why the host ends a call.
 
-use super::{MAX_MESSAGE_BYTES, MAX_RESULT_BYTES, WRITABLE_OPTIONS};
+use super::{MAX_MESSAGE_BYTES, MAX_RESULT_BYTES};
+use crate::model::options::OptionSet;
 use crate::model::value::{EditError, MAX_DEPTH, PatternError};
 
 /// A pack asked for something that it may not have, or that makes no sense. It holds no secret.
@@ -38,7 +39,7 @@ pub enum Refusal {
     #[error("it builds a value nested more than {MAX_DEPTH} deep")]
     TooDeep,
     #[error("its logs, notes and findings come to more than {} MiB", MAX_MESSAGE_BYTES >> 20)]
-    TooTalkative,
+    TooManyMessages,
 }
 
 impl Refusal {
@@ -53,7 +54,10 @@ impl Refusal {
             Self::SecretRead | Self::SecretCopy => "if you trust the pack, add `allow: [secrets]` to the step".into(),
             Self::Program(_) => "if you trust the pack, add `allow: [programs]` to the step".into(),
             Self::AfterSecret(_) => "have the pack make that edit before it reads the secret".into(),
-            Self::OptionNotWritable(_) => format!("they can write `{}`", WRITABLE_OPTIONS.join("`, `")),
+            Self::OptionNotWritable(_) => {
+                let writable = OptionSet::matching(|option| option.form.is_some());
+                format!("they can write `{}`", writable.names().join("`, `"))
+            }
             Self::BadEdit { .. } => "check the path, or narrow the step with `match`".into(),
             _ => return None,
         })

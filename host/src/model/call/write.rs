@@ -1,44 +1,19 @@
 //! Making values and editing outputs.
 
-use super::guard::{self, NODE_BYTES};
-use super::{Call, Effects, MAX_RESULT_BYTES, Refusal, View, WRITABLE_OPTIONS, options};
+use std::collections::HashSet;
+
+use super::limits::NODE_BYTES;
+use super::messages::Messages;
+use super::output::Output;
+use super::{Call, Effects, MAX_RESULT_BYTES, OutputId, PathUse, Refusal, Section, View, guard, options};
+use crate::model::options::ResourceOption;
 use crate::model::value::{
-    Data, Edit, EditError, Editor, Map, Marks, OPAQUE_MARKER, Path, Remark, SECRET_MARKER, Segment, Selector,
+    Data, Edit, EditError, Editor, Map, Marks, OPAQUE_MARKER, Path, Pattern, Remark, SECRET_MARKER, Segment, Selector,
     UNKNOWN_MARKER, Value,
 };
 
 /// The key of `{"fn::part": N}`.
 const PART_MARKER: &str = "fn::part";
-
-/// The half of a resource that a path lies in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Section {
-    /// Its input properties.
-    Props,
-    /// Its options.
-    Options,
-}
-
-impl Section {
-    /// How reports write a path in this section: an option's starts with `$options`.
-    pub fn spell(self, path: impl std::fmt::Display) -> String {
-        match self {
-            Self::Props => path.to_string(),
-            Self::Options => format!("$options.{path}"),
-        }
-    }
-}
-
-/// What a pack's handle to an output stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct OutputId(usize);
-
-pub(super) struct Output {
-    section: Section,
-    key: String,
-    /// Edits a map that holds this key alone.
-    editor: Editor,
-}
 
 impl Call {
     fn section(&self, section: Section) -> &Value {
@@ -54,6 +29,7 @@ impl Call {
         if view.of_resource && !self.grants.secrets && holds_secret() {
             return Err(Refusal::SecretCopy);
         }
+        self.miss_options(view.hidden_options);
         let value = view.value.clone().ok_or_else(|| Refusal::Misuse("it writes a value that is absent".into()))?;
         Ok(value.marked(&view.marks))
     }
@@ -66,9 +42,11 @@ impl Call {
         if guard::count_values(json) > (MAX_RESULT_BYTES - self.built_bytes) / NODE_BYTES {
             return Err(Refusal::TooLarge);
         }
-        let json = serde_json::from_str(json).map_err(|error| match error.to_string().contains("recursion limit") {
-            true => misuse("it builds a value from JSON that is nested more than 127 deep"),
-            false => misuse("it builds a value from text that is not JSON"),
+        let json = serde_json::from_str(json).map_err(|error| {
+            if error.to_string().contains("recursion limit") {
+                return misuse("it builds a value from JSON that is nested more than 127 deep");
+            }
+            misuse("it builds a value from text that is not JSON")
         })?;
         let value = Value::from_json_with(&json, &mut |key, inside| match key {
             UNKNOWN_MARKER => Ok(Some(Value::unknown())),
@@ -109,8 +87,8 @@ impl Call {
     }
 
     /// The top-level key under which `path` lies, unless it names nothing on this resource.
-    pub fn key_of(&self, path: &str) -> Result<Option<String>, Refusal> {
-        let Some(pattern) = self.pattern(path)? else { return Ok(None) };
+    pub fn key_of(&mut self, path: &str) -> Result<Option<String>, Refusal> {
+        let Some(pattern) = self.pattern_to_edit(path)? else { return Ok(None) };
         match pattern.selectors.into_iter().next() {
             Some(Selector::Exact(Segment::Key(key))) => Ok(Some(key)),
             _ => Err(Refusal::Misuse(format!("the path `{}` does not start with a key", self.quote(path)))),
@@ -123,7 +101,7 @@ impl Call {
         guard::check_key(key)?;
         let existing = self.section(section).get(key).cloned();
         match section {
-            Section::Options if !WRITABLE_OPTIONS.contains(&key) => {
+            Section::Options if ResourceOption::named(key).is_none_or(|option| option.form.is_none()) => {
                 return Err(Refusal::OptionNotWritable(self.quote(key)));
             }
             Section::Props if !self.grants.programs && guard::runs_a_program(&self.resource, key) => {
@@ -132,10 +110,16 @@ impl Call {
             Section::Props if existing.is_none() && self.has_read_secret() => {
                 return Err(Refusal::AfterSecret("adds a top-level property"));
             }
-            _ => {}
+            Section::Props => self.miss_inputs(),
+            Section::Options => self.miss_options(self.resource.hidden.options.only(key)),
         }
         let alone: Map = existing.map(|value| (key.to_owned(), value)).into_iter().collect();
-        self.outputs.push(Output { section, key: key.to_owned(), editor: Editor::new(alone.into()) });
+        self.outputs.push(Output {
+            section,
+            key: key.to_owned(),
+            editor: Editor::new(alone.into()),
+            paths: Vec::new(),
+        });
         Ok(OutputId(self.outputs.len() - 1))
     }
 
@@ -152,8 +136,8 @@ impl Call {
         edit: &Edit,
         may_go_on: &dyn Fn() -> bool,
     ) -> Result<(), Refusal> {
-        let Some(pattern) = self.pattern(path)? else { return Ok(()) };
-        let Output { section, key, editor } = &self.outputs[output];
+        let Some(pattern) = self.pattern_to_edit(path)? else { return Ok(()) };
+        let Output { section, key, editor, .. } = &self.outputs[output];
         if pattern.selectors.first() != Some(&Selector::Exact(key.as_str().into())) {
             return Err(Refusal::Misuse(format!("it edits `{}` through another key's output", self.quote(path))));
         }
@@ -169,17 +153,22 @@ impl Call {
         if let Some(value) = edit.value() {
             let is_item = matches!(edit, Edit::Append(_) | Edit::Ensure(_));
             bytes += guard::weigh(value, pattern.selectors.len() + usize::from(is_item))?;
-            if !self.deployment.preview && value.contains(&Value::is_unknown) {
+            // A hidden option is unknown in an update too. The step drops what was made from it.
+            let may_be_unknown = self.deployment.preview || !self.missed.get().options.is_empty();
+            if !may_be_unknown && value.contains(&Value::is_unknown) {
                 return Err(Refusal::UnknownInUpdate);
             }
         }
         let selection = editor.select(&pattern.selectors);
         if editor.looks_in_secret(&selection) {
-            self.logs_before_secret.get_or_insert(self.said.logs.len());
+            self.logs_before_secret.get_or_insert(self.messages.logs.len());
         }
         bytes += self.influence.bytes() + selection.consulted.bytes();
         // A selection that stopped short costs more than any call may spend.
         self.charge(bytes.saturating_mul(selection.places.len().max(1)).max(selection.bytes))?;
+        if may_name_nothing(path, &pattern, edit) {
+            self.outputs[output].paths.push((path.to_owned(), pattern.to_string()));
+        }
         let done = self.outputs[output].editor.apply_while(&pattern, selection, edit, &self.influence, may_go_on);
         done.map_err(|cause| match &cause {
             // The rest of the path could be a guess at the secret, which the failure would confirm.
@@ -192,13 +181,18 @@ impl Call {
     pub fn finish(mut self, returned: &[OutputId]) -> Result<Effects, Refusal> {
         let (mut props, mut options) = (self.resource.props.clone(), self.resource.options.clone());
         let mut remarks = Vec::new();
+        let unanchored = std::mem::take(&mut self.unanchored);
+        let mut paths: Vec<_> = unanchored.into_iter().map(|path| PathUse { path, found: false }).collect();
         let mut outputs: Vec<_> = std::mem::take(&mut self.outputs).into_iter().map(Some).collect();
-        let mut seen = std::collections::HashSet::new();
-        for Output { section, key, editor } in returned.iter().filter_map(|OutputId(index)| outputs[*index].take()) {
+        let mut seen = HashSet::new();
+        for Output { section, key, editor, paths: edited_paths } in
+            returned.iter().filter_map(|OutputId(index)| outputs[*index].take())
+        {
             if !seen.insert((section, key.clone())) {
                 return Err(Refusal::Misuse(format!("it returns two outputs for `{}`", self.quote(&key))));
             }
             let (edited, remarked) = editor.finish();
+            paths.extend(path_uses(section, edited_paths, &remarked));
             remarks.extend(remarked.into_iter().map(|remark| (section, remark)));
             let mut new = edited.get(&key).cloned();
             if section == Section::Options && new.as_ref() != self.resource.options.get(&key) {
@@ -219,6 +213,35 @@ impl Call {
                 };
             }
         }
-        Ok(Effects { props, options, remarks, said: self.said })
+        let Messages { findings, notes, logs, .. } = self.messages;
+        Ok(Effects {
+            props,
+            options,
+            remarks,
+            paths,
+            findings,
+            notes,
+            logs,
+            omit: self.omit,
+            missed: self.missed.get(),
+        })
     }
+}
+
+/// Writing to one place makes that place. Any other edit needs something to be there, on some resource.
+fn may_name_nothing(written: &str, pattern: &Pattern, edit: &Edit) -> bool {
+    written.starts_with('$')
+        || edit.value().is_none()
+        || pattern.selectors.iter().any(|selector| !matches!(selector, Selector::Exact(_)))
+}
+
+fn path_uses(section: Section, paths: Vec<(String, String)>, remarks: &[Remark]) -> Vec<PathUse> {
+    let mut absent = HashSet::new();
+    for remark in remarks {
+        if let Remark::Absent(resolved) = remark {
+            absent.insert(resolved);
+        }
+    }
+    let path_use = |(written, resolved)| PathUse { path: section.spell(written), found: !absent.contains(&resolved) };
+    paths.into_iter().map(path_use).collect()
 }

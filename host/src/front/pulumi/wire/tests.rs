@@ -7,7 +7,7 @@ use serde_json::json;
 use super::fields::{Fields, put};
 use super::proto::{Alias, TransformResourceOptions, alias, register_resource_request};
 use super::{options, properties};
-use crate::model::call::WRITABLE_OPTIONS;
+use crate::model::options::OptionSet;
 use crate::model::value::{Data, Marks, Secrets, Value};
 use crate::model::{SIGNATURE_KEY, UNKNOWN_SENTINELS};
 
@@ -168,7 +168,7 @@ fn changing_one_option_keeps_every_other_field_byte_for_byte() {
 #[test]
 fn every_writable_option_can_be_set_and_unset() {
     let full = options::decode(&every_option()).unwrap();
-    for option in WRITABLE_OPTIONS {
+    for option in OptionSet::matching(|option| option.form.is_some()).names() {
         let mut without = full.clone();
         let Data::Map(entries) = without.data_mut() else { unreachable!() };
         entries.shift_remove(option);

@@ -1,71 +1,49 @@
 //! Findings, notes and logs: the routes by which a pack's own words reach the user.
 
-use super::guard::NODE_BYTES;
-use super::{Call, MAX_MESSAGE_BYTES, Refusal, Rule};
+use super::limits::NODE_BYTES;
+use super::{Call, Finding, MAX_MESSAGE_BYTES, Note, Refusal, Rule};
 use crate::model::value::{Path, Pattern, Selector};
 
 const WITHHELD: &str = "[withheld: the pack has read a secret]";
 const WITHHELD_AFTER_EDIT: &str = "[any later lines are withheld: the pack has edited a secret]";
-
-/// A rule that a resource breaks, or that cannot be judged yet.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    /// The rule's id.
-    pub rule: String,
-    /// The place that it concerns.
-    pub path: String,
-    /// What is wrong.
-    pub message: String,
-    /// False if an unknown stood in the way.
-    pub decided: bool,
-}
-
-/// A remark about a place, which never blocks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note {
-    /// The place.
-    pub path: String,
-    /// The remark.
-    pub message: String,
-}
 
 impl Call {
     /// Reports a broken rule.
     pub fn violation(&mut self, rule: &str, path: &str, message: &str) -> Result<(), Refusal> {
         let Rule { id, description } = self.rule(rule)?;
         let message = if self.has_read_secret() || message.is_empty() { description } else { message.to_owned() };
-        self.find(Finding { rule: id, path: self.place(path)?, message, decided: true })
+        self.add_finding(Finding { rule: id, path: self.place(path)?, message, decided: true })
     }
 
     /// Reports a rule that an unknown keeps from being judged.
     pub fn undecided(&mut self, rule: &str, path: &str) -> Result<(), Refusal> {
         let Rule { id, description } = self.rule(rule)?;
-        self.find(Finding { rule: id, path: self.place(path)?, message: description, decided: false })
+        self.add_finding(Finding { rule: id, path: self.place(path)?, message: description, decided: false })
     }
 
     /// Tells the user something about a place.
     pub fn note(&mut self, path: &str, message: &str) -> Result<(), Refusal> {
-        let note = Note { path: self.place(path)?, message: self.words(message) };
-        self.speak(note.path.len() + message.len())?;
-        self.said.notes.push(note);
+        let note = Note { path: self.place(path)?, message: self.fit_to_show(message) };
+        self.charge_message(note.path.len() + message.len())?;
+        self.messages.notes.push(note);
         Ok(())
     }
 
     /// Keeps a line for debugging.
     pub fn log(&mut self, message: &str) -> Result<(), Refusal> {
-        self.speak(message.len())?;
-        self.said.logs.push(self.words(message));
+        self.charge_message(message.len())?;
+        self.messages.logs.push(self.fit_to_show(message));
         Ok(())
     }
 
     /// Asks to leave the resource out.
     pub fn omit(&mut self) {
-        self.said.omit = true;
+        self.omit = true;
     }
 
     /// The pack's own account of why it failed, fit to show.
     pub fn failure(&self, message: &str) -> Refusal {
-        Refusal::failed(&self.words(message))
+        Refusal::failed(&self.fit_to_show(message))
     }
 
     /// The lines to show if the call fails.
@@ -73,11 +51,11 @@ impl Call {
     /// An edit inside a secret may fail or not because of that secret, so the point at which the log
     /// ends could tell which of many guesses was right.
     pub fn logs(&self) -> Vec<String> {
-        let Some(count) = self.logs_before_secret else { return self.said.logs.clone() };
-        self.said.logs[..count].iter().cloned().chain([WITHHELD_AFTER_EDIT.to_owned()]).collect()
+        let Some(count) = self.logs_before_secret else { return self.messages.logs.clone() };
+        self.messages.logs[..count].iter().cloned().chain([WITHHELD_AFTER_EDIT.to_owned()]).collect()
     }
 
-    fn words(&self, message: &str) -> String {
+    fn fit_to_show(&self, message: &str) -> String {
         if self.has_read_secret() { WITHHELD } else { message }.to_owned()
     }
 
@@ -99,14 +77,14 @@ impl Call {
         Ok(Pattern::below(self.resource.props.public_part(&exact.collect::<Path>()), &[]).to_string())
     }
 
-    fn find(&mut self, finding: Finding) -> Result<(), Refusal> {
-        self.speak(finding.rule.len() + finding.path.len() + finding.message.len())?;
-        self.said.findings.push(finding);
+    fn add_finding(&mut self, finding: Finding) -> Result<(), Refusal> {
+        self.charge_message(finding.rule.len() + finding.path.len() + finding.message.len())?;
+        self.messages.findings.push(finding);
         Ok(())
     }
 
-    fn speak(&mut self, bytes: usize) -> Result<(), Refusal> {
-        self.said.bytes += NODE_BYTES + bytes;
-        if self.said.bytes > MAX_MESSAGE_BYTES { Err(Refusal::TooTalkative) } else { Ok(()) }
+    fn charge_message(&mut self, bytes: usize) -> Result<(), Refusal> {
+        self.messages.bytes += NODE_BYTES + bytes;
+        if self.messages.bytes > MAX_MESSAGE_BYTES { Err(Refusal::TooManyMessages) } else { Ok(()) }
     }
 }

@@ -1,0 +1,155 @@
+//! What a call keeps track of, from its start to its effects.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use super::limits::NODE_BYTES;
+use super::messages::Messages;
+use super::output::Output;
+use super::{Finding, MAX_RESULT_BYTES, Note, PathUse, Refusal, Section, TransformDescription};
+use crate::model::options::OptionSet;
+use crate::model::value::{Influence, Pattern, Remark, Value};
+use crate::model::{Deployment, Hidden, Resource};
+
+/// What a step allows its pack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Grants {
+    /// Reading secrets, and copying those of the resource.
+    pub secrets: bool,
+    /// Writing a property that makes Pulumi run a program.
+    pub programs: bool,
+}
+
+impl Grants {
+    /// What built-in packs have.
+    pub const ALL: Self = Self { secrets: true, programs: true };
+}
+
+/// The state of one call.
+pub struct Call {
+    pub(super) deployment: Arc<Deployment>,
+    pub(super) resource: Resource,
+    pub(super) transform: Arc<TransformDescription>,
+    pub(super) grants: Grants,
+    /// The marks of all that has been read so far.
+    pub(super) influence: Influence,
+    /// The hidden parts of the resource that have been asked for so far.
+    pub(super) missed: Cell<Hidden>,
+    pub(super) outputs: Vec<Output>,
+    /// The paths to edit whose anchor the resource lacks.
+    pub(super) unanchored: Vec<String>,
+    pub(super) built_bytes: usize,
+    /// How many lines had been logged when an edit first looked inside a secret.
+    pub(super) logs_before_secret: Option<usize>,
+    pub(super) messages: Messages,
+    pub(super) omit: bool,
+}
+
+/// What a call that ended well asks for.
+#[derive(Debug)]
+pub struct Effects {
+    /// The properties with its edits.
+    pub props: Value,
+    /// The options with its edits.
+    pub options: Value,
+    /// Its edits that had nothing to act on.
+    pub remarks: Vec<(Section, Remark)>,
+    /// The paths of its edits that could name nothing.
+    pub paths: Vec<PathUse>,
+    /// Rules that are broken or cannot be judged.
+    pub findings: Vec<Finding>,
+    /// Remarks for the user.
+    pub notes: Vec<Note>,
+    /// Lines for debugging.
+    pub logs: Vec<String>,
+    /// Whether it asked to leave the resource out.
+    pub omit: bool,
+    /// The hidden parts of the resource that it asked for.
+    pub missed: Hidden,
+}
+
+impl Call {
+    /// Starts a call of `transform` for `resource`.
+    pub fn new(
+        deployment: Arc<Deployment>,
+        resource: Resource,
+        transform: Arc<TransformDescription>,
+        grants: Grants,
+    ) -> Self {
+        Self {
+            deployment,
+            resource,
+            transform,
+            grants,
+            influence: Influence::default(),
+            missed: Cell::default(),
+            outputs: Vec::new(),
+            unanchored: Vec::new(),
+            built_bytes: 0,
+            logs_before_secret: None,
+            messages: Messages::default(),
+            omit: false,
+        }
+    }
+
+    /// The resource that the call is for.
+    pub fn resource(&self) -> &Resource {
+        &self.resource
+    }
+
+    /// The transform that is called.
+    pub fn transform(&self) -> &TransformDescription {
+        &self.transform
+    }
+
+    /// Whether a secret has been read, so that nothing the pack chooses from now on may be shown.
+    pub fn has_read_secret(&self) -> bool {
+        self.influence.secret
+    }
+
+    /// Notes that the pack has asked for parts that are hidden.
+    pub(super) fn miss(&self, parts: Hidden) {
+        self.missed.set(self.missed.get().and(parts));
+    }
+
+    pub(super) fn miss_options(&self, options: OptionSet) {
+        self.miss(Hidden { options, ..Hidden::default() });
+    }
+
+    pub(super) fn miss_inputs(&self) {
+        self.miss(Hidden { inputs: self.resource.hidden.inputs, ..Hidden::default() });
+    }
+
+    /// Parses a path and resolves its anchor. It names nothing if the resource has no such place.
+    pub(super) fn pattern(&self, path: &str) -> Result<Option<Pattern>, Refusal> {
+        let pattern: Pattern = path.parse().map_err(|cause| Refusal::BadPath { path: self.quote(path), cause })?;
+        Ok(match pattern.anchor {
+            None => Some(pattern),
+            Some(anchor) => self.resource.anchor(anchor).map(|start| Pattern::below(&start, &pattern.selectors)),
+        })
+    }
+
+    /// As [`Call::pattern`], for an edit. A bare anchor is how a pack asks whether this is a workload.
+    pub(super) fn pattern_to_edit(&mut self, path: &str) -> Result<Option<Pattern>, Refusal> {
+        let pattern = self.pattern(path)?;
+        if pattern.is_none() && path.contains(['.', '[']) && !self.has_read_secret() {
+            self.charge(NODE_BYTES + path.len())?;
+            self.unanchored.push(path.to_owned());
+        }
+        Ok(pattern)
+    }
+
+    /// Text of the pack's choosing, fit for a message.
+    pub(super) fn quote(&self, text: &str) -> String {
+        if self.has_read_secret() {
+            return "[withheld]".to_owned();
+        }
+        let end = text.floor_char_boundary(200);
+        if end < text.len() { format!("{}...", &text[..end]) } else { text.to_owned() }
+    }
+
+    pub(super) fn charge(&mut self, bytes: usize) -> Result<(), Refusal> {
+        self.built_bytes = self.built_bytes.saturating_add(bytes);
+        if self.built_bytes > MAX_RESULT_BYTES { Err(Refusal::TooLarge) } else { Ok(()) }
+    }
+}
