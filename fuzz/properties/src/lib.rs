@@ -14,6 +14,10 @@ mod host {
     pub mod steps {
         pub mod interpolation;
     }
+    pub mod sys {
+        pub mod limits;
+        pub mod streams;
+    }
     pub mod yaml;
 }
 
@@ -33,6 +37,6 @@ mod images {
 // The borrowed modules look for each other at the top of the crate.
 use helm_release::tree;
 use host::yaml::{guard, number};
-use host::{base, model, yaml};
+use host::{base, model, sys, yaml};
 use images::reference;
 pub use properties::{ALL, named};

@@ -1,6 +1,5 @@
 //! A pack's folder, and keeping its component in step with it.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -114,7 +113,9 @@ impl Sources {
         templates::sdk(self.language).for_each(|(_, text)| hasher.update(Sha256::digest(text)));
         for file in self.files() {
             let content = std::fs::read(&file).map_err(|error| Diagnostic::unreadable(&file, &error))?;
-            hasher.update(Sha256::digest(file.strip_prefix(&self.folder).unwrap_or(&file).as_os_str().as_bytes()));
+            hasher.update(Sha256::digest(
+                file.strip_prefix(&self.folder).unwrap_or(&file).as_os_str().as_encoded_bytes(),
+            ));
             hasher.update(Sha256::digest(content));
         }
         Ok(hex::encode(hasher.finalize()))

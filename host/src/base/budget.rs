@@ -1,9 +1,6 @@
 //! Caps on what a short input can grow into through aliases, references and included files.
 
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-
-use rustix::process::{Resource, getrlimit};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, MAX_DEPTH, Value};
@@ -13,12 +10,6 @@ pub const VALUE_BYTES: usize = 64;
 
 /// What a byte of input can count as without any alias, as in `[1,1,1]`.
 const DENSEST: usize = VALUE_BYTES / 2;
-
-/// The bytes of address space that `ulimit -v` leaves the process, if it sets a limit.
-pub fn address_space_limit() -> Option<u64> {
-    static LIMIT: LazyLock<Option<u64>> = LazyLock::new(|| getrlimit(Resource::As).current);
-    *LIMIT
-}
 
 /// The bytes that one kind of growth may still take.
 pub struct Budget {

@@ -5,13 +5,15 @@ use std::fs::File;
 use std::io::{IsTerminal, Write};
 use std::sync::OnceLock;
 
+use crate::sys::streams::open_terminal;
+
 /// Where lines go besides standard error.
 static ECHO: OnceLock<File> = OnceLock::new();
 
 /// Has [`tell`] write to the controlling terminal too, if there is one, for a parent that discards standard error.
 pub fn echo_to_terminal() {
     if !std::io::stderr().is_terminal()
-        && let Ok(terminal) = File::options().write(true).open("/dev/tty")
+        && let Ok(terminal) = open_terminal()
     {
         ECHO.get_or_init(|| terminal);
     }

@@ -22,10 +22,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use rustix::fs::FileType;
 
 use self::threads::serve;
 use crate::front::pulumi;
+use crate::sys::{signals, streams};
 
 /// Runs Pulumi transforms and policies that are compiled to WebAssembly.
 #[derive(Parser)]
@@ -80,7 +80,7 @@ enum Status {
 
 /// Does what the name under which the binary was started, and its arguments, ask for.
 pub fn main() -> ExitCode {
-    crate::sys::whole_file::survive_size_limit();
+    signals::survive_file_size_limit();
     threads::start_pool();
     let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
     let program = arguments.next().unwrap_or_default();
@@ -112,11 +112,7 @@ pub fn main() -> ExitCode {
 
 /// Helm 3 and kustomize start an executable with no arguments and pipe objects to it, which means `apply`.
 fn parse_arguments() -> Arguments {
-    let is_fed = || {
-        let kind = rustix::fs::fstat(std::io::stdin()).map(|status| FileType::from_raw_mode(status.st_mode));
-        matches!(kind, Ok(FileType::Fifo | FileType::RegularFile | FileType::Socket))
-    };
-    if std::env::args_os().len() == 1 && is_fed() {
+    if std::env::args_os().len() == 1 && streams::is_stdin_redirected() {
         Arguments::parse_from(["inlay", "apply"])
     } else {
         Arguments::parse()

@@ -5,25 +5,7 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use crate::base::terminal::printable;
 use crate::kubernetes::chart::SecretTexts;
-
-/// Has the kernel kill what `command` starts when the *thread* that starts it ends, however that comes about.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn tie_to_thread(command: &mut Command) {
-    use rustix::process::{Signal, getpid, getppid, set_parent_process_death_signal};
-
-    let parent = getpid();
-    let tie = move || {
-        set_parent_process_death_signal(Some(Signal::KILL))?;
-        if getppid() == Some(parent) { Ok(()) } else { Err(rustix::io::Errno::SRCH.into()) }
-    };
-    // SAFETY: between `fork` and `exec` this makes two system calls, and neither allocates nor locks.
-    unsafe { std::os::unix::process::CommandExt::pre_exec(command, tie) };
-}
-
-/// Only Linux offers this.
-#[cfg(not(target_os = "linux"))]
-fn tie_to_thread(_: &mut Command) {}
+use crate::sys::process::tie_to_thread;
 
 /// Why a filter gave no result.
 #[derive(Debug, thiserror::Error)]

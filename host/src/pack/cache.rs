@@ -3,10 +3,9 @@
 //! An entry is native code, so it is loaded only from a folder that nobody else can write to, and
 //! only if its checksum holds. Whatever goes wrong here, the pack is simply compiled again.
 
-use std::fs::{DirBuilder, File};
+use std::fs::File;
 use std::hash::{Hash, Hasher};
 use std::io::{BufReader, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -17,6 +16,8 @@ use wasmtime::component::Component;
 
 use super::PackFile;
 use crate::base::terminal::{printable, tell};
+use crate::sys::files::{create_private_folder, only_this_user_can_write};
+use crate::sys::whole_file::{self, Access};
 
 /// A pack of this many bytes takes seconds to compile. Those that hold an interpreter are larger.
 const SLOW_BYTES: usize = 2 << 20;
@@ -63,12 +64,8 @@ fn private_folder() -> Option<PathBuf> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let user_cache = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
     let folder = variable("INLAY_CACHE_DIR").or_else(|| Some(user_cache()?.join("inlay")))?.join("compiled");
-    DirBuilder::new().recursive(true).mode(0o700).create(&folder).ok()?;
-    is_ours(&std::fs::metadata(&folder).ok()?).then_some(folder)
-}
-
-fn is_ours(metadata: &std::fs::Metadata) -> bool {
-    metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0
+    create_private_folder(&folder).ok()?;
+    only_this_user_can_write(&std::fs::metadata(&folder).ok()?).then_some(folder)
 }
 
 /// Covers the name too, so that one pack's entry cannot stand in for another's.
@@ -82,11 +79,12 @@ fn checksum(name: &str, mut code: impl Read) -> std::io::Result<[u8; CHECKSUM_BY
 #[allow(unsafe_code)]
 fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
     let path = folder.join(name);
-    let file = File::open(&path).ok()?;
-    let code_bytes = file.metadata().ok().filter(is_ours)?.len().checked_sub(CHECKSUM_BYTES as u64)?;
+    let mut file = File::open(&path).ok()?;
+    let code_bytes = file.metadata().ok().filter(only_this_user_can_write)?.len().checked_sub(CHECKSUM_BYTES as u64)?;
+    let computed = checksum(name, BufReader::with_capacity(64 << 10, (&file).take(code_bytes))).ok()?;
     let mut recorded = [0; CHECKSUM_BYTES];
-    file.read_exact_at(&mut recorded, code_bytes).ok()?;
-    if checksum(name, BufReader::with_capacity(64 << 10, file.take(code_bytes))).ok()? != recorded {
+    file.read_exact(&mut recorded).ok()?;
+    if computed != recorded {
         return None;
     }
     // SAFETY: only this user can have written these bytes, and they are whole, so they came from `store`, which
@@ -100,5 +98,5 @@ fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
 fn store(component: &Component, folder: &Path, name: &str) -> anyhow::Result<()> {
     let code = component.serialize()?;
     let fill = |entry: &mut dyn Write| entry.write_all(&code).and_then(|()| entry.write_all(&checksum(name, &*code)?));
-    Ok(crate::sys::whole_file::write(&folder.join(name), fill)?)
+    Ok(whole_file::write(&folder.join(name), Access::Private, fill)?)
 }

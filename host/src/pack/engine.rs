@@ -6,7 +6,7 @@ use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 use super::Limits;
 use super::sandbox::{self, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES};
-use crate::base::budget::address_space_limit;
+use crate::sys::limits::address_space_limit;
 
 /// Under `ulimit -v`, the address space that one more thread and its call are taken to need.
 const ADDRESS_SPACE_PER_CALL: u64 = 512 << 20;

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use rustix::time::{ClockId, clock_gettime};
 use wasmtime::{Config, Engine, ResourceLimiter, UpdateDeadline};
 
 use super::Failure;
+use crate::sys::clock::thread_processor_time;
 
 /// The most handles that a call may hold at once.
 pub(super) const MAX_HANDLES: usize = 250_000;
@@ -96,14 +96,14 @@ impl Warden {
         Self {
             limits,
             cancellation,
-            started: processor_time(),
+            started: thread_processor_time(),
             allocated: 0,
             checked: Cell::new(TICKS.load(Ordering::Relaxed)),
         }
     }
 
     pub(super) fn on_tick(&self) -> wasmtime::Result<UpdateDeadline> {
-        if processor_time().saturating_sub(self.started) > self.limits.time {
+        if thread_processor_time().saturating_sub(self.started) > self.limits.time {
             return Err(Failure::Time(self.limits.time).into());
         }
         if self.cancellation.is_cancelled() {
@@ -127,10 +127,6 @@ impl Warden {
         self.allocated = self.allocated.saturating_add(bytes);
         if self.allocated > self.limits.memory { Err(Failure::Memory(self.limits.memory).into()) } else { Ok(true) }
     }
-}
-
-fn processor_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
 impl ResourceLimiter for Warden {

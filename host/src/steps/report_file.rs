@@ -8,7 +8,8 @@ use std::time::Duration;
 use serde_json::Value as Json;
 
 use super::Report;
-use crate::sys::whole_file::{self, folder_of};
+use crate::sys::files::{folder_of, is_device_path};
+use crate::sys::whole_file::{self, Access};
 
 /// How often, and how many times, to try for the lock on the report's folder.
 const LOCK_ATTEMPTS: (Duration, usize) = (Duration::from_millis(20), 500);
@@ -26,7 +27,7 @@ enum Place {
 
 impl Place {
     fn of(file: &Path) -> Self {
-        let is_device = file.starts_with("/dev") || file.starts_with("/proc");
+        let is_device = is_device_path(file);
         match file.symlink_metadata() {
             Ok(found) if found.is_symlink() && !is_device && (file.is_file() || !file.exists()) => Self::Linked,
             Ok(found) if !found.is_file() => Self::Stream,
@@ -68,7 +69,7 @@ pub(super) fn write(file: &Path, report: &Report) -> io::Result<()> {
 
 fn put(file: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     if Place::of(file) == Place::Own {
-        return whole_file::write(file, fill);
+        return whole_file::write(file, Access::Private, fill);
     }
     let written = File::create(file).map(BufWriter::new).and_then(|mut it| fill(&mut it).and_then(|()| it.flush()));
     written.inspect_err(|_| remove(file))

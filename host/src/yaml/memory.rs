@@ -1,7 +1,7 @@
 //! Refusing what would not fit under `ulimit -v`, while there is still memory to say where it is.
 
 use super::fault::Fault;
-use crate::base::budget::address_space_limit;
+use crate::sys::limits::address_space_limit;
 
 /// The address space that one value takes on its way through a run, with the copies that are made of it.
 const SPACE_PER_VALUE: u64 = 1024;

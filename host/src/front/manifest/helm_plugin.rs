@@ -1,11 +1,12 @@
 //! The `postrenderer/v1` plugin through which Helm 4 runs inlay.
 
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::Context;
+
+use crate::sys::files::{HELM_DATA_FOLDER, replace_link};
+use crate::sys::whole_file::{self, Access};
 
 /// The command is a link beside this file, so that no path of the user's needs quoting for YAML or for Helm.
 const DESCRIPTION: &str = concat!(
@@ -47,11 +48,8 @@ pub fn install(binary: &Path) -> anyhow::Result<PathBuf> {
 
 /// Each file is replaced whole, so a Helm that starts meanwhile finds a plugin that works.
 fn write(binary: &Path, folder: &Path, link: &Path) -> std::io::Result<()> {
-    crate::sys::whole_file::link(binary, link)?;
-    let mut description = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o644)).tempfile_in(folder)?;
-    description.write_all(DESCRIPTION.as_bytes())?;
-    description.persist(folder.join("plugin.yaml"))?;
-    Ok(())
+    replace_link(binary, link)?;
+    whole_file::write(&folder.join("plugin.yaml"), Access::Public, |fresh| fresh.write_all(DESCRIPTION.as_bytes()))
 }
 
 /// The first folder in which Helm looks for plugins.
@@ -59,12 +57,11 @@ fn plugins_folder() -> Option<PathBuf> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
     let listed = variable("HELM_PLUGINS");
     let first = listed.and_then(|list| std::env::split_paths(&list).find(|folder| !folder.as_os_str().is_empty()));
-    let below_home = if cfg!(target_os = "macos") { "Library/helm" } else { ".local/share/helm" };
     first.or_else(|| {
         let data = variable("HELM_DATA_HOME")
             .map(PathBuf::from)
             .or_else(|| Some(Path::new(&variable("XDG_DATA_HOME")?).join("helm")))
-            .or_else(|| Some(std::env::home_dir()?.join(below_home)));
+            .or_else(|| Some(std::env::home_dir()?.join(HELM_DATA_FOLDER)));
         Some(data?.join("plugins"))
     })
 }

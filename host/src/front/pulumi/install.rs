@@ -14,7 +14,7 @@ pub fn install(binary: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let plugins = super::plugin::plugins_folder()?;
     let links = [("language", LANGUAGE_PLUGIN), ("resource", RESOURCE_PLUGIN)].into_iter().map(|(kind, name)| {
         let link = plugins.join(format!("{kind}-inlay-v{}", env!("CARGO_PKG_VERSION"))).join(name);
-        crate::sys::whole_file::link(binary, &link)
+        crate::sys::files::replace_link(binary, &link)
             .with_context(|| format!("cannot make the link `{}`", link.display()))?;
         Ok(link)
     });

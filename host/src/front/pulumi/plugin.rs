@@ -10,12 +10,12 @@ use std::time::Duration;
 
 use anyhow::Context;
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 use tonic::transport::server::TcpIncoming;
 
 use super::transform::StackTransform;
 use super::wire::proto::PluginInfo;
 use crate::steps::Severity;
+use crate::sys::{process, signals};
 
 /// The `error` of a report on a run that the plugin did not see to its end.
 pub const ENDED_EARLY: &str = "the run ended early";
@@ -45,12 +45,12 @@ pub async fn serve(
     port: u16,
     server: impl Future<Output = Result<(), tonic::transport::Error>>,
 ) -> anyhow::Result<Ending> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (signals::interrupts()?, signals::terminations()?);
     // An engine that died before this was asked has closed the pipe, so the next line fails.
-    let parent = rustix::process::getppid();
+    let parent = process::parent_id();
     writeln!(std::io::stdout(), "{port}").context("cannot tell the engine the port")?;
     let orphaned = async {
-        while rustix::process::getppid() == parent {
+        while process::parent_id() == parent {
             tokio::time::sleep(Duration::from_millis(250)).await;
         }
     };

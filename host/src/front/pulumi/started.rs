@@ -5,7 +5,6 @@ use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use rustix::process::{Pid, Signal};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::sync::Mutex;
@@ -14,6 +13,7 @@ use tonic::transport::Channel;
 
 use super::plugin::plugins_folder;
 use crate::sys::descendants::MARK;
+use crate::sys::process;
 
 /// How long a plugin gets to end by itself. The engine gives inlay five seconds.
 const GRACE: Duration = Duration::from_secs(3);
@@ -23,7 +23,7 @@ pub fn find(kind: &str, name: &str) -> Option<PathBuf> {
     let file = format!("pulumi-{kind}-{name}");
     let ignore_path = std::env::var("PULUMI_IGNORE_AMBIENT_PLUGINS").is_ok_and(|flag| matches!(&*flag, "1" | "true"));
     let on_path = which::which(&file).ok().filter(|_| !ignore_path);
-    let parent = rustix::process::getppid().map(|parent| PathBuf::from(format!("/proc/{}/exe", parent.as_raw_pid())));
+    let parent = process::parent_executable();
     let engines = parent.into_iter().chain(which::which("pulumi")).filter_map(|engine| engine.canonicalize().ok());
     let bundled = engines.map(|engine| engine.with_file_name(&file));
     let installed = || {
@@ -67,8 +67,8 @@ impl Started {
 
     /// Asks it to end, as the engine would.
     pub async fn interrupt(&self) {
-        if let Some(pid) = self.child.lock().await.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
-            let _ = rustix::process::kill_process(pid, Signal::INT);
+        if let Some(id) = self.child.lock().await.id() {
+            process::interrupt(id);
         }
     }
 

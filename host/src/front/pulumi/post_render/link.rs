@@ -1,6 +1,5 @@
 //! The link to this binary that Helm starts, and the name under which it enters a Release's inputs.
 
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -8,6 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::socket;
 use crate::model::value::{Secrets, Value};
+use crate::sys::files::symlink;
 
 /// How the file name of each link starts.
 pub const POST_RENDERER_PREFIX: &str = "post-render-";

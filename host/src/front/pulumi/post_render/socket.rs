@@ -4,19 +4,18 @@
 //! one which is cut short cannot pass for fewer objects.
 
 use std::io::{ErrorKind, Read, Write};
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
-use std::os::unix::net::UnixStream as BlockingStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::{UnixListener, UnixStream};
 use tokio::task::JoinHandle;
 
 use super::link::socket_pointer;
 use crate::front::pulumi::transform::StackTransform;
+use crate::sys::files::private_temporary_folder;
+use crate::sys::socket::{BlockingStream, Listener, Stream, is_socket};
 
 const FOLDER_PREFIX: &str = "inlay-";
 const FILE: &str = "socket";
@@ -29,10 +28,8 @@ pub(super) struct Socket {
 
 impl Socket {
     pub(super) fn serve(transform: Arc<StackTransform>) -> anyhow::Result<Self> {
-        let private = std::fs::Permissions::from_mode(0o700);
-        let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).permissions(private).tempdir();
-        let folder = folder.context("cannot make a folder in TMPDIR")?;
-        let listener = UnixListener::bind(folder.path().join(FILE)).context("cannot open a socket in TMPDIR")?;
+        let folder = private_temporary_folder(FOLDER_PREFIX).context("cannot make a folder in TMPDIR")?;
+        let listener = Listener::bind(folder.path().join(FILE)).context("cannot open a socket in TMPDIR")?;
         let server = tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
                 // A caller that gets no answer fails, and says so itself.
@@ -63,7 +60,7 @@ pub(super) fn is_abandoned(socket: &Path) -> bool {
     let folder = socket.parent().and_then(Path::file_name).unwrap_or_default();
     folder.to_string_lossy().starts_with(FOLDER_PREFIX)
         && socket.ends_with(FILE)
-        && socket.symlink_metadata().is_ok_and(|file| file.file_type().is_socket())
+        && is_socket(socket)
         && BlockingStream::connect(socket).is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
 }
 
@@ -72,7 +69,7 @@ pub(super) fn remove(socket: &Path) {
     let _ = std::fs::remove_file(socket).map(|()| socket.parent().map(std::fs::remove_dir));
 }
 
-async fn answer(transform: Arc<StackTransform>, mut stream: UnixStream) -> anyhow::Result<()> {
+async fn answer(transform: Arc<StackTransform>, mut stream: Stream) -> anyhow::Result<()> {
     let mut request = String::new();
     stream.read_to_string(&mut request).await?;
     let log = transform.log.clone();
