@@ -2,13 +2,12 @@
 
 from ._annotations import Key, Schema
 from ._decode import ReadError
-from ._output import Output
 from ._outputs import Outputs
 from ._pack import KUBERNETES_OBJECTS, Pack
 from ._path import Path
 from ._resource import CONTAINER_LISTS, Ancestor, Context, ObjectType, Place, Resource
 from ._sandbox import SandboxError, log
-from ._value import Kind, Value
+from ._value import Kind, Output, Value
 
 __all__ = [
     "CONTAINER_LISTS",

@@ -5,11 +5,14 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import enum
+import json
+from collections.abc import Callable, Mapping
 from types import NoneType, UnionType
 from typing import Any, Literal
 
-from . import _annotations, _output, _value
+from . import _annotations, _host
 from ._annotations import Shape
+from ._call import text
 from ._path import Path
 
 
@@ -17,11 +20,11 @@ class ReadError(ValueError):
     """A value does not fit the type that it was read as."""
 
 
-class _UnknownError(Exception):
+class UnknownError(Exception):
     """The type needs a part that is unknown."""
 
 
-class _WithheldError(Exception):
+class WithheldError(Exception):
     """The type needs a part that is secret."""
 
 
@@ -38,85 +41,84 @@ _KINDS: dict[object, str] = {
 _NATURAL: dict[str, type] = {"sequence": list, "mapping": dict}
 
 
-def decode(value: _value.Value, annotation: Any, path: Path) -> _output.Output[Any]:
-    """Reads `value`, which is at `path`, as the type `annotation`."""
-    try:
-        return _output.Output(_read(value, annotation, path))
-    except _UnknownError:
-        return _output.Output.unknown()
-    except _WithheldError:
+class Decoder:
+    """Reads the host's values as plain Python types, and hands each type in `readers` to its own function.
+
+    Such a function is called before anything is read, so the value may be absent, unknown or secret.
+    """
+
+    def __init__(self, readers: Mapping[type, Callable[[_host.Value, Shape, Path], object]]) -> None:
+        self._readers = readers
+
+    def read(self, handle: _host.Value, annotation: Any, path: Path) -> Any:
+        """Reads `handle`, which is at `path`. Raises `UnknownError` or `WithheldError` at a part that it cannot see."""
         shape = _annotations.shape(annotation)
-        may_be_none = shape.base in (Any, object, NoneType, UnionType) or None in shape.arguments
-        return _output.Output(_output.Secret(value, lambda revealed: decode(revealed, annotation, path), may_be_none))
+        if shape.base in self._readers:
+            return self._readers[shape.base](handle, shape, path)
+        kind = _kind(handle)
+        if shape.base is UnionType:
+            return self._read_union(handle, kind, shape, path)
+        if kind == "unknown":
+            raise UnknownError
+        if kind == "withheld":
+            raise WithheldError
+        if kind == "opaque":
+            raise _misfit(path, "an asset or the like can only be read as a `Value`")
+        if shape.base in (Any, object):
+            return self.read(handle, _NATURAL[kind], path) if kind in _NATURAL else _json(handle)
+        if kind == "absent":
+            raise _misfit(path, "nothing is there; add `| None` to its type if that may be")
+        if shape.base is Literal or shape.is_a(enum.Enum):
+            return self._read_choice(handle, shape, path)
 
+        is_record = dataclasses.is_dataclass(shape.base)
+        expected = "mapping" if is_record else _KINDS.get(shape.base)
+        if expected is None or (shape.base is dict and shape.argument(0) not in (str, Any)):
+            raise _annotations.unsupported(annotation)
+        if kind != expected:
+            raise _misfit(path, f"expected {expected}, found {kind}")
+        if is_record:
+            return self._read_record(handle, shape.base, path)
+        if shape.base is list:
+            indexes = range(handle.length())
+            return [self.read(handle.at(f"[{index}]"), shape.argument(0), path.item(index)) for index in indexes]
+        if shape.base is dict:
+            keys = handle.keys()
+            return {key: self.read(_entry(handle, key), shape.argument(1), path.key(key)) for key in keys}
+        if kind == "number":
+            return _read_number(_json(handle), shape, path)
+        return Path(_json(handle)) if shape.base is Path else _json(handle)
 
-def _misfit(path: Path, reason: str) -> ReadError:
-    return ReadError(f"cannot read `{path}`: {reason}" if path else reason)
+    def _read_union(self, handle: _host.Value, kind: str, shape: Shape, path: Path) -> Any:
+        members = [member for member in shape.arguments if member is not NoneType]
+        if kind in ("absent", "null") and len(members) < len(shape.arguments):
+            return None
+        if len(members) == 1:
+            return self.read(handle, members[0], path)
+        for member in members:
+            with contextlib.suppress(ReadError):
+                return self.read(handle, member, path)
+        names = " | ".join(getattr(member, "__name__", repr(member)) for member in members)
+        raise _misfit(path, f"expected {names}, found {kind}")
 
+    def _read_choice(self, handle: _host.Value, shape: Shape, path: Path) -> Any:
+        found = self.read(handle, Any, path)
+        choices = shape.arguments or tuple(shape.base)
+        written = [getattr(choice, "value", choice) for choice in choices]
+        for choice, form in zip(choices, written, strict=True):
+            # To Python, `True == 1`.
+            if form == found and isinstance(form, bool) == isinstance(found, bool):
+                return choice
+        raise _misfit(path, f"expected one of {written}, found {found!r}")
 
-def _read(value: _value.Value, annotation: Any, path: Path) -> Any:
-    shape = _annotations.shape(annotation)
-    if shape.base is _value.Value:
-        return value
-    if shape.base is _output.Output:
-        return decode(value, shape.argument(0), path)
-    kind = value.kind.value
-    if shape.base is UnionType:
-        return _read_union(value, kind, shape, path)
-    if kind == "unknown":
-        raise _UnknownError
-    if kind == "withheld":
-        raise _WithheldError
-    if kind == "opaque":
-        raise _misfit(path, "an asset or the like can only be read as a `Value`")
-    if shape.base in (Any, object):
-        return _read(value, _NATURAL[kind], path) if kind in _NATURAL else value.json()
-    if kind == "absent":
-        raise _misfit(path, "nothing is there; add `| None` to its type if that may be")
-    if shape.base is Literal or shape.is_a(enum.Enum):
-        return _read_choice(value, shape, path)
-
-    is_record = dataclasses.is_dataclass(shape.base)
-    expected = "mapping" if is_record else _KINDS.get(shape.base)
-    if expected is None or (shape.base is dict and shape.argument(0) not in (str, Any)):
-        raise _annotations.unsupported(annotation)
-    if kind != expected:
-        raise _misfit(path, f"expected {expected}, found {kind}")
-    if is_record:
-        return _read_record(value, shape.base, path)
-    if shape.base is list:
-        indexes = range(value._handle.length())
-        return [_read(value.at(f"[{index}]"), shape.argument(0), path.item(index)) for index in indexes]
-    if shape.base is dict:
-        keys = value._handle.keys()
-        return {key: _read(value.get(key), shape.argument(1), path.key(key)) for key in keys}
-    if kind == "number":
-        return _read_number(value.json(), shape, path)
-    return Path(value.json()) if shape.base is Path else value.json()
-
-
-def _read_union(value: _value.Value, kind: str, shape: Shape, path: Path) -> Any:
-    members = [member for member in shape.arguments if member is not NoneType]
-    if kind in ("absent", "null") and len(members) < len(shape.arguments):
-        return None
-    if len(members) == 1:
-        return _read(value, members[0], path)
-    for member in members:
-        with contextlib.suppress(ReadError):
-            return _read(value, member, path)
-    names = " | ".join(getattr(member, "__name__", repr(member)) for member in members)
-    raise _misfit(path, f"expected {names}, found {kind}")
-
-
-def _read_choice(value: _value.Value, shape: Shape, path: Path) -> Any:
-    found = _read(value, Any, path)
-    choices = shape.arguments or tuple(shape.base)
-    written = [getattr(choice, "value", choice) for choice in choices]
-    for choice, form in zip(choices, written, strict=True):
-        # To Python, `True == 1`.
-        if form == found and isinstance(form, bool) == isinstance(found, bool):
-            return choice
-    raise _misfit(path, f"expected one of {written}, found {found!r}")
+    def _read_record(self, handle: _host.Value, record: Any, path: Path) -> Any:
+        """An entry that the dataclass does not have is never read, so it may be unknown or secret."""
+        arguments = {}
+        for field in _annotations.fields(record):
+            entry = _entry(handle, field.key)
+            if not (field.has_default and _kind(entry) == "absent"):
+                arguments[field.name] = self.read(entry, field.annotation, path.key(field.key))
+        return record(**arguments)
 
 
 def _read_number(number: float, shape: Shape, path: Path) -> Any:
@@ -129,11 +131,17 @@ def _read_number(number: float, shape: Shape, path: Path) -> Any:
     return shape.base(number)
 
 
-def _read_record(value: _value.Value, record: Any, path: Path) -> Any:
-    """An entry that the dataclass does not have is never read, so it may be unknown or secret."""
-    arguments = {}
-    for field in _annotations.fields(record):
-        entry = value.get(field.key)
-        if not (field.has_default and entry.kind is _value.Kind.ABSENT):
-            arguments[field.name] = _read(entry, field.annotation, path.key(field.key))
-    return record(**arguments)
+def _kind(handle: _host.Value) -> str:
+    return handle.kind().name.lower()
+
+
+def _json(handle: _host.Value) -> Any:
+    return json.loads(handle.json())
+
+
+def _entry(handle: _host.Value, key: str) -> _host.Value:
+    return handle.at(text(Path().key(key)))
+
+
+def _misfit(path: Path, reason: str) -> ReadError:
+    return ReadError(f"cannot read `{path}`: {reason}" if path else reason)

@@ -6,10 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from . import _call, _host
-from ._encode import encode
-from ._output import resolve
 from ._resource import Resource
-from ._value import Kind
+from ._value import Kind, encode, resolve
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm

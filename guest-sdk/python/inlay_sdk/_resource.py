@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, TypeVar, cast
 
-from . import _decode, _host
+from . import _host
 from ._annotations import Key
 from ._call import text
-from ._output import UNKNOWN, Output
 from ._path import Path
-from ._value import Value
+from ._value import UNKNOWN, Output, Value, decode
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -66,7 +65,7 @@ class Place:
 
     def read(self, as_type: TypeForm[T]) -> Output[T]:
         """Reads what is there. See `Value.read`."""
-        return _decode.decode(self.value, as_type, self.path)
+        return decode(self.value, as_type, self.path)
 
     def get(self, key: str) -> Place:
         """The place of the entry `key` below this one."""

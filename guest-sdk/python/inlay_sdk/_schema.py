@@ -10,9 +10,8 @@ from types import NoneType, UnionType
 from typing import Any, Literal
 
 from . import _annotations
-from ._output import Output
 from ._path import Path
-from ._value import Value
+from ._value import Output, Value
 
 _SIMPLE: dict[object, dict[str, str]] = {
     NoneType: {"type": "null"},
