@@ -1,8 +1,8 @@
 // From the host's values to JavaScript's, reading only what a shape asks for.
 
+import type { Kind } from "inlay:pack/host@0.1.0";
+import type { Held } from "./held.ts";
 import { Output } from "./output.ts";
-import type { Shape } from "./shape.ts";
-import type { Kind, Value } from "./value.ts";
 
 /** Thrown by a shape that needs an unknown or a withheld part, and caught by the nearest {@link decode}. */
 const UNKNOWN = Symbol("unknown");
@@ -19,20 +19,25 @@ const FOUND: Record<Exclude<Kind, "unknown" | "withheld">, string> = {
   opaque: "an asset or the like, which only `t.value()` can read",
 };
 
+/** What decoding needs of a shape: a way to read a `T` from a `V`. */
+type Reader<V, T> = { readonly read: (value: V, path: string) => T };
+
 /** Reads `value` as `shape`. Errors name it by `path`. */
-export function decode<T>(shape: Shape<T>, value: Value, path: string): Output<T> {
+export function decode<V extends Held & { reveal(): V }, T>(shape: Reader<V, T>, value: V, path: string): Output<T> {
   try {
     return new Output({ is: "known", value: shape.read(value, path) });
   } catch (stop) {
     if (stop === UNKNOWN) return Output.unknown();
-    if (stop === WITHHELD) return new Output({ is: "secret", value, read: (shown) => decode(shape, shown, path) });
+    if (stop === WITHHELD) {
+      return new Output({ is: "secret", value, reveal: () => decode(shape, value.reveal(), path) });
+    }
     throw stop;
   }
 }
 
 /** Ends the decoding unless `value` is of the kind `wanted`. */
-export function expectKind(value: Value, wanted: keyof typeof FOUND, path: string): void {
-  const kind = value.kind();
+export function expectKind(value: Held, wanted: keyof typeof FOUND, path: string): void {
+  const kind = value.handle.kind();
   if (kind === "unknown") throw UNKNOWN;
   if (kind === "withheld") throw WITHHELD;
   if (kind !== wanted) throw mismatch(path, FOUND[wanted], FOUND[kind]);

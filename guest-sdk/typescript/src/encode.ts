@@ -2,24 +2,15 @@
 
 import * as host from "inlay:pack/host@0.1.0";
 import { currentTarget } from "./call.ts";
-import { Output } from "./output.ts";
-import { Value } from "./value.ts";
+import { Held } from "./held.ts";
 
-/** What can be written: JSON with outputs and values at any depth. An entry that is `undefined` is left out. */
-export type Writable =
-  | null
-  | boolean
-  | number
-  | string
-  | Value
-  | Output<Writable>
-  | readonly Writable[]
-  | { readonly [key: string]: Writable | undefined | Output<Writable | undefined> };
+/** The method by which an object that is not plain data, such as an output, says what to write in its place. */
+export const STAND_IN = Symbol("stand-in");
 
 /** Hands `value` to the host, without reading any secret in it. */
-export function encode(value: Writable): host.Value {
+export function encode(value: unknown): host.Value {
   currentTarget();
-  if (value instanceof Value) return value.handle;
+  if (value instanceof Held) return value.handle;
   const parts: host.Value[] = [];
   const json = JSON.stringify(withMarkers(value, parts) ?? null);
   return host.Value.fromJson(json, parts);
@@ -32,14 +23,16 @@ function withMarkers(value: unknown, parts: host.Value[]): unknown {
     if (!Number.isFinite(value)) throw new TypeError(`cannot write ${value}: a number must be finite`);
     return value;
   }
-  if (value instanceof Value) return { "fn::part": parts.push(value.handle) - 1 };
-  if (value instanceof Output) {
-    return value.state.is === "unknown" ? { "fn::unknown": null } : withMarkers(value.state.value, parts);
-  }
+  if (value instanceof Held) return { "fn::part": parts.push(value.handle) - 1 };
+  if (hasStandIn(value)) return withMarkers(value[STAND_IN](), parts);
   if (Array.isArray(value)) return value.map((item) => withMarkers(item, parts));
   const prototype = Object.getPrototypeOf(value);
   if (prototype !== null && prototype !== Object.prototype) {
     throw new TypeError(`cannot write a ${prototype.constructor.name}: only JSON, an Output or a Value can be written`);
   }
   return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, withMarkers(entry, parts)]));
+}
+
+function hasStandIn(value: NonNullable<unknown>): value is { [STAND_IN](): unknown } {
+  return typeof value === "object" && STAND_IN in value;
 }

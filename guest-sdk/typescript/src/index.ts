@@ -6,7 +6,7 @@
  * @module
  */
 
-export type { Writable } from "./encode.ts";
+export type { Fields, Infer, InferFields } from "./infer.ts";
 export { log } from "./log.ts";
 export { type Input, Output } from "./output.ts";
 export { Outputs } from "./outputs.ts";
@@ -14,6 +14,5 @@ export { KUBERNETES_OBJECTS, type Pack, pack, type Transform, type TransformSpec
 export { indexPath, keyPath } from "./path.ts";
 export { Place } from "./place.ts";
 export { CONTAINER_LISTS, type Context, Resource } from "./resource.ts";
-export type { Fields, Infer, InferFields, Shape } from "./shape.ts";
 export * as t from "./shapes.ts";
-export { type Json, type Kind, Value } from "./value.ts";
+export { type Json, type Kind, type Shape, Value, type Writable } from "./value.ts";

@@ -1,8 +1,8 @@
 // A value that may be unknown or secret.
 
 import * as host from "inlay:pack/host@0.1.0";
-import { encode } from "./encode.ts";
-import { Value } from "./value.ts";
+import { encode, STAND_IN } from "./encode.ts";
+import { Held } from "./held.ts";
 
 /** A `T`, or an output of one. */
 export type Input<T> = T | Output<T>;
@@ -12,7 +12,7 @@ type Unwrapped<Inputs> = { -readonly [K in keyof Inputs]: Inputs[K] extends Outp
 type State<T> =
   | { readonly is: "known"; readonly value: T }
   | { readonly is: "unknown" }
-  | { readonly is: "secret"; readonly value: Value; readonly read: (revealed: Value) => Output<T> };
+  | { readonly is: "secret"; readonly value: Held; readonly reveal: () => Output<T> };
 
 /**
  * A `T` that may be unknown in a preview, or secret.
@@ -46,7 +46,7 @@ export class Output<T> {
   /** Joins text, numbers and booleans. A secret part makes the result secret, and is not read. */
   static concat(...parts: Input<string | number | boolean>[]): Output<string> {
     const handles = parts.map(encode);
-    return joinedText(new Value(host.Value.concat(handles)));
+    return joinedText(host.Value.concat(handles));
   }
 
   /**
@@ -56,7 +56,7 @@ export class Output<T> {
    */
   known(): { readonly value: T } | undefined {
     const { state } = this;
-    if (state.is === "secret") return state.read(state.value.reveal()).known();
+    if (state.is === "secret") return state.reveal().known();
     return state.is === "known" ? { value: state.value } : undefined;
   }
 
@@ -76,6 +76,11 @@ export class Output<T> {
     return Output.all([this, other]) as Output<[T, U]>;
   }
 
+  /** @internal */
+  [STAND_IN](): unknown {
+    return this.state.is === "unknown" ? { "fn::unknown": null } : this.state.value;
+  }
+
   /** Throws, since the text would not be the value. */
   toString(): never {
     throw new TypeError(
@@ -89,8 +94,10 @@ export class Output<T> {
   }
 }
 
-function joinedText(value: Value): Output<string> {
-  const kind = value.kind();
-  if (kind === "withheld") return new Output({ is: "secret", value, read: joinedText });
-  return kind === "unknown" ? Output.unknown() : Output.of(value.json() as string);
+function joinedText(handle: host.Value): Output<string> {
+  const kind = handle.kind();
+  if (kind === "withheld") {
+    return new Output({ is: "secret", value: new Held(handle), reveal: () => joinedText(handle.reveal()) });
+  }
+  return kind === "unknown" ? Output.unknown() : Output.of(JSON.parse(handle.json()) as string);
 }

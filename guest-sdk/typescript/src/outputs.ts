@@ -2,10 +2,10 @@
 
 import type * as host from "inlay:pack/host@0.1.0";
 import { currentTarget } from "./call.ts";
-import { encode, type Writable } from "./encode.ts";
+import { encode } from "./encode.ts";
 import { type Input, Output } from "./output.ts";
 import { Resource } from "./resource.ts";
-import type { Shape } from "./shape.ts";
+import type { Shape, Writable } from "./value.ts";
 
 /**
  * The edits that a transform makes, gathered into one output for each top-level key. They apply only if it is returned.

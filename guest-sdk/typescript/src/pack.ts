@@ -1,9 +1,9 @@
 // What a pack holds.
 
 import { decode } from "./decode.ts";
+import type { Fields, InferFields } from "./infer.ts";
 import { Outputs } from "./outputs.ts";
 import type { Resource } from "./resource.ts";
-import type { Fields, InferFields } from "./shape.ts";
 import { object } from "./shapes.ts";
 import type { Value } from "./value.ts";
 

@@ -3,8 +3,7 @@
 import { decode } from "./decode.ts";
 import type { Output } from "./output.ts";
 import { keyPath } from "./path.ts";
-import type { Shape } from "./shape.ts";
-import { Value } from "./value.ts";
+import { type Shape, Value } from "./value.ts";
 
 /** One of the places that a path names. */
 export class Place {

@@ -3,8 +3,7 @@
 import type { Target } from "inlay:pack/host@0.1.0";
 import { type Input, Output } from "./output.ts";
 import { Place, places } from "./place.ts";
-import type { Shape } from "./shape.ts";
-import { Value } from "./value.ts";
+import { type Shape, Value } from "./value.ts";
 
 /** The keys of a pod spec that hold containers. */
 export const CONTAINER_LISTS = ["initContainers", "containers", "ephemeralContainers"] as const;

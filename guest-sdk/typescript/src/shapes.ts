@@ -1,10 +1,10 @@
 // The shapes, which the SDK exports as `t`.
 
 import { decode, expectKind, mismatch } from "./decode.ts";
+import type { Fields, InferFields } from "./infer.ts";
 import type { Output } from "./output.ts";
 import { indexPath, keyPath } from "./path.ts";
-import { type Fields, type InferFields, type Schema, Shape } from "./shape.ts";
-import type { Value } from "./value.ts";
+import { type Schema, Shape, type Value } from "./value.ts";
 
 /** Inclusive limits of a number. */
 export type Bounds = { readonly minimum?: number; readonly maximum?: number };
