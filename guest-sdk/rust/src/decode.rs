@@ -6,28 +6,32 @@ use std::fmt;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 
-use crate::{Kind, Output, Result, Value};
+use crate::encode::encode;
+use crate::host::{self, Handle};
+use crate::kind::Kind;
+use crate::path::Path;
 
-/// The name under which [`Value`] asks a [`Decoder`] for the handle itself.
+/// The name under which [`handle`] asks a [`Decoder`] for the handle itself.
 const HANDLE: &str = "$inlay::Value";
 
 thread_local! {
     /// Serde has no way to pass a handle to a visitor, so it waits here.
-    static HANDED: Cell<Option<Value>> = const { Cell::new(None) };
+    static HANDED: Cell<Option<Handle>> = const { Cell::new(None) };
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(value: &Value) -> Result<Output<T>> {
-    match T::deserialize(Decoder(value.clone())) {
-        Ok(known) => Ok(known.into()),
-        Err(Stop::Unknown) => Ok(Output::unknown()),
-        Err(Stop::Withheld) => Ok(Output::secret(value.clone(), decode)),
-        Err(Stop::Invalid(message)) => Err(crate::Error::msg(message)),
-    }
+/// Reads `handle` as a `T`, up to the first part that `T` needs and cannot have.
+pub(crate) fn decode<T: DeserializeOwned>(handle: &Handle) -> Result<T, Stop> {
+    T::deserialize(Decoder(handle.clone()))
+}
+
+/// All of a value at once, with markers for what cannot be read.
+pub(crate) fn json(value: &host::Value) -> serde_json::Value {
+    serde_json::from_str(&value.json()).unwrap_or_else(|error| host::fail(&error.into()))
 }
 
 /// Why decoding ended early.
 #[derive(Debug)]
-enum Stop {
+pub(crate) enum Stop {
     Unknown,
     Withheld,
     Invalid(String),
@@ -51,12 +55,16 @@ impl de::Error for Stop {
     }
 }
 
-struct Decoder(Value);
+struct Decoder(Handle);
 
 impl Decoder {
+    fn at(&self, path: &str) -> Self {
+        Self(Handle::new(self.0.at(path)))
+    }
+
     fn entries<'de>(&self) -> MapDeserializer<'de, impl Iterator<Item = (String, Self)>, Stop> {
-        MapDeserializer::new(self.0.0.keys().into_iter().map(|key| {
-            let entry = Self(self.0.get(&key));
+        MapDeserializer::new(self.0.keys().into_iter().map(|key| {
+            let entry = self.at(Path::default().key(&key).as_ref());
             (key, entry)
         }))
     }
@@ -74,13 +82,13 @@ impl<'de> Deserializer<'de> for Decoder {
     type Error = Stop;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        match self.0.kind() {
+        match host::kind(&self.0) {
             Kind::Absent => Err(de::Error::custom("nothing is there; read it as an `Option` if that may be")),
             Kind::Null | Kind::Boolean | Kind::Number | Kind::Text => {
-                self.0.json().deserialize_any(visitor).map_err(de::Error::custom)
+                json(&self.0).deserialize_any(visitor).map_err(de::Error::custom)
             }
             Kind::Sequence => {
-                let items = (0..self.0.0.length()).map(|index| Self(self.0.at(format!("[{index}]"))));
+                let items = (0..self.0.length()).map(|index| self.at(&format!("[{index}]")));
                 SeqDeserializer::new(items).deserialize_any(visitor)
             }
             Kind::Mapping => self.entries().deserialize_any(visitor),
@@ -91,7 +99,7 @@ impl<'de> Deserializer<'de> for Decoder {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        match self.0.kind() {
+        match host::kind(&self.0) {
             Kind::Absent | Kind::Null => visitor.visit_none(),
             _ => visitor.visit_some(self),
         }
@@ -110,8 +118,8 @@ impl<'de> Deserializer<'de> for Decoder {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        match self.0.kind() {
-            Kind::Text => self.0.json().deserialize_enum(name, variants, visitor).map_err(de::Error::custom),
+        match host::kind(&self.0) {
+            Kind::Text => json(&self.0).deserialize_enum(name, variants, visitor).map_err(de::Error::custom),
             Kind::Mapping => visitor.visit_enum(MapAccessDeserializer::new(self.entries())),
             _ => self.deserialize_any(visitor),
         }
@@ -128,29 +136,25 @@ impl<'de> Deserializer<'de> for Decoder {
     }
 }
 
-impl<'de> Deserialize<'de> for Value {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Handle;
-
-        impl<'de> Visitor<'de> for Handle {
-            type Value = Value;
-
-            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str("any value")
-            }
-
-            fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Value, D::Error> {
-                // Under `flatten` or `untagged`, serde has read the value already.
-                HANDED.take().map_or_else(|| serde_json::Value::deserialize(inner).map(Value::new), Ok)
-            }
-        }
-
-        deserializer.deserialize_newtype_struct(HANDLE, Handle)
-    }
+/// Takes the value that `deserializer` stands at, without reading it.
+pub(crate) fn handle<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Handle, D::Error> {
+    deserializer.deserialize_newtype_struct(HANDLE, HandleVisitor)
 }
 
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Output<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Value::deserialize(deserializer)?.read().map_err(de::Error::custom)
+struct HandleVisitor;
+
+impl<'de> Visitor<'de> for HandleVisitor {
+    type Value = Handle;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("any value")
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Handle, D::Error> {
+        match HANDED.take() {
+            Some(handle) => Ok(handle),
+            // Under `flatten` or `untagged`, serde has read the value already.
+            None => Ok(encode(&serde_json::Value::deserialize(inner)?)),
+        }
     }
 }

@@ -1,32 +1,35 @@
 //! A value that the host holds.
 
-use std::rc::Rc;
-
-use serde::Serialize;
+use anyhow::Result;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Kind, Output, Path, Result, decode, encode, host};
+use crate::host::{self, Handle};
+use crate::kind::Kind;
+use crate::output::Output;
+use crate::path::Path;
+use crate::{decode, encode};
 
 /// Any value, left with the host until it is read. It may be absent, unknown, secret or an asset.
 ///
 /// As a field of your settings it takes anything, and writing it somewhere keeps its secrecy and its
 /// dependencies without reading it.
 #[derive(Clone)]
-pub struct Value(pub(crate) Rc<host::Value>);
+pub struct Value(pub(crate) Handle);
 
 impl Value {
     pub(crate) fn from_host(value: host::Value) -> Self {
-        Self(Rc::new(value))
+        Self(Handle::new(value))
     }
 
     /// Hands `value` to the host. Any [`Output`] or [`Value`] inside it keeps its meaning.
     pub fn new(value: impl Serialize) -> Self {
-        encode::encode(&value)
+        Self(encode::encode(&value))
     }
 
     /// What it is.
     pub fn kind(&self) -> Kind {
-        self.0.kind()
+        host::kind(&self.0)
     }
 
     /// Whether it is a secret or lies inside one.
@@ -56,12 +59,12 @@ impl Value {
     /// Use `Option` where it may be absent or null, and [`Output`] inside `T` to let one part be
     /// unknown by itself.
     pub fn read<T: DeserializeOwned>(&self) -> Result<Output<T>> {
-        decode::decode(self)
+        Output::read(&self.0)
     }
 
     /// All of it at once, with markers such as `{"fn::unknown": null}` for what cannot be read.
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.json_text()).unwrap_or_else(|error| host::fail(&error.into()))
+        decode::json(&self.0)
     }
 
     /// [`Value::json`] as text, for a pack that has a cheaper way to read it.
@@ -73,6 +76,18 @@ impl Value {
     #[must_use]
     pub fn reveal(&self) -> Self {
         Self::from_host(self.0.reveal())
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        encode::part(serializer, &self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        decode::handle(deserializer).map(Self)
     }
 }
 

@@ -30,13 +30,16 @@
 
 mod decode;
 mod encode;
-mod handle;
+#[cfg(target_arch = "wasm32")]
+mod exports;
 mod host;
+mod kind;
 mod output;
 mod outputs;
 mod pack;
 mod path;
 mod resource;
+mod value;
 
 // The host's own modules, so that `cargo test` applies the same rules as a deployment.
 #[cfg(not(target_arch = "wasm32"))]
@@ -46,14 +49,15 @@ mod model;
 pub mod testing;
 
 pub use anyhow::{Error, Result, bail};
-pub use handle::Value;
-pub use host::{Kind, log};
+pub use host::log;
+pub use kind::Kind;
 pub use output::Output;
 pub use outputs::Outputs;
 pub use pack::{KUBERNETES_OBJECTS, NoSettings, Pack, Transform};
 pub use path::Path;
 pub use resource::{Ancestor, CONTAINER_LISTS, Context, ObjectType, Place, Places, Resource};
 pub use schemars::JsonSchema;
+pub use value::Value;
 
 /// Declares the crate's pack, with its name and its [`Transform`]s in the order in which they run.
 ///

@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 
+use anyhow::{Error, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
-use serde::{Serialize, Serializer};
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Result, Value, decode, encode, host};
+use crate::decode::{self, Stop};
+use crate::encode;
+use crate::host::{self, Handle};
 
 /// A `T` that may be unknown in a preview, or secret.
 ///
@@ -20,17 +24,13 @@ enum State<T> {
     Known(T),
     Unknown,
     /// A secret that has not been read, and how to read it.
-    Secret(Value, fn(&Value) -> Result<Output<T>>),
+    Secret(Handle, fn(&Handle) -> Result<Output<T>>),
 }
 
 impl<T> Output<T> {
     /// A value that is not known until the update.
     pub fn unknown() -> Self {
         Self(State::Unknown)
-    }
-
-    pub(crate) fn secret(value: Value, read: fn(&Value) -> Result<Self>) -> Self {
-        Self(State::Secret(value, read))
     }
 
     /// The value, or `None` if it is unknown.
@@ -40,7 +40,10 @@ impl<T> Output<T> {
         match self.0 {
             State::Known(value) => Some(value),
             State::Unknown => None,
-            State::Secret(value, read) => read(&value.reveal()).unwrap_or_else(|error| host::fail(&error)).known(),
+            State::Secret(handle, read) => {
+                let revealed = Handle::new(handle.reveal());
+                read(&revealed).unwrap_or_else(|error| host::fail(&error)).known()
+            }
         }
     }
 
@@ -67,12 +70,24 @@ impl<T> Output<T> {
     }
 }
 
+impl<T: DeserializeOwned> Output<T> {
+    /// Reads `handle` as a `T`. If `T` needs a secret part, the reading is put off until the value is asked for.
+    pub(crate) fn read(handle: &Handle) -> Result<Self> {
+        match decode::decode(handle) {
+            Ok(known) => Ok(Self(State::Known(known))),
+            Err(Stop::Unknown) => Ok(Self::unknown()),
+            Err(Stop::Withheld) => Ok(Self(State::Secret(handle.clone(), Self::read))),
+            Err(Stop::Invalid(message)) => Err(Error::msg(message)),
+        }
+    }
+}
+
 impl Output<String> {
     /// Joins text. A secret part makes the result secret, and is not read.
     pub fn concat(parts: impl IntoIterator<Item = Self>) -> Self {
-        let parts: Vec<Value> = parts.into_iter().map(Value::new).collect();
-        let joined = host::Value::concat(&parts.iter().map(|part| &*part.0).collect::<Vec<_>>());
-        decode::decode(&Value::from_host(joined)).unwrap_or_else(|error| host::fail(&error))
+        let parts: Vec<Handle> = parts.into_iter().map(|part| encode::encode(&part)).collect();
+        let joined = host::Value::concat(&parts.iter().map(|part| &**part).collect::<Vec<_>>());
+        Self::read(&Handle::new(joined)).unwrap_or_else(|error| host::fail(&error))
     }
 }
 
@@ -98,9 +113,15 @@ impl<T: Serialize> Serialize for Output<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
             State::Known(value) => value.serialize(serializer),
-            State::Unknown => encode::marker(serializer, "fn::unknown", ()),
-            State::Secret(value, _) => value.serialize(serializer),
+            State::Unknown => encode::unknown(serializer),
+            State::Secret(handle, _) => encode::part(serializer, handle),
         }
+    }
+}
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Output<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::read(&decode::handle(deserializer)?).map_err(de::Error::custom)
     }
 }
 

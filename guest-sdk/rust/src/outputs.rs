@@ -2,10 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Kind, Output, Resource, Result, Value, host};
+use crate::host;
+use crate::kind::Kind;
+use crate::output::Output;
+use crate::resource::Resource;
+use crate::value::Value;
 
 /// The edits that a transform makes, gathered into one output for each top-level key.
 ///

@@ -1,12 +1,15 @@
 //! What a pack holds, and how the host's calls reach the author's functions.
 
-use anyhow::Context as _;
+use anyhow::{Context as _, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
-use crate::{Outputs, Resource, Result, Value, host};
+use crate::host;
+use crate::outputs::Outputs;
+use crate::resource::Resource;
+use crate::value::Value;
 
 /// Type globs for every Kubernetes object, without the provider's Charts, Releases and file loaders.
 pub const KUBERNETES_OBJECTS: [&str; 4] =

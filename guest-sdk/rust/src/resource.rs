@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
-use anyhow::Context as _;
+use anyhow::{Context as _, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Output, Path, Result, Value, host};
+use crate::host;
+use crate::output::Output;
+use crate::path::Path;
+use crate::value::Value;
 
 /// The keys of a pod spec that hold containers.
 pub const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];

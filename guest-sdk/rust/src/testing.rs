@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use serde_json::Value as Json;
 
 use crate::host::native;
@@ -11,7 +12,7 @@ use crate::model::call::{Call, Description, Grants, View};
 pub use crate::model::call::{Finding, Note};
 use crate::model::value::{Map, Pattern, Secrets, Value};
 use crate::model::{Deployment, Resource};
-use crate::{Pack, Result};
+use crate::pack::Pack;
 
 /// A resource and settings to run a pack on, as in a preview.
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-pub use crate::model::call::Kind;
+pub(crate) use crate::model::call::Kind;
 use crate::model::call::{Call, Effects, OutputId, Refusal, Section, View};
 use crate::model::value::Edit;
 
