@@ -8,8 +8,7 @@ use anyhow::Result;
 use serde_json::Value as Json;
 
 use crate::host::native;
-use crate::model::call::{Call, Description, Grants, View};
-pub use crate::model::call::{Finding, Note};
+use crate::model::call::{self, Call, Description, Grants, View};
 use crate::model::value::{Map, Pattern, Secrets, Value};
 use crate::model::{Deployment, Resource};
 use crate::pack::Pack;
@@ -33,6 +32,28 @@ pub struct Outcome {
     pub notes: Vec<Note>,
     /// Whether the resource is to be left out.
     pub omitted: bool,
+}
+
+/// A rule that a resource breaks, or that cannot be judged yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// The rule's id.
+    pub rule: String,
+    /// The place that it concerns.
+    pub path: String,
+    /// What is wrong.
+    pub message: String,
+    /// False if an unknown stood in the way.
+    pub decided: bool,
+}
+
+/// A remark about a place, which never blocks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// The place.
+    pub path: String,
+    /// The remark.
+    pub message: String,
 }
 
 impl Case {
@@ -82,8 +103,8 @@ impl Case {
             let settings = native::Value(View::of(self.settings.clone()));
             let effects = native::host(call, || pack.run(&transform.name, native::Target, settings))?;
             (outcome.resource.props, outcome.resource.options) = (effects.props, effects.options);
-            outcome.findings.extend(effects.findings);
-            outcome.notes.extend(effects.notes);
+            outcome.findings.extend(effects.findings.into_iter().map(Finding::from_host));
+            outcome.notes.extend(effects.notes.into_iter().map(Note::from_host));
             outcome.omitted |= effects.omit;
         }
         Ok(outcome)
@@ -113,5 +134,17 @@ impl Outcome {
         props
             .at(&path)
             .map_or(Json::Null, |value| value.clone().marked(&props.marks_along(&path)).to_json(Secrets::Mark))
+    }
+}
+
+impl Finding {
+    fn from_host(finding: call::Finding) -> Self {
+        Self { rule: finding.rule, path: finding.path, message: finding.message, decided: finding.decided }
+    }
+}
+
+impl Note {
+    fn from_host(note: call::Note) -> Self {
+        Self { path: note.path, message: note.message }
     }
 }
