@@ -94,10 +94,13 @@ impl Case {
     }
 
     /// Runs each of the pack's transforms in turn, whatever types it declares.
+    ///
+    /// As in the host, a Kubernetes Secret's data is secret whether or not the case marks it so.
     pub fn run(&self, pack: &Pack) -> Result<Outcome> {
         let description: Description = serde_json::from_value(pack.describe())?;
         let deployment = Arc::new(Deployment { project: "test".into(), stack: "test".into(), preview: true });
-        let mut outcome = Outcome { resource: self.resource.clone(), findings: vec![], notes: vec![], omitted: false };
+        let resource = self.resource.with_secret_data_marked();
+        let mut outcome = Outcome { resource, findings: vec![], notes: vec![], omitted: false };
         for transform in description.transforms {
             let call = Call::new(deployment.clone(), outcome.resource.clone(), transform.clone(), self.grants);
             let settings = native::Value(View::of(self.settings.clone()));
@@ -112,7 +115,7 @@ impl Case {
 }
 
 impl Outcome {
-    /// The edited properties.
+    /// The edited properties. A Kubernetes Secret's data is marked secret, as `inlay test` shows it.
     pub fn props(&self) -> Json {
         self.resource.props.to_json(Secrets::Mark)
     }
