@@ -5,6 +5,8 @@
 mod author;
 mod cli;
 mod engine;
+mod layout;
 mod load;
-mod pipeline;
+mod run;
 mod support;
+mod ways;

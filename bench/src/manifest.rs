@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use inlay::front::manifest::objects_in;
+use inlay::kubernetes::objects_in;
 use inlay::model::value::{Path, Secrets, Value};
 use inlay::yaml::stream;
 use serde_json::Value as Json;
@@ -20,7 +20,7 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn new(name: &str, text: String) -> Result<Self> {
-        let objects = objects_in(name, &text)?.iter().map(|object| object.to_json(Secrets::Expose)).collect();
+        let objects = objects_in(name, &text)?.iter().map(|object| object.props.to_json(Secrets::Expose)).collect();
         Ok(Self { name: name.to_owned(), text, objects })
     }
 

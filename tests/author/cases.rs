@@ -96,10 +96,12 @@ fn no_case_is_a_failure() {
 fn mistakes_in_a_case_are_located() {
     for (text, cause, place) in [
         ("resource: {type: a}\n---\nresource: {type: a}\nexpcet: {}\n", "did you mean `expect`?", "a.yaml:4:1"),
-        ("resource: {props: {}}\n", "`resource` needs the key `type`", "a.yaml:1:11"),
+        ("resource: {props: {}}\n", "`resource` in a case needs the key `type`", "a.yaml:1:11"),
         ("allow: [secret]\nresource: {type: a}\n", "did you mean `secrets`?", "a.yaml:1:9"),
         ("resource: {type: a}\nwith: {prop: {}}\n", "did you mean `props`?", "a.yaml:2:1"),
         ("resource: {type: a}\nexpect: {error: a, props: {}}\n", "can expect nothing else", "a.yaml:2:10"),
+        ("resource: {type: a}\nwith: {fn::secret: {a: b}}\n", "`with` cannot be secret", "a.yaml:2:7"),
+        ("resource: {type: a}\nexpect: {findings: [{rul: a}]}\n", "did you mean `rule`?", "a.yaml:2:22"),
         ("- resource: {type: a}\n", "a case must be a map", "a.yaml:1:"),
     ] {
         test(&cases(text), &["--pack", "set"], 2).says(cause).says(place);

@@ -45,7 +45,7 @@ spec: {nodeSelector: *labels}
 fn only_the_edited_lines_change() {
     let expected = STREAM.replace("# why\n", "# why\n  annotations:\n    pulumi.com/patchForce: \"true\"\n");
     let run = apply(FORCE, STREAM).succeeds();
-    assert_eq!((&run.stdout, run.stderr.as_str()), (&expected, "patch-force: 1 matched, 1 changed\n"));
+    assert_eq!((&run.stdout, run.stderr.as_str()), (&expected, "patch-force: 1 matched, 1 changed\n0 unjudged\n"));
     assert_eq!(apply(FORCE, &expected).says("1 matched, 0 changed").stdout, expected);
 
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));

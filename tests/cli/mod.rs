@@ -14,3 +14,4 @@ mod preview;
 mod saved_forms;
 mod schema;
 mod shared_steps;
+mod unjudged;

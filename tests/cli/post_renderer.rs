@@ -1,6 +1,6 @@
 //! inlay under the real Helm 3, Helm 4 and kustomize.
 
-use inlay::front::manifest::objects_in;
+use inlay::kubernetes::objects_in;
 use inlay::model::value::Secrets;
 use serde_json::{Value as Json, json};
 
@@ -64,7 +64,7 @@ fn kustomize(stack: &Stack) -> Run {
 
 fn objects(run: Run) -> Vec<Json> {
     let objects = objects_in("output", &run.succeeds().stdout).unwrap();
-    let mut objects: Vec<_> = objects.iter().map(|object| object.to_json(Secrets::Mark)).collect();
+    let mut objects: Vec<_> = objects.iter().map(|object| object.props.to_json(Secrets::Mark)).collect();
     objects.sort_by_key(|object| object["kind"].to_string());
     objects
 }

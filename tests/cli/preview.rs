@@ -79,7 +79,7 @@ fn mistakes_point_at_their_line() {
         "variables:\n  a: {fn::joins: [a, [b]]}",
         "variables:\n  a: {fn::select: [2, [b]]}",
         "variables:\n  a: {fn::readFile: missing.txt}",
-        "config:\n  team: {type: string}",
+        "config:\n  team: {type: string}\noutputs: {a: b}",
         "resources:\n  a: {type: 'a:b/c:D', propertes: {}}",
         "resources:\n  a: {type: 'a:b/c:D', options: {dependsOn: [b]}}",
         "resources:\n  a: {type: Bucket}",

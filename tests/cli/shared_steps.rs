@@ -30,7 +30,10 @@ const WITH: &str = "uses: platform/base.yaml, with: {team: {name: ops}, replicas
 fn parameters_and_paths_reach_through_nested_files() {
     let run = platform(&format!("{{{WITH}, name: platform}}")).inlay(&["apply", "web.yaml"]).succeeds();
     assert_eq!(run.stdout, WEB.replace("tier: web", "tier: web, team: team-ops").replace("replicas: 1", "replicas: 3"));
-    assert_eq!(run.stderr, "platform/label: 1 matched, 1 changed\nplatform/./teaching.wasm: 1 matched, 1 changed\n");
+    assert_eq!(
+        run.stderr,
+        "platform/label: 1 matched, 1 changed\nplatform/./teaching.wasm: 1 matched, 1 changed\n0 unjudged\n"
+    );
 }
 
 #[test]

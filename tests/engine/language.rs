@@ -58,7 +58,7 @@ fn a_project_without_a_language_or_a_program_deletes_nothing() {
     stack.write("package.json", "{}").unwrap();
     for (runtime, error) in [
         ("inlay", "`package.json` suggests `runtime: {name: inlay, options: {language: nodejs}}`"),
-        ("{name: inlay, language: nodejs}", "options.language"),
+        ("{name: inlay, language: nodejs}", "'language' not allowed"),
         ("{name: inlay, options: {langauge: nodejs}}", "did you mean `options.language`?"),
         ("{name: inlay, options: {language: nodjs}}", "did you mean `language: nodejs`?"),
     ] {

@@ -14,6 +14,7 @@ mod options;
 mod policy;
 mod release;
 mod state;
+mod unjudged;
 
 use crate::support::folder;
 use crate::support::stack::Stack;

@@ -18,7 +18,7 @@ fn example(namespace: &str) -> Stack {
 }
 
 /// A plain YAML program under a policy of `steps`.
-fn governed(steps: &str, resources: &str) -> Stack {
+pub fn governed(steps: &str, resources: &str) -> Stack {
     let stack = project("", resources);
     stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
     stack.write("policy/PulumiPolicy.yaml", format!("runtime: inlay\ntransforms: {steps}\n")).unwrap();

@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use super::component::transforms;
 use super::config_map;
 use crate::support::cluster::Cluster;
-use crate::support::folder;
 use crate::support::stack::Stack;
+use crate::support::{folder, tools};
 
 const MIRRORED: &str = "mirror.example.com/hub/library/nginx:1.27";
 const RELEASE: &str = "Release::web";
@@ -178,6 +178,60 @@ fn following_the_advice_on_hooks_leaves_none_to_run_on_an_upgrade() {
 
     hook_on("pre-delete");
     stack.preview().fails().says("Nothing turns off a hook that runs on deletion");
+}
+
+/// The name is in users' state, so any change to it upgrades their Releases.
+#[test]
+fn the_digest_of_the_same_steps_is_that_of_the_release() {
+    let steps = "[{uses: './pack.wasm#write', with: {team: a}, allow: [secrets], match: {kind: [ConfigMap, 'S*'], labels: {a: b}}, \
+                  except: [{name: old, namespace: legacy, reason: moves}]}, \
+                 {uses: './pack.wasm#judge', level: advisory, except: [{annotations: {c: 1}, rules: [named], reason: new}]}]";
+    let stack = with_steps("release-digest", steps);
+    stack.write("pack.wasm", std::fs::read(tools::root().join("tests/frozen/0.1.0/pack.wasm")).unwrap()).unwrap();
+    let previewed = super::component::previewed(&stack);
+    let inputs = &previewed["urn:pulumi:dev::test::kubernetes:helm.sh/v3:Release::web"];
+    assert_eq!(inputs["postrender"], ".inlay/post-render-452bffa648ea0c225c4b7c4d");
+}
+
+#[test]
+fn a_release_that_fails_still_names_its_hooks_and_the_count() {
+    let stack = with_steps("release-failed", "[{uses: patch-force}]");
+    stack.write("chart/templates/hook.yaml", format!("{HOOK}\ndata: {{'not a key': a}}")).unwrap();
+    stack.up().fails().says("Release `web` may have hooks").says("1 unjudged before the run ended early");
+}
+
+#[test]
+fn objects_whose_names_hold_a_secret_count_one_by_one() {
+    let stack = with_steps("release-names", "[{uses: patch-force, level: advisory, match: {name: 'web:*/hidden-*'}}]");
+    let maps = "{{- range list 1 2 3 }}\n---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: '{{ $.Values.user }}-{{ . }}'}\n{{- end }}";
+    stack.write("chart/templates/maps.yaml", maps).unwrap();
+    stack.edit("Pulumi.yaml", "chart: ./chart", "chart: ./chart\n      values: {user: {fn::secret: hidden}}");
+    stack.up().succeeds().says("3 matched, 3 with findings").never_says("hidden-");
+}
+
+#[test]
+fn children_are_named_alike_wherever_their_namespace_comes_from() {
+    let steps = "[{uses: omit, match: {name: 'web:release-default/web-telemetry'}}]";
+    let stack = with_steps("release-default", steps);
+    stack.edit("Pulumi.yaml", "      namespace: release-default\n", "");
+    stack.edit("Pulumi.yaml", "helm.sh/v3:Release", "helm.sh/v4:Chart");
+    let by_context = stack.read("Pulumi.yaml");
+    let provider = "  cluster: {type: 'pulumi:providers:kubernetes', properties: {namespace: release-default}}\n";
+    stack.write("Pulumi.yaml", by_context.clone() + "    options: {provider: '${cluster}'}\n" + provider).unwrap();
+    for run in [stack.inlay(&["preview"]), stack.preview()] {
+        run.succeeds().says("1 left out");
+    }
+
+    stack.write("kubeconfig", std::fs::read(Cluster::shared().kubeconfig()).unwrap()).unwrap();
+    let kubeconfig = stack.project().join("kubeconfig");
+    let stack = stack.with_env("KUBECONFIG", kubeconfig);
+    let arguments = ["config", "set-context", "--current", "--namespace=release-default"];
+    stack.run(stack.command("kubectl").args(arguments)).unwrap().succeeds();
+    stack.write("Pulumi.yaml", by_context).unwrap();
+    stack.preview().succeeds().says("1 left out");
+    stack.edit("Pulumi.yaml", "helm.sh/v4:Chart", "helm.sh/v3:Release");
+    stack.up().succeeds().says("1 left out");
+    assert!(deployment("release-default").is_object() && !has_telemetry("release-default"));
 }
 
 #[test]

@@ -29,7 +29,10 @@ fn apply(stack: &Stack, manifests: &str) -> usize {
     assert!(std::io::read_to_string(stdout).unwrap() == manifests.replace("state: before", "state: after"));
     let (ended, count) = (child.wait_with_output().unwrap(), manifests.matches("---").count());
     assert!(ended.status.success());
-    assert_eq!(String::from_utf8(ended.stderr).unwrap(), format!("set: {count} matched, {count} changed\n"));
+    assert_eq!(
+        String::from_utf8(ended.stderr).unwrap(),
+        format!("set: {count} matched, {count} changed\n0 unjudged\n")
+    );
     peak
 }
 

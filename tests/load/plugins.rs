@@ -84,6 +84,21 @@ async fn load<F: Future<Output = ()> + Send + 'static>(plugin: &Plugin, call: im
     assert!(large < many + 20 * LARGE);
 }
 
+/// Registers a `Transforms` resource, and returns its URN.
+async fn construct(plugin: &Plugin, name: &str, steps: Json) -> String {
+    let component = ConstructRequest {
+        project: "test".into(),
+        stack: "dev".into(),
+        monitor_endpoint: plugin.engine.clone(),
+        r#type: "inlay:index:Transforms".into(),
+        name: name.into(),
+        inputs: encoded(to_struct(json!({"transforms": steps}))),
+        ..ConstructRequest::default()
+    };
+    let constructed = ResourceProviderClient::new(plugin.channel.clone()).construct(component).await;
+    constructed.unwrap().into_inner().urn
+}
+
 /// The stack transform of a `Transforms` resource.
 #[derive(Clone)]
 struct Transform {
@@ -95,17 +110,7 @@ struct Transform {
 
 impl Transform {
     async fn construct(plugin: &Plugin) -> Self {
-        let component = ConstructRequest {
-            project: "test".into(),
-            stack: "dev".into(),
-            monitor_endpoint: plugin.engine.clone(),
-            r#type: "inlay:index:Transforms".into(),
-            name: "steps".into(),
-            inputs: encoded(to_struct(json!({"transforms": steps("map*")}))),
-            ..ConstructRequest::default()
-        };
-        let constructed = ResourceProviderClient::new(plugin.channel.clone()).construct(component).await;
-        let depends_on = vec![constructed.unwrap().into_inner().urn];
+        let depends_on = vec![construct(plugin, "steps", steps("map*")).await];
         let options = encoded(TransformResourceOptions { depends_on, ..TransformResourceOptions::default() });
         let Callback { target, token, .. } = plugin.heard.callback.lock().unwrap().take().unwrap();
         Self { callbacks: CallbacksClient::new(connect(&target)).max_decoding_message_size(usize::MAX), token, options }
@@ -132,7 +137,29 @@ async fn each_callback_gets_its_own_answer_and_nothing_of_it_is_kept() {
     };
     load(&plugin, call).await;
     ResourceProviderClient::new(plugin.channel.clone()).cancel(Empty {}).await.unwrap();
-    assert_eq!(*plugin.heard.messages.lock().unwrap(), ["inlay: steps/set: 10001 matched, 10001 changed"]);
+    assert_eq!(
+        *plugin.heard.messages.lock().unwrap(),
+        ["inlay: steps/set: 10001 matched, 10001 changed", "inlay: 0 unjudged"]
+    );
+}
+
+#[tokio::test]
+async fn a_hundred_transforms_resources_share_their_packs() {
+    let stack = folder(&[("inlay.yaml", &json!({"transforms": many_packs()}).to_string()), ("empty.yaml", "")]);
+    // Compiling takes more memory than anything here, so it is done first.
+    stack.inlay(&["apply", "empty.yaml"]).succeeds();
+    let plugin = Plugin::start(&stack, "resource");
+    let mut peaks = Vec::new();
+    for index in 0..100 {
+        construct(&plugin, &format!("steps{index}"), many_packs()).await;
+        peaks.push(plugin.process().peak_memory());
+    }
+    println!("peak: {} bytes after one resource, {} after 100", peaks[0], peaks[99]);
+    assert!(peaks[99] < 60_000_000 && peaks[99] < peaks[0] + 10_000_000);
+}
+
+fn many_packs() -> Json {
+    json!([{"uses": "patch-force"}, {"uses": "images", "with": {"mirror": {"*": "m.test"}}}, steps("*")[0]])
 }
 
 #[tokio::test]
@@ -202,5 +229,5 @@ async fn a_policy_remembers_each_remediation_but_not_the_resource() {
     let answer = analyzer.analyze_stack(AnalyzeStackRequest { resources: resources.collect() }).await.unwrap();
     let blamed: Vec<_> = answer.into_inner().diagnostics.into_iter().map(|diagnostic| diagnostic.urn).collect();
     assert_eq!(blamed, dropped.map(|index| urn(CONFIG_MAP, &name(index))));
-    assert_eq!(*plugin.heard.messages.lock().unwrap(), ["inlay: set: 1001 matched, 1001 changed"]);
+    assert_eq!(*plugin.heard.messages.lock().unwrap(), ["inlay: set: 1001 matched, 1001 changed", "inlay: 0 unjudged"]);
 }

@@ -1,14 +1,18 @@
 //! A pack's folder, and keeping its component in step with it.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
+use super::language::Language;
+use super::replace::replace_file;
+use super::subject::Subject;
 use super::templates::{self, VENDOR};
-use super::{Language, Subject, replace_file};
+use super::toolchain::{self, BuildEnvironment};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::terminal::{printable, tell};
 use crate::pack::PackFile;
@@ -47,7 +51,7 @@ impl Sources {
     }
 
     /// Builds the component. The old one stays unless the new one loads.
-    pub fn build(&self) -> Result<Subject> {
+    pub fn build(&self, environment: &BuildEnvironment) -> Result<Subject> {
         let label = self.component.display().to_string();
         tell(&format!("Building {} from {}", printable(&label), self.language));
         // A crate may take the SDK from somewhere else.
@@ -56,39 +60,39 @@ impl Sources {
             templates::vendor(self.language, &self.folder)?;
         }
         // Taken first, so that an edit during the build counts as a change.
-        let sources = (self.language != Language::Rust).then(|| self.digest()).transpose()?;
+        let sources = if self.language == Language::Rust { None } else { Some(self.digest()?) };
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let built = scratch.path().join("pack.wasm");
-        self.language.compile(&self.folder, &built)?;
+        toolchain::compile(self.language, &self.folder, &built, environment)?;
 
         let file = PackFile::read(&built)?;
         let subject = Subject::of_file(&label, &file)?;
-        let bytes = std::fs::read(&built)?;
-        replace_file(&self.component, &bytes)?;
+        replace_file(&self.component, file.bytes())?;
         if let Some(sources) = sources {
             replace_file(&self.stamp(), format!("{sources} {}", file.digest()).as_bytes())?;
         }
-        tell(&format!("Built {} ({})", printable(&label), bytesize::ByteSize(bytes.len() as u64)));
+        tell(&format!("Built {} ({})", printable(&label), bytesize::ByteSize(file.bytes().len() as u64)));
         Ok(subject)
     }
 
     /// The component, built again unless it was built from just these files. For Rust, cargo decides.
-    pub fn current(&self) -> Result<Subject> {
-        if let (Ok(stamp), Ok(file)) = (std::fs::read_to_string(self.stamp()), PackFile::read(&self.component))
-            && self.language != Language::Rust
+    pub fn current(&self, environment: &BuildEnvironment) -> Result<Subject> {
+        if self.language != Language::Rust
+            && let Ok(stamp) = std::fs::read_to_string(self.stamp())
+            && let Ok(file) = PackFile::read(&self.component)
             && stamp == format!("{} {}", self.digest()?, file.digest())
         {
             let label = self.component.display().to_string();
             tell(&format!("Using {}: no source in its folder has changed", printable(&label)));
             return Ok(Subject::of_file(&label, &file)?);
         }
-        self.build()
+        self.build(environment)
     }
 
     /// Whether a source was changed after the file `component` was written.
     pub fn are_newer_than(&self, component: &Path) -> bool {
-        let changed = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
-        changed(component).is_some_and(|built| self.files().any(|file| changed(&file) > Some(built)))
+        let Some(built) = modified(component) else { return false };
+        self.files().any(|file| modified(&file) > Some(built))
     }
 
     /// The record of which sources gave which component.
@@ -97,12 +101,6 @@ impl Sources {
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let is_source = |entry: &DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            let generated =
-                name == "__pycache__" || name.ends_with(".wasm") || entry.path().join("pyvenv.cfg").exists();
-            !(name.starts_with('.') || generated || entry.depth() == 1 && NOT_SOURCES.contains(&&*name))
-        };
         let walk = WalkDir::new(&self.folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
         walk.filter_entry(is_source).flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
     }
@@ -110,14 +108,29 @@ impl Sources {
     /// Covers this binary's SDK too.
     fn digest(&self) -> Result<String, Diagnostic> {
         let mut hasher = Sha256::new();
-        templates::sdk(self.language).for_each(|(_, text)| hasher.update(Sha256::digest(text)));
+        for (_, text) in templates::sdk(self.language) {
+            hasher.update(Sha256::digest(text));
+        }
         for file in self.files() {
             let content = std::fs::read(&file).map_err(|error| Diagnostic::unreadable(&file, &error))?;
-            hasher.update(Sha256::digest(
-                file.strip_prefix(&self.folder).unwrap_or(&file).as_os_str().as_encoded_bytes(),
-            ));
+            let path = file.strip_prefix(&self.folder).unwrap_or(&file);
+            hasher.update(Sha256::digest(path.as_os_str().as_encoded_bytes()));
             hasher.update(Sha256::digest(content));
         }
         Ok(hex::encode(hasher.finalize()))
     }
+}
+
+/// Whether a build may read this file, or what is in this folder.
+fn is_source(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    if name.starts_with('.') || (entry.depth() == 1 && NOT_SOURCES.contains(&&*name)) {
+        return false;
+    }
+    let is_generated = name == "__pycache__" || name.ends_with(".wasm") || entry.path().join("pyvenv.cfg").exists();
+    !is_generated
+}
+
+fn modified(file: &Path) -> Option<SystemTime> {
+    file.metadata().ok()?.modified().ok()
 }

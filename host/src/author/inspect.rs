@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Subject;
+use super::subject::Subject;
 use crate::base::terminal::printable;
 use crate::model::call::TransformDescription;
 
@@ -10,42 +10,53 @@ use crate::model::call::TransformDescription;
 const MAX_NESTING: usize = 4;
 /// The most lines about one transform's settings.
 const MAX_SETTINGS: usize = 500;
+/// How far choices inside choices are spelt out, and how many of each.
+const MAX_CHOICE_NESTING: usize = 2;
+const MAX_CHOICES: usize = 8;
 
-impl Subject {
-    /// The pack's description, with its digest as `sha256`.
-    pub fn to_json(&self) -> Json {
-        let mut json = json!(self.pack.description());
-        json["sha256"] = json!(self.digest);
-        json
-    }
-
-    /// The same as text, in which nothing that the pack wrote can act on a terminal.
-    pub fn outline(&self) -> String {
-        let description = self.pack.description();
-        let mut lines = vec![format!("{} {}", description.name, description.version)];
-        lines.push(format!("sha256: {}", self.digest));
-        lines.extend(description.transforms.iter().flat_map(|transform| outline(transform)));
-        lines.iter().map(|line| format!("{}\n", printable(line.trim_end()))).collect()
-    }
+/// The pack's description, with its digest as `sha256`.
+pub fn to_json(subject: &Subject) -> Json {
+    let mut json = json!(subject.pack.description());
+    json["sha256"] = json!(subject.pack.digest());
+    json
 }
 
-fn outline(transform: &TransformDescription) -> Vec<String> {
+/// The same as text, in which nothing that the pack wrote can act on a terminal.
+pub fn to_text(subject: &Subject) -> String {
+    let description = subject.pack.description();
+    let mut lines = vec![format!("{} {}", description.name, description.version)];
+    lines.push(format!("sha256: {}", subject.pack.digest()));
+    for transform in &description.transforms {
+        add_transform(transform, &mut lines);
+    }
+    lines.iter().map(|line| format!("{}\n", printable(line.trim_end()))).collect()
+}
+
+fn add_transform(transform: &TransformDescription, lines: &mut Vec<String>) {
     let TransformDescription { name, summary, types, rules, settings } = transform;
-    let mut lines = vec![String::new(), format!("transform {name}")];
-    lines.extend((!summary.is_empty()).then(|| format!("  {summary}")));
+    lines.push(String::new());
+    lines.push(format!("transform {name}"));
+    if !summary.is_empty() {
+        lines.push(format!("  {summary}"));
+    }
     lines.push(format!("  types: {}", if types.is_empty() { "all".to_owned() } else { types.join(", ") }));
-    let rules = rules.iter().map(|rule| format!("{}: {}", rule.id, rule.description)).collect();
+    let rules: Vec<_> = rules.iter().map(|rule| format!("{}: {}", rule.id, rule.description)).collect();
+    add_section("rules", &rules, lines);
     let mut keys = Vec::new();
     if let Some(root) = settings {
         Schema { root }.list(root, 0, &mut keys);
     }
-    for (heading, items) in [("rules", rules), ("settings", keys)] {
-        lines.push(format!("  {heading}:{}", if items.is_empty() { " none" } else { "" }));
-        lines.extend(items.iter().map(|item| format!("    {item}")));
-    }
-    lines
+    add_section("settings", &keys, lines);
 }
 
+fn add_section(heading: &str, items: &[String], lines: &mut Vec<String>) {
+    lines.push(format!("  {heading}:{}", if items.is_empty() { " none" } else { "" }));
+    for item in items {
+        lines.push(format!("    {item}"));
+    }
+}
+
+/// The JSON Schema of a transform's settings.
 struct Schema<'a> {
     root: &'a Json,
 }
@@ -66,24 +77,32 @@ impl<'a> Schema<'a> {
             let required = schema["required"].as_array().is_some_and(|keys| keys.iter().any(|it| it == key));
             let required = if required { ", required" } else { "" };
             let about = setting["description"].as_str().map(|text| format!(": {}", text.replace('\n', " ")));
-            let (indent, form) = ("  ".repeat(depth), self.form(setting, 0));
+            let (indent, form) = ("  ".repeat(depth), self.forms(setting, 0).join(" or "));
             lines.push(format!("{indent}{key} ({form}{required}){}", about.unwrap_or_default()));
             self.list(setting, depth + 1, lines);
         }
     }
 
-    /// What a value must be, in a few words.
-    fn form(&self, schema: &'a Json, depth: usize) -> String {
+    /// What a value may be, each in a word or two.
+    fn forms(&self, schema: &'a Json, depth: usize) -> Vec<String> {
         let schema = self.resolve(schema);
-        let choices = schema["anyOf"].as_array().or(schema["oneOf"].as_array()).filter(|_| depth < 2);
-        let forms: Vec<String> = match (&schema["enum"], &schema["type"], choices) {
-            _ if schema.get("const").is_some() => vec![schema["const"].to_string()],
-            (Json::Array(values), ..) => values.iter().map(Json::to_string).collect(),
-            (_, Json::String(name), _) => vec![name.clone()],
-            (_, Json::Array(names), _) => names.iter().filter_map(Json::as_str).map(str::to_owned).collect(),
-            (.., Some(choices)) => choices.iter().take(8).map(|choice| self.form(choice, depth + 1)).collect(),
-            _ => vec!["any".to_owned()],
-        };
-        forms.join(" or ")
+        if let Some(constant) = schema.get("const") {
+            return vec![constant.to_string()];
+        }
+        if let Some(values) = schema["enum"].as_array() {
+            return values.iter().map(Json::to_string).collect();
+        }
+        if let Some(name) = schema["type"].as_str() {
+            return vec![name.to_owned()];
+        }
+        if let Some(names) = schema["type"].as_array() {
+            return names.iter().filter_map(Json::as_str).map(str::to_owned).collect();
+        }
+        if depth < MAX_CHOICE_NESTING
+            && let Some(choices) = schema["anyOf"].as_array().or(schema["oneOf"].as_array())
+        {
+            return choices.iter().take(MAX_CHOICES).map(|choice| self.forms(choice, depth + 1).join(" or ")).collect();
+        }
+        vec!["any".to_owned()]
     }
 }

@@ -1,16 +1,26 @@
 //! A pack author's loop: making a pack, building it, looking inside it and testing it.
+//!
+//! The command line drives. `inlay new` calls [`create`], which writes a teaching pack from the binary's templates.
+//! `inlay build` finds the [`Sources`] in a folder, puts this binary's SDK beside them and runs their [`Language`]'s
+//! toolchain. The result is loaded as a [`Subject`], which `inlay inspect` shows with [`inspect`] and on which
+//! `inlay test` runs [`cases`].
+//!
+//! The first error ends a command, and a toolchain's own messages go straight to standard error. Each of the author's
+//! files is replaced whole or not at all, and a component only by one that loads.
 
 mod build;
 pub mod cases;
-mod inspect;
-mod recipe;
+pub mod inspect;
+mod language;
 mod replace;
 mod scaffold;
 mod subject;
 mod templates;
+mod toolchain;
 
 pub use self::build::Sources;
-pub use self::recipe::Language;
+pub use self::language::Language;
 use self::replace::replace_file;
 pub use self::scaffold::create;
 pub use self::subject::Subject;
+pub use self::toolchain::BuildEnvironment;

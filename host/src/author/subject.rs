@@ -9,7 +9,6 @@ use crate::pack::{self, Limits, Pack, PackFile};
 /// A loaded pack, and where it came from.
 pub struct Subject {
     pub(super) pack: Arc<Pack>,
-    pub(super) digest: String,
     pub(super) built_in: bool,
 }
 
@@ -17,19 +16,18 @@ impl Subject {
     /// Loads a `.wasm` file, or the built-in pack of that name.
     pub fn load(location: &Path) -> Result<Self, Diagnostic> {
         let name = location.display().to_string();
-        let built_in = !name.ends_with(".wasm");
-        let file = if built_in {
+        if name.ends_with(".wasm") {
+            return Self::of_file(&name, &PackFile::read(location)?);
+        }
+        let Some(file) = pack::built_in(&name) else {
             let unknown = Diagnostic::new(format!("`{name}` is neither a built-in pack nor a `.wasm` file"));
-            pack::built_in(&name).ok_or_else(|| unknown.suggest(&name, pack::built_in_names()))?
-        } else {
-            PackFile::read(location)?
+            return Err(unknown.suggest(&name, pack::built_in_names()));
         };
-        Ok(Self { built_in, ..Self::of_file(&name, &file)? })
+        Ok(Self { pack: Pack::load(&name, &file, Limits::default())?, built_in: true })
     }
 
     /// Loads a user's own pack, which messages call `label`.
     pub(super) fn of_file(label: &str, file: &PackFile) -> Result<Self, Diagnostic> {
-        let pack = Arc::new(Pack::load(label, file, Limits::default())?);
-        Ok(Self { pack, digest: file.digest().to_owned(), built_in: false })
+        Ok(Self { pack: Pack::load(label, file, Limits::default())?, built_in: false })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Language, replace_file};
+use super::language::Language;
+use super::replace::replace_file;
 
 /// The folder of a pack that inlay fills and may overwrite.
 pub(super) const VENDOR: &str = ".inlay";
@@ -15,18 +16,18 @@ static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/templates.rs
 /// A path and its text.
 type File = (&'static str, &'static str);
 
-fn below(folder: String) -> impl Iterator<Item = File> {
+fn files_in(folder: String) -> impl Iterator<Item = File> {
     FILES.iter().filter_map(move |(path, text)| Some((path.strip_prefix(&folder)?, *text)))
 }
 
 /// The files that an author starts from.
 pub(super) fn pack(language: Language) -> impl Iterator<Item = File> {
-    below(format!("{}/pack/", language.folder())).chain(below("shared/".to_owned()))
+    files_in(format!("{}/pack/", language.folder())).chain(files_in("shared/".to_owned()))
 }
 
 /// The SDK and the contract, relative to [`VENDOR`].
 pub(super) fn sdk(language: Language) -> impl Iterator<Item = File> {
-    below(format!("{}/vendor/", language.folder()))
+    files_in(format!("{}/vendor/", language.folder()))
 }
 
 /// Puts this binary's SDK into a pack's folder.

@@ -9,7 +9,7 @@ use crate::model::value::{Data, MAX_DEPTH, Value};
 pub const VALUE_BYTES: usize = 64;
 
 /// What a byte of input can count as without any alias, as in `[1,1,1]`.
-const DENSEST: usize = VALUE_BYTES / 2;
+const MAX_COST_PER_BYTE: usize = VALUE_BYTES / 2;
 
 /// The bytes that one kind of growth may still take.
 pub struct Budget {
@@ -51,13 +51,16 @@ impl Budget {
 
     /// Adds all that an input of this many bytes could spell out.
     pub fn allow_for(&self, length: usize) {
-        self.left.fetch_add(length.saturating_mul(DENSEST), Ordering::Relaxed);
+        self.left.fetch_add(length.saturating_mul(MAX_COST_PER_BYTE), Ordering::Relaxed);
     }
 
     /// Takes `bytes`, if that many are left.
     pub fn spend(&self, bytes: usize) -> Result<(), Diagnostic> {
         let taken = self.left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes));
-        taken.map(drop).map_err(|_| Diagnostic::new(self.cause).hint(self.hint))
+        match taken {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Diagnostic::new(self.cause).hint(self.hint)),
+        }
     }
 
     /// Takes the size of `value` written out in full, and stops counting once nothing is left.
@@ -68,7 +71,10 @@ impl Budget {
             _ => 0,
         };
         self.spend(VALUE_BYTES + text)?;
-        parts(value).try_for_each(|part| self.spend_on(part))
+        for part in parts(value) {
+            self.spend_on(part)?;
+        }
+        Ok(())
     }
 }
 

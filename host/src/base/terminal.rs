@@ -29,14 +29,16 @@ pub fn tell(line: &str) {
 
 /// `text` on one line, with control characters and direction overrides spelt out as escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts =
-        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(acts) {
+    if !text.contains(acts_on_terminal) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
-        if acts(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
+        if acts_on_terminal(letter) { shown.extend(letter.escape_default()) } else { shown.push(letter) }
     }
     shown.into()
+}
+
+fn acts_on_terminal(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

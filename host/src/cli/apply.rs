@@ -1,39 +1,76 @@
-//! `inlay apply`.
+//! `inlay apply`, on a stream or as a KRM function.
 
-use std::path::Path;
-
-use super::manifests::{Gathered, Sources};
-use super::{Status, function, output};
-use crate::front::manifest;
+use super::environment::Environment;
+use super::output;
+use super::sources::Sources;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::terminal;
+use crate::front::manifest::{self, ResourceList};
 use crate::model::Deployment;
-use crate::steps::{Pipeline, Reporter, StepSource};
+use crate::report::{Event, Reporter, Verdict};
+use crate::run::{Profile, Run};
+use crate::steps::{StepSource, Steps};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
     sources: Sources,
+    /// Fail if anything is unjudged or undecided, or if a step or a path finds nothing
+    #[arg(long)]
+    strict: bool,
 }
 
-pub(super) fn run(Arguments { sources }: &Arguments) -> anyhow::Result<Status> {
-    if manifest::helm_plugin::is_running() {
-        crate::base::terminal::echo_to_terminal();
+pub(super) fn run(Arguments { sources, strict }: &Arguments, environment: &Environment) -> anyhow::Result<Verdict> {
+    if environment.is_helm_plugin {
+        terminal::echo_to_terminal();
     }
-    let inputs = sources.inputs()?;
-    if let Some(list) = manifest::ResourceList::recognise(&inputs) {
-        return function::run(&list, sources);
-    }
-    let pipeline = Pipeline::load(&StepSource::read(sources.config()?)?, manifest::WAY_IN, Deployment::default())?;
-    let gathered = Gathered::new(Reporter::new(pipeline.steps(), Path::new("")));
-    let patched = manifest::patch(&pipeline, &inputs, &|outcome, location| gathered.record(outcome, &location));
-    let (mut reporter, lines) = gathered.finish();
-    let pieces = match patched {
-        Ok(pieces) => pieces,
-        Err(error) => return error.conclude(&mut reporter),
+    let reporter = environment.reporter(*strict);
+    let inputs = match sources.inputs() {
+        Ok(inputs) => inputs,
+        Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
     };
-    reporter.finish(None)?;
-    let status = output::conclude(&reporter, &lines);
-    if status == Status::Done {
+    if let Some(list) = ResourceList::recognise(&inputs) {
+        return run_function(&list, sources, reporter);
+    }
+    let run = match steps_in_file(sources) {
+        Ok(steps) => Run::new(steps, Profile::MANIFESTS, None, reporter),
+        Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
+    };
+    let patched = manifest::patch(&run, &inputs);
+    let verdict = output::conclude(&run.finish());
+    if let (Ok(pieces), Verdict::Passed) = (patched, verdict) {
         output::data(&pieces)?;
     }
-    Ok(status)
+    Ok(verdict)
+}
+
+/// Answers `list`. A run that does not pass returns the items as they came, with the reasons in `results`.
+fn run_function(list: &ResourceList, sources: &Sources, reporter: Reporter) -> anyhow::Result<Verdict> {
+    let run = match steps_of_function(list, sources) {
+        Ok(steps) => Run::new(steps, Profile::MANIFESTS, None, reporter),
+        Err(diagnostic) => {
+            output::data(&[list.answer(None, &[Event::Failed(diagnostic.clone().into())])?])?;
+            return Ok(output::refuse(reporter, diagnostic));
+        }
+    };
+    let patched = list.patch(&run).ok();
+    let summary = run.finish();
+    let patched = if summary.verdict == Verdict::Passed { patched } else { None };
+    let answer = list.answer(patched.as_ref(), &summary.events)?;
+    let verdict = output::conclude(&summary);
+    output::data(&[answer])?;
+    Ok(verdict)
+}
+
+fn steps_of_function(list: &ResourceList, sources: &Sources) -> Result<Steps, Diagnostic> {
+    let Some((config, location)) = list.config() else { return steps_in_file(sources) };
+    StepSource::of_function_config(config).and_then(|source| load(&source)).map_err(|error| error.at(location))
+}
+
+fn steps_in_file(sources: &Sources) -> Result<Steps, Diagnostic> {
+    load(&StepSource::read(sources.config()?)?)
+}
+
+fn load(source: &StepSource) -> Result<Steps, Diagnostic> {
+    Steps::load(source, &Profile::MANIFESTS.capabilities, Deployment::default())
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::Status;
-use crate::author::Sources;
+use crate::author::{BuildEnvironment, Sources};
+use crate::report::Verdict;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -12,7 +12,7 @@ pub(super) struct Arguments {
     folder: PathBuf,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
-    Sources::find(&arguments.folder)?.build()?;
-    Ok(Status::Done)
+pub(super) fn run(arguments: &Arguments, environment: &BuildEnvironment) -> anyhow::Result<Verdict> {
+    Sources::find(&arguments.folder)?.build(environment)?;
+    Ok(Verdict::Passed)
 }

@@ -1,17 +1,17 @@
 //! `inlay check`.
 
-use std::path::Path;
-
-use rayon::prelude::*;
-
-use super::manifests::{Gathered, Sources};
-use super::{Status, output, sarif};
+use super::environment::Environment;
+use super::output;
+use super::sources::Sources;
 use crate::base::diagnostic::Diagnostic;
 use crate::front::manifest;
-use crate::front::pulumi::policy::{self, PolicyFile};
-use crate::front::pulumi::state;
+use crate::front::pulumi::Export;
+use crate::kubernetes::stream::Input;
 use crate::model::Deployment;
-use crate::steps::{Level, Pipeline, Reporter, Severity, StepSource, WayIn};
+use crate::project::PolicyFile;
+use crate::report::{Event, Failure, Line, Summary, Verdict, sarif};
+use crate::run::{Profile, Run};
+use crate::steps::{StepSource, Steps};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -23,54 +23,66 @@ pub(super) struct Arguments {
     /// Print the findings as SARIF, for code review tools
     #[arg(long, conflicts_with = "json")]
     sarif: bool,
+    /// Fail if anything is unjudged or undecided, or if a step or a path finds nothing
+    #[arg(long)]
+    strict: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
-    let config = arguments.sources.config()?;
-    let config = if config.is_dir() { &config.join(policy::FILE) } else { config };
-    let (steps, default_level) = match config.file_name().is_some_and(|name| name == policy::FILE) {
-        true => (PolicyFile::read(config)?.steps, policy::WAY_IN.default_level),
-        false => (StepSource::read(config)?, Level::Remediate),
+pub(super) fn run(arguments: &Arguments, environment: &Environment) -> anyhow::Result<Verdict> {
+    let mut reporter = environment.reporter(arguments.strict);
+    if arguments.json {
+        reporter = reporter.with_report();
+    }
+    let (steps, profile, inputs) = match load(&arguments.sources) {
+        Ok(loaded) => loaded,
+        Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
     };
-    // Nothing is written, so no effect is out of reach. As in a preview, what is encrypted is undecided.
-    let way_in = WayIn { default_level, options: Ok(()), omit: Ok(()), secrecy: Ok(()) };
-    let pipeline = Pipeline::load(&steps, way_in, Deployment { preview: true, ..Deployment::default() })?;
-    let inputs = arguments.sources.inputs()?;
+    let run = Run::new(steps, profile, None, reporter);
+    // The run keeps a failure, and its summary tells of it.
+    let _ = inputs.iter().try_for_each(|input| check(&run, input));
+    let mut summary = run.finish();
+    if summary.is_complete {
+        print_findings(&mut summary, arguments)?;
+    }
+    Ok(output::conclude(&summary))
+}
+
+fn load(sources: &Sources) -> Result<(Steps, Profile, Vec<Input>), Diagnostic> {
+    let mut config = sources.config()?.to_owned();
+    if config.is_dir() {
+        config.push(PolicyFile::NAME);
+    }
+    let (source, profile) = if config.ends_with(PolicyFile::NAME) {
+        (PolicyFile::read(&config)?.steps, Profile::POLICY_CHECK)
+    } else {
+        (StepSource::read(&config)?, Profile::DRY_RUN)
+    };
+    // As in a preview, what is encrypted is undecided.
+    let steps = Steps::load(&source, &profile.capabilities, Deployment { preview: true, ..Deployment::default() })?;
+    let inputs = sources.inputs()?;
     // A failed `pulumi stack export` or `helm template` leaves nothing, and nothing must not pass.
     if inputs.iter().all(|input| input.text.trim_start_matches('\u{feff}').trim().is_empty()) {
         let empty = Diagnostic::new("there is nothing to check: the input is empty");
-        return Err(empty.hint("did the command that writes it fail?").into());
+        return Err(empty.hint("did the command that writes it fail?"));
     }
+    Ok((steps, profile, inputs))
+}
 
-    let mut reporter = Reporter::new(pipeline.steps(), Path::new(""));
-    if arguments.json || arguments.sarif {
-        reporter.keep_report();
+fn check(run: &Run, input: &Input) -> Result<(), Failure> {
+    match Export::recognise(&input.name, &input.text).map_err(|diagnostic| run.fail(diagnostic.into()))? {
+        Some(export) => export.check(run),
+        None => manifest::patch(run, std::slice::from_ref(input)).map(drop),
     }
-    let gathered = Gathered::new(reporter);
-    let checked = inputs.iter().try_for_each(|input| match state::resources_in(&input.name, &input.text)? {
-        None => manifest::patch(&pipeline, std::slice::from_ref(input), &|it, at| gathered.record(it, &at)).map(drop),
-        Some(resources) => {
-            let failure = resources.into_par_iter().find_map_first(|(resource, at)| match pipeline.run(&resource) {
-                Ok(outcome) => {
-                    gathered.record(&outcome, &at);
-                    None
-                }
-                Err(failure) => (!failure.is_cancelled()).then_some(manifest::Error::Step(failure, at)),
-            });
-            failure.map_or(Ok(()), Err)
-        }
-    });
-    let (mut reporter, mut lines) = gathered.finish();
-    if let Err(error) = checked {
-        return error.conclude(&mut reporter);
-    }
-    match reporter.finish(None)? {
-        Some(report) if arguments.json => output::data(&[report.to_json()])?,
-        Some(report) if arguments.sarif => output::data(&[format!("{:#}\n", sarif::log(report, pipeline.steps()))])?,
+}
+
+/// Writes the findings to standard output. As plain lines they are taken out of `summary`, so that they show once.
+fn print_findings(summary: &mut Summary, arguments: &Arguments) -> anyhow::Result<()> {
+    match &summary.report {
+        Some(report) if arguments.json => output::data(&[report.to_json()]),
+        _ if arguments.sarif => output::data(&[format!("{:#}\n", sarif::log(summary))]),
         _ => {
-            let findings = lines.extract_if(.., |line| line.severity != Severity::Info);
-            output::styled(&findings.map(|line| output::labelled(&line) + "\n").collect::<String>())?;
+            let findings = summary.events.extract_if(.., |event| matches!(event, Event::Finding { .. }));
+            output::styled(&findings.map(|finding| output::labelled(&Line::of(&finding)) + "\n").collect::<String>())
         }
     }
-    Ok(output::conclude(&reporter, &lines))
 }

@@ -1,9 +1,9 @@
 //! `inlay completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Status, output};
+use super::output;
+use crate::report::Verdict;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -11,10 +11,10 @@ pub(super) struct Arguments {
     shell: Shell,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
+pub(super) fn run(arguments: &Arguments, mut inlay: clap::Command) -> anyhow::Result<Verdict> {
     // The generator panics if a write fails, as it does once a reader such as `head` has stopped.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut super::Arguments::command(), "inlay", &mut script);
+    clap_complete::generate(arguments.shell, &mut inlay, "inlay", &mut script);
     output::data(&[String::from_utf8(script)?])?;
-    Ok(Status::Done)
+    Ok(Verdict::Passed)
 }

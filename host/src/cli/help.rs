@@ -7,7 +7,7 @@ Examples:
   helm template ./chart | inlay apply    Patch manifests with the steps in ./inlay.yaml
   inlay new team                         Start a pack of your own
 
-Exit status: 0 done; 1 blocked by a finding, a failed pack or a failed test; 2 bad input or configuration.";
+Exit status: 0 done; 1 blocked by a finding, something unjudged, a failed pack or a failed test; 2 bad input or configuration.";
 
 pub(super) const PREVIEW: &str = "\
 Examples:
@@ -24,7 +24,8 @@ Examples:
 pub(super) const CHECK: &str = "\
 Examples:
   helm template web ./chart | inlay check
-  pulumi stack export | inlay check -c policy/PulumiPolicy.yaml --sarif";
+  pulumi stack export | inlay check -c policy/PulumiPolicy.yaml --sarif
+  pulumi stack export --show-secrets | inlay check -c policy --strict";
 
 pub(super) const INSTALL: &str = "\
 Examples:

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Status, output};
-use crate::author::Subject;
+use super::output;
+use crate::author::{Subject, inspect};
+use crate::report::Verdict;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -15,8 +16,9 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Verdict> {
     let subject = Subject::load(&arguments.pack)?;
-    output::data(&[if arguments.json { format!("{:#}\n", subject.to_json()) } else { subject.outline() }])?;
-    Ok(Status::Done)
+    let text = if arguments.json { format!("{:#}\n", inspect::to_json(&subject)) } else { inspect::to_text(&subject) };
+    output::data(&[text])?;
+    Ok(Verdict::Passed)
 }

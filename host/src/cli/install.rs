@@ -1,9 +1,11 @@
 //! `inlay install`.
 
-use super::Status;
+use anyhow::Context;
+
+use super::environment::Environment;
 use crate::base::terminal::tell;
 use crate::front::manifest::helm_plugin;
-use crate::front::pulumi;
+use crate::report::Verdict;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -12,14 +14,16 @@ pub(super) struct Arguments {
     helm_plugin: bool,
 }
 
-pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Status> {
+pub(super) fn run(arguments: &Arguments, environment: &Environment) -> anyhow::Result<Verdict> {
     let binary = std::env::current_exe()?.canonicalize()?;
     let linked = |link: &std::path::PathBuf| tell(&format!("Linked {} to {}", link.display(), binary.display()));
-    pulumi::install(&binary)?.iter().for_each(linked);
+    environment.plugins.install(&binary)?.iter().for_each(linked);
     if arguments.helm_plugin || helm_plugin::is_wanted() {
-        linked(&helm_plugin::install(&binary)?);
+        let plugins =
+            environment.helm_plugins.as_ref().context("none of HELM_PLUGINS, HELM_DATA_HOME and HOME is set")?;
+        linked(&helm_plugin::install(&binary, plugins)?);
     } else {
         tell("Skipped the Helm plugin: only Helm 4 needs it, and that is not the `helm` on PATH (see --helm-plugin)");
     }
-    Ok(Status::Done)
+    Ok(Verdict::Passed)
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::Status;
 use crate::author::{self, Language};
 use crate::base::terminal::{printable, tell};
+use crate::report::Verdict;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -16,9 +16,9 @@ pub(super) struct Arguments {
     language: Language,
 }
 
-pub(super) fn run(Arguments { folder, language }: &Arguments) -> anyhow::Result<Status> {
+pub(super) fn run(Arguments { folder, language }: &Arguments) -> anyhow::Result<Verdict> {
     author::create(folder, *language)?;
     let folder = folder.display().to_string();
     tell(&format!("Made a {language} pack in {0}. Build and test it with `inlay test {0}`.", printable(&folder)));
-    Ok(Status::Done)
+    Ok(Verdict::Passed)
 }

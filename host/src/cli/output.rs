@@ -6,9 +6,9 @@ use std::io::{BufWriter, ErrorKind, Write};
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
 
-use super::Status;
+use crate::base::diagnostic::Diagnostic;
 use crate::base::terminal::tell;
-use crate::steps::{Line, Reporter, Severity};
+use crate::report::{Event, Failure, Line, Reporter, Severity, Summary, Verdict};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -29,17 +29,22 @@ pub(super) fn labelled(Line { severity, text }: &Line) -> String {
     }
 }
 
-/// Ends a run that could not be completed.
-pub(super) fn fail(reporter: &mut Reporter, cause: impl Display, status: Status) -> anyhow::Result<Status> {
-    error(&cause);
-    reporter.finish(Some(cause.to_string()))?;
-    Ok(status)
+/// Ends a command whose run could not start. The report, if one is asked for, says why.
+pub(super) fn refuse(reporter: Reporter, diagnostic: Diagnostic) -> Verdict {
+    error(&diagnostic);
+    let summary = reporter.finish(Some(&Failure::Input(diagnostic)));
+    for unwritten in summary.events.iter().filter(|event| matches!(event, Event::Failed(_))) {
+        line(&Line::of(unwritten));
+    }
+    summary.verdict
 }
 
-/// Ends a run with its findings and its summary.
-pub(super) fn conclude(reporter: &Reporter, lines: &[Line]) -> Status {
-    lines.iter().chain(&reporter.summary()).for_each(line);
-    if reporter.is_blocked() { Status::Blocked } else { Status::Done }
+/// Ends a run with all that it has to say.
+pub(super) fn conclude(summary: &Summary) -> Verdict {
+    for event in &summary.events {
+        line(&Line::of(event));
+    }
+    summary.verdict
 }
 
 /// Writes `text` to standard output, with its colours only if they are wanted there.

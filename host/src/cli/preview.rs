@@ -1,12 +1,12 @@
 //! `inlay preview`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{Status, output, tree};
-use crate::front::offline::{self, StackChoice};
-use crate::front::pulumi;
+use super::environment::Environment;
+use super::output;
+use crate::front::offline::{Evaluation, Preview, StackChoice};
 use crate::model::value::Value;
-use crate::steps::Reporter;
+use crate::report::{Verdict, tree};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -25,6 +25,9 @@ pub(super) struct Arguments {
     /// Print the JSON report instead of the tree
     #[arg(long)]
     json: bool,
+    /// Fail if anything is unjudged or undecided, or if a step or a path finds nothing
+    #[arg(long)]
+    strict: bool,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
@@ -32,21 +35,23 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.to_owned(), value.to_owned()))
 }
 
-pub(super) fn run(arguments: Arguments) -> anyhow::Result<Status> {
+pub(super) fn run(arguments: Arguments, environment: &Environment) -> anyhow::Result<Verdict> {
     let config = arguments.config.into_iter().map(|(key, text)| (key, Value::from(text))).collect();
     let choice = StackChoice { name: arguments.stack, config, kube_version: arguments.kube_version };
-    let mut reporter = Reporter::new(&[], Path::new(""));
-    reporter.keep_report();
-    let folder = arguments.folder.strip_prefix(".").unwrap_or(&arguments.folder);
-    let evaluation = match offline::evaluate(folder, &choice, pulumi::WAY_IN, &mut reporter) {
-        Ok(evaluation) => evaluation,
-        Err(offline::Error::Input(diagnostic)) => return output::fail(&mut reporter, diagnostic, Status::BadInput),
-        Err(offline::Error::Step(failure)) => return output::fail(&mut reporter, failure, Status::Blocked),
-    };
-    reporter.keep_report().outputs = Some(evaluation.outputs.clone());
-    match reporter.finish(None)? {
-        Some(report) if arguments.json => output::data(&[report.to_json()])?,
-        _ => output::styled(&tree::draw(&evaluation))?,
+    let mut reporter = environment.reporter(arguments.strict);
+    if arguments.json {
+        reporter = reporter.with_report();
     }
-    Ok(output::conclude(&reporter, &evaluation.lines))
+    let folder = arguments.folder.strip_prefix(".").unwrap_or(&arguments.folder);
+    let (evaluation, summary) = match Preview::load(folder, &choice) {
+        Ok(preview) => preview.run(reporter),
+        Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
+    };
+    if let (Some(Evaluation { deployment, resources, outputs }), true) = (evaluation, summary.is_complete) {
+        match &summary.report {
+            Some(report) if arguments.json => output::data(&[report.to_json()])?,
+            _ => output::styled(&tree::draw(&deployment, &resources, &outputs))?,
+        }
+    }
+    Ok(output::conclude(&summary))
 }

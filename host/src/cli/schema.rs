@@ -1,9 +1,10 @@
 //! `inlay schema`.
 
-use super::{Status, output};
+use super::output;
+use crate::report::Verdict;
 use crate::steps::editor_schema;
 
-pub(super) fn run() -> anyhow::Result<Status> {
+pub(super) fn run() -> anyhow::Result<Verdict> {
     output::data(&[format!("{:#}\n", editor_schema()?)])?;
-    Ok(Status::Done)
+    Ok(Verdict::Passed)
 }

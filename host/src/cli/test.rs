@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Status, output};
-use crate::author::cases::{Case, CaseFile, Verdict};
-use crate::author::{Sources, Subject};
+use super::output;
+use crate::author::cases::{Case, CaseFile, CaseResult};
+use crate::author::{BuildEnvironment, Sources, Subject};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::terminal::{printable, tell};
-use crate::steps::{Line, Severity};
+use crate::report::{Line, Severity, Verdict};
 
 const GOOD: Style = AnsiColor::Green.on_default();
 const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -27,7 +27,10 @@ pub(super) struct Arguments {
     pack: Option<PathBuf>,
 }
 
-pub(super) fn run(Arguments { folder, update, pack }: &Arguments) -> anyhow::Result<Status> {
+pub(super) fn run(
+    Arguments { folder, update, pack }: &Arguments,
+    environment: &BuildEnvironment,
+) -> anyhow::Result<Verdict> {
     std::fs::read_dir(folder).map_err(|error| Diagnostic::unreadable(folder, &error))?;
     let cases = folder.join("cases");
     let cases = cases.strip_prefix(".").unwrap_or(&cases);
@@ -35,24 +38,24 @@ pub(super) fn run(Arguments { folder, update, pack }: &Arguments) -> anyhow::Res
     if files.iter().all(|file| file.cases.is_empty()) {
         let none = Diagnostic::new(format!("no case is in `{}`", cases.display()));
         output::error(none.hint("write a `.yaml` file there with `resource:`, then run `inlay test --update`"));
-        return Ok(Status::Blocked);
+        return Ok(Verdict::Blocked);
     }
     let subject = match pack {
         Some(pack) => named(pack, folder)?,
-        None => Sources::find(folder)?.current()?,
+        None => Sources::find(folder)?.current(environment)?,
     };
 
     let (mut total, mut failed, mut updated, mut previews) = (0, 0, 0, 0);
     for file in &files {
         let mut updates = Vec::new();
         for case in &file.cases {
-            let verdict = case.judge(&subject, *update)?;
-            report(case, &verdict);
+            let result = case.judge(&subject, *update)?;
+            report(case, &result);
             total += 1;
-            failed += usize::from(!verdict.problems.is_empty());
-            updated += usize::from(verdict.update.is_some());
-            previews += verdict.previews;
-            updates.push(verdict.update);
+            failed += usize::from(!result.problems.is_empty());
+            updated += usize::from(result.update.is_some());
+            previews += result.previews;
+            updates.push(result.update);
         }
         if updates.iter().any(Option::is_some) {
             file.update(&updates)?;
@@ -60,7 +63,7 @@ pub(super) fn run(Arguments { folder, update, pack }: &Arguments) -> anyhow::Res
     }
     let updated = if *update { format!(", {updated} updated") } else { String::new() };
     tell(&format!("{} passed, {failed} failed{updated}; previews checked: {previews}", total - failed));
-    Ok(if failed == 0 { Status::Done } else { Status::Blocked })
+    Ok(if failed == 0 { Verdict::Passed } else { Verdict::Blocked })
 }
 
 /// The pack that the user named, with a warning if it is an old build of the sources in `folder`.
@@ -68,20 +71,20 @@ fn named(pack: &Path, folder: &Path) -> anyhow::Result<Subject> {
     let subject = Subject::load(pack)?;
     if Sources::find(folder).is_ok_and(|sources| sources.are_newer_than(pack)) {
         let text = format!("`{}` is older than the sources; leave out `--pack` to build them", pack.display());
-        output::line(&Line { severity: Severity::Warning, text: printable(&text).into_owned() });
+        output::line(&Line::new(Severity::Warning, &text));
     }
     Ok(subject)
 }
 
-fn report(case: &Case, verdict: &Verdict) {
-    let (style, word) = match (verdict.problems.is_empty(), &verdict.update) {
+fn report(case: &Case, result: &CaseResult) {
+    let (style, word) = match (result.problems.is_empty(), &result.update) {
         (false, _) => (BAD, "FAILED"),
         (true, Some(_)) => (GOOD, "updated"),
         (true, None) => (GOOD, "ok"),
     };
     let title = format!("{}:{} {}", case.location.file, case.location.line, case.name.as_deref().unwrap_or_default());
     tell(&format!("{style}{word:7}{style:#} {}", printable(title.trim_end())));
-    for problem in &verdict.problems {
+    for problem in &result.problems {
         for (number, line) in problem.lines().enumerate() {
             tell(&format!("{}{}", if number == 0 { "  " } else { "    " }, printable(line)));
         }

@@ -1,7 +1,7 @@
 //! The process's threads: a pool that runs packs, and for a plugin a runtime that answers the engine.
 
-use super::Status;
 use crate::pack::calls_at_once;
+use crate::report::Verdict;
 
 /// Threads that run packs or walk deeply nested values need more than the default.
 const STACK_BYTES: usize = 8 << 20;
@@ -11,7 +11,7 @@ pub(super) fn start_pool() {
     let _ = rayon::ThreadPoolBuilder::new().num_threads(calls_at_once()).stack_size(STACK_BYTES).build_global();
 }
 
-pub(super) fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Status> {
+pub(super) fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Verdict> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(calls_at_once())
         .thread_stack_size(STACK_BYTES)
@@ -20,5 +20,5 @@ pub(super) fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow:
     let ended = runtime.block_on(plugin);
     // A pack that is still running must not keep the process alive.
     runtime.shutdown_timeout(std::time::Duration::from_millis(100));
-    ended.map(|()| Status::Done)
+    ended.map(|()| Verdict::Passed)
 }

@@ -1,4 +1,22 @@
-//! Kubernetes objects and charts.
+//! What inlay knows of Kubernetes and of the Pulumi provider for it.
+//!
+//! `objects` says what an object is, and [`stream`] edits those in a text, for whoever holds manifests. `children`
+//! is the one place that turns an object into the resource that the provider would register for it, with the help of
+//! `scope`. [`chart`] follows a chart's unknown and secret inputs to its children, and `release` looks for what
+//! Helm installs behind every step's back.
+//!
+//! Nothing here knows of steps. Bad input is a diagnostic with its place, and never quotes a manifest.
 
+mod bookkeeping;
 pub mod chart;
+mod children;
 pub mod filter;
+mod objects;
+mod release;
+mod scope;
+pub mod stream;
+
+pub use children::{Child, Children};
+pub use objects::{objects_in, objects_of, own_name};
+pub use release::Unseen;
+pub use scope::Scopes;

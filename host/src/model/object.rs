@@ -1,14 +1,6 @@
-//! What inlay knows about kinds of Kubernetes object.
+//! The type of a Kubernetes object, and where a workload holds its pod.
 
 use serde::Serialize;
-
-/// The built-in kinds that lie in no namespace.
-const CLUSTER_KINDS: &str = "APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle \
-    CSIDriver CSINode CustomResourceDefinition DeviceClass FlowSchema IngressClass IPAddress MutatingAdmissionPolicy \
-    MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node PersistentVolume PodSecurityPolicy \
-    PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass ServiceCIDR StorageClass \
-    ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration VolumeAttachment \
-    VolumeAttributesClass";
 
 /// The group, version and kind of a Kubernetes object. The core group is called `core`, as in Pulumi.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,19 +30,6 @@ impl<'a> ObjectType<'a> {
     /// The Pulumi type.
     pub fn type_token(&self) -> String {
         format!("kubernetes:{}/{}:{}", self.group, self.version, self.kind)
-    }
-
-    /// Whether every cluster knows the group.
-    pub fn is_built_in(&self) -> bool {
-        !self.group.contains('.') || self.group.ends_with(".k8s.io") && !self.group.starts_with("gateway.")
-    }
-
-    /// Whether such objects lie in a namespace. For a custom kind this is a guess from its name.
-    pub fn is_likely_namespaced(&self) -> bool {
-        if self.is_built_in() {
-            return !CLUSTER_KINDS.split_whitespace().any(|listed| listed == self.kind);
-        }
-        !self.kind.starts_with("Cluster") && !self.kind.ends_with("Class")
     }
 
     /// The keys that lead to the map that holds a workload's pod `metadata` and `spec`.

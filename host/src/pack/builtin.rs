@@ -1,6 +1,8 @@
 //! The packs inside the binary. Their sources are in `examples/packs/`.
 
-use super::PackFile;
+use std::sync::OnceLock;
+
+use super::file::PackFile;
 
 const BUILT_IN: &[(&str, &[u8])] = &[
     ("helm-release", include_bytes!("../../packs/helm-release.wasm")),
@@ -13,7 +15,10 @@ const BUILT_IN: &[(&str, &[u8])] = &[
 
 /// The built-in pack called `name`.
 pub fn built_in(name: &str) -> Option<PackFile> {
-    BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, bytes)| PackFile::new(*bytes))
+    static DIGESTS: [OnceLock<String>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
+    let index = built_in_names().position(|known| known == name)?;
+    let (_, bytes) = BUILT_IN[index];
+    Some(PackFile::embedded(bytes, &DIGESTS[index]))
 }
 
 /// The names of the built-in packs.

@@ -5,8 +5,9 @@
 
 use std::fs::File;
 use std::hash::{Hash, Hasher};
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,7 @@ use sha2::{Digest, Sha256};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use super::PackFile;
+use super::file::PackFile;
 use crate::base::terminal::{printable, tell};
 use crate::sys::files::{create_private_folder, only_this_user_can_write};
 use crate::sys::whole_file::{self, Access};
@@ -24,29 +25,57 @@ const SLOW_BYTES: usize = 2 << 20;
 const CHECKSUM_BYTES: usize = 32;
 const REMINDER_INTERVAL: Duration = Duration::from_secs(10);
 
+static CACHE_FOLDER: OnceLock<PathBuf> = OnceLock::new();
+
+/// Keeps compiled packs below `folder`, which is made when it is first needed. Without this, nothing is cached.
+///
+/// Only the first call in a process counts.
+pub fn use_cache(folder: PathBuf) {
+    CACHE_FOLDER.get_or_init(|| folder);
+}
+
 /// The pack as native code: from the cache, or else compiled and put there.
 pub(super) fn compile(engine: &Engine, label: &str, file: &PackFile) -> wasmtime::Result<Component> {
-    let mut settings = std::hash::DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut settings);
-    let name = format!("{}-{:016x}", file.digest, settings.finish());
-    let folder = private_folder();
-    if let Some(component) = folder.as_ref().and_then(|folder| load(engine, folder, &name)) {
+    let Some(folder) = private_folder() else {
+        tracing::debug!(folder = ?CACHE_FOLDER.get(), "no cache that only this user can write to");
+        return compile_anew(engine, label, file);
+    };
+    let name = entry_name(engine, file);
+    if let Some(component) = load(engine, &folder, &name) {
+        tracing::debug!(pack = label, entry = ?folder.join(&name), "cache hit");
         return Ok(component);
     }
-    let component = with_progress(label, file, || Component::from_binary(engine, &file.bytes))?;
-    if let Some(folder) = &folder {
-        // A full or read-only disk costs only the next run's time.
-        let _ = store(&component, folder, &name);
+    tracing::debug!(pack = label, entry = ?folder.join(&name), "cache miss");
+    let component = compile_anew(engine, label, file)?;
+    // A full or read-only disk costs only the next run's time.
+    if let Err(error) = store(&component, &folder, &name) {
+        tracing::debug!(pack = label, %error, "cannot write to the cache");
     }
+    Ok(component)
+}
+
+/// Native code fits only an engine of the same version and settings, so those are part of the name.
+fn entry_name(engine: &Engine, file: &PackFile) -> String {
+    let mut settings = std::hash::DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut settings);
+    format!("{}-{:016x}", file.digest(), settings.finish())
+}
+
+fn compile_anew(engine: &Engine, label: &str, file: &PackFile) -> wasmtime::Result<Component> {
+    let started = Instant::now();
+    let component = with_progress(label, file, || Component::from_binary(engine, file.bytes()))?;
+    tracing::debug!(pack = label, bytes = file.bytes().len(), elapsed = ?started.elapsed(), "compiled a pack");
     Ok(component)
 }
 
 /// Says that a large pack is being compiled, and at intervals that this goes on.
 fn with_progress<T>(label: &str, file: &PackFile, compile: impl FnOnce() -> T) -> T {
-    if file.bytes.len() < SLOW_BYTES {
+    if file.bytes().len() < SLOW_BYTES {
         return compile();
     }
-    let (label, size, start) = (printable(label), bytesize::ByteSize(file.bytes.len() as u64), Instant::now());
+    let label = printable(label);
+    let size = bytesize::ByteSize(file.bytes().len() as u64);
+    let start = Instant::now();
     tell(&format!("Compiling `{label}` ({size}) for this machine; later runs use the cache"));
     let (working, finished) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
@@ -55,15 +84,14 @@ fn with_progress<T>(label: &str, file: &PackFile, compile: impl FnOnce() -> T) -
                 tell(&format!("Still compiling `{label}` ({}s)", start.elapsed().as_secs()));
             }
         });
+        // Dropping the sender ends the reminders, even if `compile` panics.
         let _working = working;
         compile()
     })
 }
 
 fn private_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let user_cache = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    let folder = variable("INLAY_CACHE_DIR").or_else(|| Some(user_cache()?.join("inlay")))?.join("compiled");
+    let folder = CACHE_FOLDER.get()?.join("compiled");
     create_private_folder(&folder).ok()?;
     only_this_user_can_write(&std::fs::metadata(&folder).ok()?).then_some(folder)
 }
@@ -80,7 +108,11 @@ fn checksum(name: &str, mut code: impl Read) -> std::io::Result<[u8; CHECKSUM_BY
 fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
     let path = folder.join(name);
     let mut file = File::open(&path).ok()?;
-    let code_bytes = file.metadata().ok().filter(only_this_user_can_write)?.len().checked_sub(CHECKSUM_BYTES as u64)?;
+    let metadata = file.metadata().ok()?;
+    if !only_this_user_can_write(&metadata) {
+        return None;
+    }
+    let code_bytes = metadata.len().checked_sub(CHECKSUM_BYTES as u64)?;
     let computed = checksum(name, BufReader::with_capacity(64 << 10, (&file).take(code_bytes))).ok()?;
     let mut recorded = [0; CHECKSUM_BYTES];
     file.read_exact(&mut recorded).ok()?;
@@ -88,15 +120,22 @@ fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
         return None;
     }
     // SAFETY: only this user can have written these bytes, and they are whole, so they came from `store`, which
-    // replaces an entry and never changes one. The second way is for a file system that runs no code.
+    // replaces an entry and never changes one.
     unsafe {
-        let copied = || Component::deserialize(engine, std::fs::read(&path).ok()?).ok();
-        Component::deserialize_file(engine, &path).ok().or_else(copied)
+        match Component::deserialize_file(engine, &path) {
+            Ok(component) => Some(component),
+            // A file system that runs no code refuses the mapping, but a copy in memory can run.
+            Err(_) => Component::deserialize(engine, std::fs::read(&path).ok()?).ok(),
+        }
     }
 }
 
+/// An entry is the native code and then its checksum.
 fn store(component: &Component, folder: &Path, name: &str) -> anyhow::Result<()> {
     let code = component.serialize()?;
-    let fill = |entry: &mut dyn Write| entry.write_all(&code).and_then(|()| entry.write_all(&checksum(name, &*code)?));
-    Ok(whole_file::write(&folder.join(name), Access::Private, fill)?)
+    whole_file::write(&folder.join(name), Access::Private, |entry| {
+        entry.write_all(&code)?;
+        entry.write_all(&checksum(name, code.as_slice())?)
+    })?;
+    Ok(())
 }

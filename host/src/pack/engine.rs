@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
-use super::Limits;
-use super::sandbox::{self, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES};
+use super::limiter;
+use super::sandbox::{self, Limits, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES};
 use crate::sys::limits::address_space_limit;
 
 /// Under `ulimit -v`, the address space that one more thread and its call are taken to need.
@@ -18,7 +18,10 @@ pub fn calls_at_once() -> usize {
     static CALLS: OnceLock<usize> = OnceLock::new();
     *CALLS.get_or_init(|| {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        address_space_limit().map_or(cores, |bytes| ((bytes / ADDRESS_SPACE_PER_CALL) as usize).clamp(1, cores))
+        match address_space_limit() {
+            Some(bytes) => ((bytes / ADDRESS_SPACE_PER_CALL) as usize).clamp(1, cores),
+            None => cores,
+        }
     })
 }
 
@@ -35,7 +38,7 @@ fn start() -> anyhow::Result<Engine> {
         None => Engine::new(config.clone().allocation_strategy(pool())).or_else(|_| Engine::new(&config)),
         Some(_) => Engine::new(without_reservations(&mut config)),
     }?;
-    sandbox::keep_time(engine.clone())?;
+    limiter::start_ticking(engine.clone())?;
     Ok(engine)
 }
 

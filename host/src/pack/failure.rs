@@ -66,14 +66,20 @@ impl Failure {
         if let Some(refusal) = error.downcast_ref::<Refusal>() {
             return refusal.clone().into();
         }
-        match (error.downcast_ref::<Trap>(), error.downcast_ref::<ResourceTableError>()) {
-            (Some(Trap::StackOverflow), _) => Self::Stack,
-            (Some(trap), _) => Self::Trap(trap.to_string()),
-            (_, Some(ResourceTableError::Full)) => Self::Handles,
-            // Wasmtime's own count of handles has no error type.
-            _ if error.root_cause().to_string().ends_with("handle limit exceeded") => Self::Handles,
-            _ if has_read_secret => Self::Trap("the details could give a secret away".to_owned()),
-            _ => Self::Trap(error.root_cause().to_string()),
+        match error.downcast_ref::<Trap>() {
+            Some(Trap::StackOverflow) => return Self::Stack,
+            Some(trap) => return Self::Trap(trap.to_string()),
+            None => {}
         }
+        let cause = error.root_cause().to_string();
+        let is_table_full = matches!(error.downcast_ref::<ResourceTableError>(), Some(ResourceTableError::Full));
+        // Wasmtime's own count of handles has no error type.
+        if is_table_full || cause.ends_with("handle limit exceeded") {
+            return Self::Handles;
+        }
+        if has_read_secret {
+            return Self::Trap("the details could give a secret away".to_owned());
+        }
+        Self::Trap(cause)
     }
 }

@@ -19,7 +19,7 @@ const DRAFTS: [&str; 4] = ["/draft/2020-12/schema", "/draft/2019-09/schema", "/d
 
 /// Why a schema is refused.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Excess {
+pub(super) enum SchemaError {
     #[error("comes to more than {} MiB with its references written out", MAX_BYTES >> 20)]
     Size,
     #[error("refers to itself, or is nested more than {MAX_DEPTH} deep")]
@@ -35,10 +35,14 @@ pub(super) enum Excess {
 }
 
 /// Refuses a description whose schemas could cost the host more than a little.
-pub(super) fn bound(description: &Description) -> Result<(), Excess> {
+pub(super) fn check_cost(description: &Description) -> Result<(), SchemaError> {
     let mut cost = Cost::default();
-    let mut schemas = description.transforms.iter().filter_map(|transform| transform.settings.as_ref());
-    schemas.try_for_each(|schema| cost.add(schema, schema, 0, 0))
+    for transform in &description.transforms {
+        if let Some(schema) = &transform.settings {
+            cost.add(schema, schema, 0, 0)?;
+        }
+    }
+    Ok(())
 }
 
 #[derive(Default)]
@@ -49,27 +53,20 @@ struct Cost {
 
 impl Cost {
     /// A reference can point anywhere, so every map counts as a schema, even one under `const` or `default`.
-    fn add(&mut self, root: &Json, part: &Json, depth: usize, mut unevaluated: usize) -> Result<(), Excess> {
+    fn add(&mut self, root: &Json, part: &Json, depth: usize, mut unevaluated: usize) -> Result<(), SchemaError> {
         self.bytes += 64 + part.as_str().map_or(0, str::len);
-        unevaluated += usize::from(part.get("unevaluatedProperties").or(part.get("unevaluatedItems")).is_some());
-        match () {
-            () if self.bytes > MAX_BYTES => return Err(Excess::Size),
-            () if self.patterns > MAX_PATTERNS => return Err(Excess::Patterns),
-            () if depth > MAX_DEPTH => return Err(Excess::Depth),
-            () if unevaluated > MAX_UNEVALUATED => return Err(Excess::Unevaluated),
-            () => {}
+        if part.get("unevaluatedProperties").is_some() || part.get("unevaluatedItems").is_some() {
+            unevaluated += 1;
         }
+        self.check(depth, unevaluated)?;
         for (key, mut inside) in part.as_object().into_iter().flatten() {
             self.bytes += key.len();
             match (key.as_str(), inside) {
-                ("$ref", Json::String(reference)) => {
-                    let pointer = reference.strip_prefix('#').filter(|pointer| !pointer.contains('%'));
-                    inside = pointer.and_then(|pointer| root.pointer(pointer)).ok_or(Excess::Reference)?;
-                }
+                ("$ref", Json::String(reference)) => inside = resolve(root, reference).ok_or(SchemaError::Reference)?,
                 ("$schema", Json::String(address)) if depth == 0 && is_known_draft(address) => {}
                 ("$id", _) if depth == 0 => {}
                 ("$schema" | "$id" | "$dynamicRef" | "$recursiveRef", Json::String(_)) => {
-                    return Err(Excess::Keyword(key.clone()));
+                    return Err(SchemaError::Keyword(key.clone()));
                 }
                 ("pattern", Json::String(_)) => self.patterns += 1,
                 ("patternProperties", Json::Object(patterns)) => self.patterns += patterns.len(),
@@ -77,8 +74,35 @@ impl Cost {
             }
             self.add(root, inside, depth + 1, unevaluated)?;
         }
-        part.as_array().into_iter().flatten().try_for_each(|item| self.add(root, item, depth + 1, unevaluated))
+        for item in part.as_array().into_iter().flatten() {
+            self.add(root, item, depth + 1, unevaluated)?;
+        }
+        Ok(())
     }
+
+    fn check(&self, depth: usize, unevaluated: usize) -> Result<(), SchemaError> {
+        if self.bytes > MAX_BYTES {
+            return Err(SchemaError::Size);
+        }
+        if self.patterns > MAX_PATTERNS {
+            return Err(SchemaError::Patterns);
+        }
+        if depth > MAX_DEPTH {
+            return Err(SchemaError::Depth);
+        }
+        if unevaluated > MAX_UNEVALUATED {
+            return Err(SchemaError::Unevaluated);
+        }
+        Ok(())
+    }
+}
+
+/// The part of `root` that `reference` names. The validator decodes `%` escapes, and so could reach another part.
+fn resolve<'a>(root: &'a Json, reference: &str) -> Option<&'a Json> {
+    if reference.contains('%') {
+        return None;
+    }
+    root.pointer(reference.strip_prefix('#')?)
 }
 
 fn is_known_draft(address: &str) -> bool {

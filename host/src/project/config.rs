@@ -11,28 +11,28 @@ use crate::model::value::{Data, Number, Value};
 use crate::steps::{Reference, Scope};
 
 /// What `${...}` in a project's steps can refer to: config, and `pulumi.stack` and its like.
-pub struct StackConfig<'a> {
-    project: &'a Project,
-    deployment: &'a Deployment,
-    organization: &'a str,
+pub struct StackConfig {
+    project: Project,
+    deployment: Deployment,
+    organization: String,
     /// The stack's values as the engine passes them, by `namespace:key`: text, which may be secret.
     values: BTreeMap<String, Value>,
 }
 
-impl<'a> StackConfig<'a> {
+impl StackConfig {
     /// The configuration of the stack that `deployment` names.
     pub fn new(
-        project: &'a Project,
-        deployment: &'a Deployment,
-        organization: &'a str,
+        project: &Project,
+        deployment: &Deployment,
+        organization: &str,
         values: BTreeMap<String, Value>,
     ) -> Self {
-        Self { project, deployment, organization, values }
+        Self { project: project.clone(), deployment: deployment.clone(), organization: organization.to_owned(), values }
     }
 
     /// The value that `name` stands for, if it is config or `pulumi`.
     pub fn get(&self, name: &str) -> Option<Value> {
-        let Deployment { project, stack, .. } = self.deployment;
+        let Deployment { project, stack, .. } = &self.deployment;
         if name == "pulumi" {
             let built_in = json!({"project": project, "stack": stack, "organization": self.organization});
             return Some(Value::from_marked_json(&built_in));
@@ -83,7 +83,7 @@ fn guess_type(text: &str) -> Value {
     }
 }
 
-impl Scope for StackConfig<'_> {
+impl Scope for StackConfig {
     fn resolve(&self, reference: &Reference) -> Result<Value, Diagnostic> {
         let name = reference.root.as_str();
         if let Some(root) = self.get(name) {

@@ -1,6 +1,6 @@
 //! Filling in the `${...}` and the `fn::secret` of steps as they are written.
 
-use super::source::Origin;
+use super::origin::Origin;
 use super::{Scope, Template};
 use crate::base::budget::{Budget, check_depth};
 use crate::base::diagnostic::Diagnostic;
@@ -60,8 +60,10 @@ impl Filler<'_> {
             return Err(Diagnostic::new(format!("`{key}` cannot be used here")).hint(hint));
         }
         let key = self.text(key)?;
-        let spelling = key.spelling().filter(|_| !key.is_secret());
-        spelling.map(String::from).ok_or_else(|| Diagnostic::new("a key must be known text, and not secret"))
+        match key.spelling() {
+            Some(spelling) if !key.is_secret() => Ok(spelling.into_owned()),
+            _ => Err(Diagnostic::new("a key must be known text, and not secret")),
+        }
     }
 
     fn text(&self, text: &str) -> Result<Value, Diagnostic> {

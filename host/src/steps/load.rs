@@ -4,210 +4,288 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::exception::{Exception, check_waived_rules, exception};
+use super::action::{Action, Callable, PackCalls, transforms};
 use super::matcher::Matcher;
-use super::source::{Origin, StepSource};
-use super::spec::{Grant, Level, StepSpec};
-use super::transforms::transforms;
-use super::uses::{CHART_OUTPUTS, RELATIVE, beside, check_chart_outputs, check_digest, find};
-use super::{Line, Severity, Step, parse, shared};
+use super::origin::Origin;
+use super::spec::StepSpec;
+use super::step::WOULD_CHANGE;
+use super::uses::{CHART_OUTPUTS, OMIT, PackName, RELATIVE, Uses, beside};
+use super::{Capabilities, Exception, Grant, Level, Step, StepSource, Unmatched, parse, shared};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Deployment;
 use crate::model::call::Grants;
 use crate::model::value::{Map, Value};
-use crate::pack::{Limits, Pack};
+use crate::pack::{self, Limits, Pack, PackFile};
 
 /// The most steps in one list, with those of shared files and the steps that use them.
 const MAX_STEPS: usize = 1000;
 /// The longest chain of shared files.
 const MAX_NESTING: usize = 32;
 
-/// Loads the steps in `source`, those of `component` if one holds them. The lines warn of steps that are unknown.
-pub(super) fn steps(
-    source: &StepSource,
-    component: Option<&str>,
-    default_level: Level,
-    deployment: &Deployment,
-) -> Result<(Vec<Arc<Step>>, Vec<Line>), Diagnostic> {
-    let (packs, files, steps, warnings) = Default::default();
-    let may_wait = component.is_some();
-    let budget = Budget::for_steps();
-    let mut loader = Loader { default_level, deployment, may_wait, packs, files, seen: 0, budget, steps, warnings };
-    let prefix = component.map(|name| format!("{name}/")).unwrap_or_default();
-    loader.list(source, &Context { prefix, ..Context::default() })?;
-    number_namesakes(&mut loader.steps);
-    Ok((loader.steps.into_iter().map(Arc::new).collect(), loader.warnings))
+/// One step as it is written.
+pub(super) struct Written<'a> {
+    spec: StepSpec,
+    /// Its `with`, or an empty map.
+    settings: Value,
+    /// What its paths are relative to.
+    folder: &'a Path,
+    origin: Origin,
+}
+
+/// Gets the pack that a step names.
+pub(super) type LoadPack<'a> = dyn Fn(PackName<'_>, &Written<'_>, Limits) -> Result<Arc<dyn Callable>, Diagnostic> + 'a;
+
+/// Loads one list of steps, with the shared files that it uses.
+pub(super) struct Loader<'a> {
+    capabilities: &'a Capabilities,
+    deployment: &'a Deployment,
+    load_pack: &'a LoadPack<'a>,
+    /// Whether the list is that of a `Transforms` resource.
+    in_transforms: bool,
+    /// The shared files that are being read, the outermost first.
+    files: Vec<PathBuf>,
+    seen: usize,
+    budget: Budget,
+    steps: Vec<Step>,
+    unknown: Vec<String>,
+}
+
+/// A step's keys together with those of the steps through which its file is used.
+#[derive(Clone, Default)]
+struct Context {
+    /// The step's name, or for the steps of a file what goes before theirs.
+    name: String,
+    matchers: Vec<Arc<Matcher>>,
+    exceptions: Vec<Arc<Exception>>,
+    level: Option<Level>,
+    unmatched: Option<Unmatched>,
+    grants: Grants,
+    limits: Limits,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(capabilities: &'a Capabilities, deployment: &'a Deployment, load_pack: &'a LoadPack<'a>) -> Self {
+        Self {
+            capabilities,
+            deployment,
+            load_pack,
+            in_transforms: false,
+            files: Vec::new(),
+            seen: 0,
+            budget: Budget::for_steps(),
+            steps: Vec::new(),
+            unknown: Vec::new(),
+        }
+    }
+
+    /// The steps in `source`, and the places of those that are unknown. `transforms` names the resource that holds them.
+    pub(super) fn load(
+        mut self,
+        source: &StepSource,
+        transforms: Option<&str>,
+    ) -> Result<(Vec<Arc<Step>>, Vec<String>), Diagnostic> {
+        self.in_transforms = transforms.is_some();
+        let name = transforms.map(|name| format!("{name}/")).unwrap_or_default();
+        self.list(source, &Context { name, ..Context::default() })?;
+        number_namesakes(&mut self.steps);
+        Ok((self.steps.into_iter().map(Arc::new).collect(), self.unknown))
+    }
+
+    fn list(&mut self, source: &StepSource, outer: &Context) -> Result<(), Diagnostic> {
+        let all = &source.steps;
+        let items = match all.as_list() {
+            Some(items) => items,
+            None if all.is_null() => &[],
+            None if all.is_unknown() => std::slice::from_ref(all),
+            None => {
+                let cause = format!("`transforms` is {}, not a list of steps", all.describe());
+                return Err(source.origin.blame(Diagnostic::new(cause).hint("start each step with `- uses:`")));
+            }
+        };
+        for (index, item) in items.iter().enumerate() {
+            let (item, origin) = (item.clone().marked(all.marks()), source.origin.join(index));
+            self.seen += 1;
+            if self.seen > MAX_STEPS {
+                return Err(origin.blame(Diagnostic::new(format!("there are more than {MAX_STEPS} steps"))));
+            }
+            let Some(spec) = parse::step(&item, &origin)? else {
+                self.unknown.push(format!("{}transforms[{index}]", outer.name));
+                continue;
+            };
+            let settings = item.get("with").filter(|with| !with.is_null()).cloned();
+            let settings = settings.unwrap_or_else(|| Map::new().into()).marked(item.marks());
+            self.step(Written { spec, settings, folder: &source.folder, origin }, outer)?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, mut written: Written<'_>, outer: &Context) -> Result<(), Diagnostic> {
+        let context = outer.with_step(&mut written)?;
+        let own_exceptions = context.exceptions[..context.exceptions.len() - outer.exceptions.len()].to_vec();
+        let first = self.steps.len();
+        match Uses::parse(&written.spec.uses) {
+            Uses::File(path) => self.shared_file(path, &written, context)?,
+            Uses::ChartOutputs => {
+                self.check_chart_outputs(&written, context.level)?;
+                self.add(Action::CarryOutputs, &written, context)?;
+            }
+            Uses::Pack(name, picked) => {
+                let action = self.pack_action(name, picked, &written, &context)?;
+                self.add(action, &written, context)?;
+            }
+        }
+        let rules = self.steps[first..].iter().flat_map(Step::rules);
+        let declared: Vec<&str> = rules.map(|rule| rule.id.as_str()).chain([WOULD_CHANGE]).collect();
+        own_exceptions.iter().try_for_each(|exception| exception.check_rules(&declared, &written.origin))
+    }
+
+    fn add(&mut self, action: Action, written: &Written<'_>, context: Context) -> Result<(), Diagnostic> {
+        if self.in_transforms && context.unmatched == Some(Unmatched::Fail) {
+            let cause =
+                "a `Transforms` resource cannot fail a run once that has ended, so it cannot use `unmatched: fail`";
+            let hint = "put the step under `runtime: inlay` or in a policy, or write `unmatched: warn`";
+            return Err(written.origin.join("unmatched").blame(Diagnostic::new(cause).hint(hint)));
+        }
+        self.steps.push(Step {
+            name: context.name,
+            uses: written.spec.uses.clone(),
+            level: context.level.unwrap_or(self.capabilities.default_level),
+            unmatched: context.unmatched.unwrap_or(Unmatched::Warn),
+            exceptions: context.exceptions,
+            matchers: context.matchers,
+            may_wait: self.in_transforms,
+            action,
+        });
+        Ok(())
+    }
+
+    fn shared_file(&mut self, path: &str, written: &Written<'_>, mut context: Context) -> Result<(), Diagnostic> {
+        let uses = written.origin.join("uses");
+        let file = beside(written.folder, path);
+        let real =
+            file.canonicalize().map_err(|error| uses.blame(Diagnostic::unreadable(&file, &error).hint(RELATIVE)))?;
+        if self.files.contains(&real) {
+            return Err(uses.blame(Diagnostic::new(format!("`{}` uses itself, by way of this step", file.display()))));
+        }
+        if self.files.len() == MAX_NESTING {
+            return Err(uses.blame(Diagnostic::new(format!("shared files nest more than {MAX_NESTING} deep"))));
+        }
+        let source = shared::read(&file, &written.settings, self.deployment, &self.budget, &written.origin)?;
+        if written.spec.sha256.is_some() {
+            written.check_digest(&shared::digest(&file).map_err(|error| uses.blame(error))?)?;
+        }
+        // Unless the step is named, the file's own names say enough.
+        if written.spec.name.is_some() {
+            context.name.push('/');
+        } else {
+            context.name.truncate(context.name.len() - path.len());
+        }
+        self.files.push(real);
+        self.list(&source, &context)?;
+        self.files.pop();
+        Ok(())
+    }
+
+    fn check_chart_outputs(&self, written: &Written<'_>, level: Option<Level>) -> Result<(), Diagnostic> {
+        let (key, problem) = if let Err(why) = self.capabilities.chart_outputs {
+            let refusal = Diagnostic::new(format!("{why}, so it cannot use `{CHART_OUTPUTS}`"));
+            return Err(written
+                .origin
+                .join("uses")
+                .blame(refusal.hint("put that step in the stack, which renders the children")));
+        } else if written.settings.members().next().is_some() {
+            ("with", "takes no settings")
+        } else if written.spec.sha256.is_some() {
+            ("sha256", "is part of inlay, and has no digest")
+        } else if matches!(level, Some(Level::Mandatory | Level::Advisory)) {
+            ("level", "finds nothing, so it is `remediate` or `disabled`")
+        } else {
+            return Ok(());
+        };
+        Err(written.origin.join(key).blame(Diagnostic::new(format!("`{CHART_OUTPUTS}` {problem}"))))
+    }
+
+    fn pack_action(
+        &self,
+        name: PackName<'_>,
+        picked: Option<&str>,
+        written: &Written<'_>,
+        context: &Context,
+    ) -> Result<Action, Diagnostic> {
+        let pack = (self.load_pack)(name, written, context.limits)?;
+        let transforms = transforms(&*pack, picked, &written.settings, &written.origin)?;
+        let grants = if matches!(name, PackName::BuiltIn(_)) { Grants::ALL } else { context.grants };
+        let calls = PackCalls { pack, transforms, grants, limits: context.limits };
+        Ok(if name == PackName::BuiltIn(OMIT) { Action::Omit(calls) } else { Action::Transform(calls) })
+    }
+}
+
+impl Context {
+    /// This context with the keys of a step inside it. The exceptions are taken out of `written`.
+    fn with_step(&self, written: &mut Written<'_>) -> Result<Self, Diagnostic> {
+        let Written { spec, origin, .. } = written;
+        let name = format!("{}{}", self.name, spec.name.as_ref().unwrap_or(&spec.uses));
+        let mut exceptions = Vec::new();
+        for (index, exception) in spec.except.drain(..).enumerate() {
+            exceptions.push(Arc::new(Exception::new(exception, &name, index, origin)?));
+        }
+        exceptions.extend_from_slice(&self.exceptions);
+        let mut matchers = self.matchers.clone();
+        matchers.push(Arc::new(Matcher::new(&spec.selects)));
+        Ok(Self {
+            name,
+            matchers,
+            exceptions,
+            level: if spec.level == Some(Level::Disabled) { spec.level } else { self.level.or(spec.level) },
+            unmatched: self.unmatched.or(spec.unmatched),
+            grants: Grants {
+                secrets: self.grants.secrets || spec.allow.contains(&Grant::Secrets),
+                programs: self.grants.programs || spec.allow.contains(&Grant::Programs),
+            },
+            limits: parse::limits(&spec.limits, self.limits, &origin.join("limits"))?,
+        })
+    }
+}
+
+impl Written<'_> {
+    /// Refuses a file with this `digest`, if the step has pinned another.
+    fn check_digest(&self, digest: &str) -> Result<(), Diagnostic> {
+        match &self.spec.sha256 {
+            Some(pinned) if !pinned.eq_ignore_ascii_case(digest) => {
+                let cause = format!("`{}` has the digest {digest}, not {pinned}", self.spec.uses);
+                Err(self.origin.join("sha256").blame(Diagnostic::new(cause).hint("it is not the file that was pinned")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Loads a built-in pack or a file, once that is known to be what the step has pinned.
+pub(super) fn pack(name: PackName<'_>, written: &Written<'_>, limits: Limits) -> Result<Arc<dyn Callable>, Diagnostic> {
+    let uses = written.origin.join("uses");
+    let (label, file) = match name {
+        PackName::Path(path) => (path, PackFile::read(&beside(written.folder, path)).map_err(|it| it.hint(RELATIVE))),
+        PackName::BuiltIn(name) => (name, pack::built_in(name).ok_or_else(|| unknown_pack(name))),
+    };
+    let file = file.map_err(|error| uses.blame(error))?;
+    written.check_digest(file.digest())?;
+    Ok(Pack::load(label, &file, limits).map_err(|error| uses.blame(error))?)
+}
+
+fn unknown_pack(name: &str) -> Diagnostic {
+    Diagnostic::new(format!("`{name}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"))
+        .suggest(name, pack::built_in_names().chain([CHART_OUTPUTS]))
 }
 
 /// A second step called `set` becomes `set (2)`, so that a name in a report means one step.
 fn number_namesakes(steps: &mut [Step]) {
     let mut counts = HashMap::new();
     for step in steps {
-        let count = counts.entry(step.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        let count = counts.entry(step.name.clone()).or_insert(0);
+        *count += 1;
         if *count > 1 {
             step.name = format!("{} ({count})", step.name);
         }
-    }
-}
-
-struct Loader<'a> {
-    default_level: Level,
-    deployment: &'a Deployment,
-    may_wait: bool,
-    /// By digest.
-    packs: HashMap<String, Arc<Pack>>,
-    /// The shared files that are being read, the outermost first.
-    files: Vec<PathBuf>,
-    seen: usize,
-    budget: Budget,
-    steps: Vec<Step>,
-    warnings: Vec<Line>,
-}
-
-/// A step's keys together with those of the steps through which its file is used.
-#[derive(Clone, Default)]
-struct Context {
-    prefix: String,
-    matchers: Vec<Arc<Matcher>>,
-    exceptions: Vec<Arc<Exception>>,
-    level: Option<Level>,
-    grants: Grants,
-    limits: Limits,
-}
-
-impl Loader<'_> {
-    fn list(&mut self, source: &StepSource, outer: &Context) -> Result<(), Diagnostic> {
-        let all = &source.steps;
-        if all.is_null() {
-            return Ok(());
-        }
-        let written = all.as_list().or(all.is_unknown().then(|| std::slice::from_ref(all))).ok_or_else(|| {
-            let cause = format!("`transforms` is {}, not a list of steps", all.describe());
-            source.origin.blame(Diagnostic::new(cause).hint("start each step with `- uses:`"))
-        })?;
-        for (index, step) in written.iter().enumerate() {
-            let (step, origin) = (step.clone().marked(all.marks()), source.origin.join(index));
-            self.seen += 1;
-            if self.seen > MAX_STEPS {
-                return Err(origin.blame(Diagnostic::new(format!("there are more than {MAX_STEPS} steps"))));
-            }
-            match parse::step(&step, &origin)? {
-                Some(spec) => self.step(spec, &step, &source.folder, outer, &origin)?,
-                None => {
-                    let text =
-                        format!("{}transforms[{index}] is not previewed: an unknown hides what it does", outer.prefix);
-                    self.warnings.push(Line::new(Severity::Warning, &text));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn step(
-        &mut self,
-        mut spec: StepSpec,
-        written: &Value,
-        folder: &Path,
-        outer: &Context,
-        origin: &Origin,
-    ) -> Result<(), Diagnostic> {
-        let exceptions = std::mem::take(&mut spec.except).into_iter().enumerate();
-        let exceptions =
-            exceptions.map(|(index, spec)| exception(spec, &origin.join("except").join(index)).map(Arc::new));
-        let exceptions = exceptions.collect::<Result<Vec<_>, _>>()?;
-        let allows = |grant| spec.allow.contains(&grant);
-        let context = Context {
-            prefix: format!("{}{}", outer.prefix, spec.name.as_ref().unwrap_or(&spec.uses)),
-            matchers: [&outer.matchers[..], &[Arc::new(Matcher::new(&spec.selects))]].concat(),
-            exceptions: [&exceptions[..], &outer.exceptions].concat(),
-            level: spec.level.filter(|level| *level == Level::Disabled).or(outer.level).or(spec.level),
-            grants: Grants {
-                secrets: outer.grants.secrets || allows(Grant::Secrets),
-                programs: outer.grants.programs || allows(Grant::Programs),
-            },
-            limits: parse::limits(&spec.limits, outer.limits, &origin.join("limits"))?,
-        };
-        let settings = written.get("with").filter(|with| !with.is_null()).cloned();
-        let settings = settings.unwrap_or_else(|| Map::new().into()).marked(written.marks());
-        let first = self.steps.len();
-        if shared::is_shared(&spec.uses) {
-            self.shared_file(&spec, &settings, folder, context, origin)?;
-        } else {
-            let step = self.pack_step(spec, &settings, folder, context, origin)?;
-            self.steps.push(step);
-        }
-        check_waived_rules(&exceptions, &self.steps[first..], &origin.join("except"))
-    }
-
-    fn shared_file(
-        &mut self,
-        spec: &StepSpec,
-        parameters: &Value,
-        folder: &Path,
-        context: Context,
-        origin: &Origin,
-    ) -> Result<(), Diagnostic> {
-        let at_uses = |diagnostic| origin.join("uses").blame(diagnostic);
-        let file = beside(folder, &spec.uses);
-        let real =
-            file.canonicalize().map_err(|error| at_uses(Diagnostic::unreadable(&file, &error).hint(RELATIVE)))?;
-        if self.files.contains(&real) {
-            return Err(at_uses(Diagnostic::new(format!("`{}` uses itself, by way of this step", file.display()))));
-        }
-        if self.files.len() == MAX_NESTING {
-            return Err(at_uses(Diagnostic::new(format!("shared files nest more than {MAX_NESTING} deep"))));
-        }
-        let source = shared::read(&file, parameters, self.deployment, &self.budget, origin)?;
-        if spec.sha256.is_some() {
-            check_digest(spec, &shared::digest(&file).map_err(at_uses)?, origin)?;
-        }
-        // Unless the step is named, the file's own names say enough.
-        let own = if spec.name.is_some() {
-            &format!("{}/", context.prefix)
-        } else {
-            context.prefix.trim_end_matches(&spec.uses)
-        };
-        self.files.push(real);
-        self.list(&source, &Context { prefix: own.to_owned(), ..context.clone() })?;
-        self.files.pop();
-        Ok(())
-    }
-
-    fn pack_step(
-        &mut self,
-        spec: StepSpec,
-        settings: &Value,
-        folder: &Path,
-        context: Context,
-        origin: &Origin,
-    ) -> Result<Step, Diagnostic> {
-        let (location, picked) = spec.uses.rsplit_once('#').map_or((&*spec.uses, None), |(at, name)| (at, Some(name)));
-        let at_uses = |diagnostic| origin.join("uses").blame(diagnostic);
-        let (pack, built_in) = if location == CHART_OUTPUTS {
-            check_chart_outputs(&spec, settings, context.level, origin)?;
-            (None, true)
-        } else {
-            let (file, built_in) = find(folder, location).map_err(at_uses)?;
-            check_digest(&spec, file.digest(), origin)?;
-            let pack = match self.packs.get(file.digest()) {
-                Some(pack) => pack.clone(),
-                None => Arc::new(Pack::load(location, &file, context.limits).map_err(at_uses)?),
-            };
-            self.packs.insert(file.digest().to_owned(), pack.clone());
-            (Some(pack), built_in)
-        };
-        Ok(Step {
-            transforms: pack.as_ref().map_or(Ok(Vec::new()), |pack| transforms(pack, picked, settings, origin))?,
-            name: context.prefix,
-            level: context.level.unwrap_or(self.default_level),
-            matchers: context.matchers,
-            exceptions: context.exceptions,
-            may_wait: self.may_wait,
-            grants: if built_in { Grants::ALL } else { context.grants },
-            limits: context.limits,
-            uses: spec.uses,
-            pack,
-        })
     }
 }

@@ -45,12 +45,20 @@ impl AnyOf {
         if self.has_unknown() { Value::unknown() } else { globs.collect::<Vec<_>>().into() }
     }
 
-    fn matches_at(&self, props: &Value, keys: &[&str]) -> Truth {
-        let path: Path = keys.iter().copied().collect();
-        if props.along(&path).any(Value::is_unknown) {
+    /// Whether it matches the value at `keys` in an object's `metadata`.
+    fn matches_metadata(&self, props: &Value, keys: &[&str]) -> Truth {
+        let mut value = props;
+        for key in ["metadata"].iter().chain(keys) {
+            match value.get(key) {
+                Some(inner) => value = inner,
+                None if value.is_unknown() => break,
+                None => return Truth::No,
+            }
+        }
+        if value.is_unknown() {
             return Truth::Undecided;
         }
-        props.at(&path).and_then(Value::spelling).is_some_and(|text| self.matches(&text)).into()
+        value.spelling().is_some_and(|text| self.matches(&text)).into()
     }
 
     /// `truth`, unless an unknown glob could make it a match.
@@ -72,13 +80,21 @@ pub(super) struct Matcher {
 }
 
 /// Whether a resource matches.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
+#[derive(Debug, PartialEq)]
+pub(super) enum Match {
     Yes,
     /// This key hangs on an unknown, and no other fails.
-    Undecided(String),
-    /// This key fails.
-    No(String),
+    Undecided(Path),
+    No(Mismatch),
+}
+
+/// A key of `match` that a resource fails.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mismatch {
+    /// The key, such as `labels.tier`. Those that concern an object are also a path in its `metadata`.
+    pub key: Path,
+    /// What the resource had there when the step came to it, with all its marks.
+    pub found: Option<Value>,
 }
 
 impl Matcher {
@@ -148,34 +164,50 @@ impl Matcher {
         }
     }
 
-    pub(super) fn verdict(&self, resource: &Resource) -> Verdict {
-        let props = &resource.props;
-        let by_globs = self.globs().into_iter().filter(|(_, globs)| !globs.0.is_empty()).map(|(key, globs)| {
+    pub(super) fn test(&self, resource: &Resource) -> Match {
+        let mut answer = Match::Yes;
+        for (key, globs) in self.globs() {
+            if globs.0.is_empty() {
+                continue;
+            }
             let truth = match key {
                 "type" => globs.matches(&resource.type_token).into(),
                 "kind" => resource.object_type().is_some_and(|object| globs.matches(object.kind)).into(),
                 "under" => resource.ancestors.iter().any(|ancestor| globs.matches(&ancestor.name)).into(),
-                "name" if globs.matches(&resource.name) => Truth::Yes,
-                _ => globs.matches_at(props, &["metadata", key]),
+                "name" if globs.matches(real_name(resource)) => Truth::Yes,
+                _ => globs.matches_metadata(&resource.props, &[key]),
             };
-            (globs.or_unknown(truth), vec![key])
-        });
-        let by_entries =
-            [("labels", &self.labels), ("annotations", &self.annotations)].into_iter().flat_map(|(map, entries)| {
-                entries.iter().map(move |(key, globs)| {
-                    (globs.or_unknown(globs.matches_at(props, &["metadata", map, key])), vec![map, key])
-                })
-            });
-        let mut verdict = Verdict::Yes;
-        for (truth, keys) in by_globs.chain(by_entries) {
-            let key = || keys.iter().copied().collect::<Path>().to_string();
-            match truth {
-                Truth::No => return Verdict::No(key()),
-                Truth::Undecided => verdict = Verdict::Undecided(key()),
+            match globs.or_unknown(truth) {
+                Truth::No => return Match::No(Mismatch::at(&[key], resource)),
+                Truth::Undecided => answer = Match::Undecided(Path::from_iter([key])),
                 Truth::Yes => {}
             }
         }
-        verdict
+        for (map, entries) in [("labels", &self.labels), ("annotations", &self.annotations)] {
+            for (key, globs) in entries {
+                match globs.or_unknown(globs.matches_metadata(&resource.props, &[map, key])) {
+                    Truth::No => return Match::No(Mismatch::at(&[map, key], resource)),
+                    Truth::Undecided => answer = Match::Undecided(Path::from_iter([map, key])),
+                    Truth::Yes => {}
+                }
+            }
+        }
+        answer
+    }
+}
+
+fn real_name(resource: &Resource) -> &str {
+    resource.secret_name.as_ref().and_then(Value::as_text).unwrap_or(&resource.name)
+}
+
+impl Mismatch {
+    fn at(keys: &[&str], resource: &Resource) -> Self {
+        let key: Path = keys.iter().copied().collect();
+        let found = match (keys, resource.props.get("metadata")) {
+            (["type" | "kind" | "under"], _) | (_, None) => None,
+            (_, Some(metadata)) => metadata.at(&key).map(|found| found.clone().marked(&metadata.marks_along(&key))),
+        };
+        Self { key, found }
     }
 }
 

@@ -1,31 +1,29 @@
 //! What became of one resource.
 
-use std::fmt;
 use std::sync::Arc;
 
-use super::{Level, Step};
-use crate::base::terminal::printable;
+use super::{Exception, Grant, Level, Mismatch, Step};
 use crate::model::Resource;
-use crate::model::call::{Note, Section};
+use crate::model::call::{Note, PathUse, Section};
+use crate::model::options::OptionSet;
 use crate::model::value::{Change, Remark, Value};
-use crate::pack::Failure;
 
-/// What the pipeline made of one resource.
+/// What a list of steps made of one resource.
 pub struct Outcome {
     /// The resource after every step, fit to show: a Kubernetes Secret's data is marked secret.
     pub resource: Resource,
-    /// The properties to write back, if any step changed them.
+    /// The properties to write back, if they have changed.
     pub props: Option<Value>,
-    /// The options to write back, if any step changed them.
+    /// The options to write back, if they have changed.
     pub options: Option<Value>,
     /// What each step did, in order.
     pub steps: Vec<StepOutcome>,
 }
 
 impl Outcome {
-    /// The outcome for a resource that no step gets to see.
-    pub fn untouched(resource: Resource) -> Self {
-        Self { resource, props: None, options: None, steps: Vec::new() }
+    /// The outcome for a resource that no step has seen.
+    pub fn untouched(resource: &Resource) -> Self {
+        Self { resource: resource.with_secret_data_marked(), props: None, options: None, steps: Vec::new() }
     }
 
     /// Whether the resource is to be left out.
@@ -33,23 +31,25 @@ impl Outcome {
         self.steps.iter().any(|step| step.omits)
     }
 
-    /// Whether this is a chart whose outputs the way in is to carry through to its children.
-    pub fn carries_outputs(&self) -> bool {
-        self.steps.iter().any(|done| done.step.carries_outputs() && matches!(done.fate, Fate::Ran | Fate::Undecided(_)))
-    }
-
     /// Whether a finding stops the run.
     pub fn is_blocked(&self) -> bool {
         self.steps.iter().flat_map(|step| &step.findings).any(|finding| finding.blocks)
     }
+
+    /// Hides each change to a place that has since become secret, whose old value may be that secret.
+    pub fn hide_secret_changes(&mut self) {
+        for (_, change) in self.steps.iter_mut().flat_map(|step| &mut step.changes) {
+            change.hide_if_secret_in(&self.resource.props);
+        }
+    }
 }
 
-/// Whether a step's pack ran for a resource.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fate {
-    /// It ran.
+/// Whether a step applied to a resource.
+#[derive(Clone, Debug, PartialEq)]
+pub enum StepStatus {
+    /// It did.
     Ran,
-    /// It ran, but this key of `match` or `except` hangs on an unknown.
+    /// It ran, but this key of the step hangs on an unknown.
     Undecided(String),
     /// The step's level is `disabled`.
     Disabled,
@@ -57,8 +57,8 @@ pub enum Fate {
     NotNamed,
     /// The pack does not declare the resource's type.
     OtherType,
-    /// This key of `match` fails.
-    Unmatched(String),
+    /// A key of `match` fails.
+    Unmatched(Mismatch),
     /// The step belongs to this `Transforms` resource, which does not reach the resource.
     OutOfScope(String),
     /// An exception skips the whole step.
@@ -71,16 +71,22 @@ pub enum Fate {
 pub struct StepOutcome {
     /// The step.
     pub step: Arc<Step>,
-    /// Whether its pack ran.
-    pub fate: Fate,
+    /// Whether it applied.
+    pub status: StepStatus,
     /// The edits that were applied.
     pub changes: Vec<(Section, Change)>,
     /// The edits that had nothing to act on.
     pub remarks: Vec<(Section, Remark)>,
+    /// The paths of the edits that could have named nothing.
+    pub paths: Vec<PathUse>,
     /// The findings that no exception waives.
     pub findings: Vec<Finding>,
+    /// What kept it from judging all that it should.
+    pub obstacles: Vec<Obstacle>,
     /// Each use of an exception.
     pub exemptions: Vec<Exemption>,
+    /// The exceptions that an unknown keeps from being used or ruled out.
+    pub open_exceptions: Vec<Arc<Exception>>,
     /// The pack's notes.
     pub notes: Vec<Note>,
     /// The pack's log.
@@ -90,20 +96,45 @@ pub struct StepOutcome {
 }
 
 impl StepOutcome {
-    pub(super) fn new(step: &Arc<Step>, fate: Fate) -> Self {
-        let (changes, remarks, findings, exemptions, notes, logs) = Default::default();
-        Self { step: step.clone(), fate, changes, remarks, findings, exemptions, notes, logs, omits: false }
+    /// An outcome in which nothing has been done.
+    pub fn new(step: &Arc<Step>, status: StepStatus) -> Self {
+        Self {
+            step: step.clone(),
+            status,
+            changes: Vec::new(),
+            remarks: Vec::new(),
+            paths: Vec::new(),
+            findings: Vec::new(),
+            obstacles: Vec::new(),
+            exemptions: Vec::new(),
+            open_exceptions: Vec::new(),
+            notes: Vec::new(),
+            logs: Vec::new(),
+            omits: false,
+        }
+    }
+
+    /// Whether the step applies to the resource, or may.
+    pub fn ran(&self) -> bool {
+        matches!(self.status, StepStatus::Ran | StepStatus::Undecided(_))
     }
 
     /// Whether the step applies to the resource, or may, or would but for an exception.
     pub fn matched(&self) -> bool {
-        matches!(self.fate, Fate::Ran | Fate::Undecided(_) | Fate::Excepted)
+        self.ran() || self.status == StepStatus::Excepted
     }
 
     /// Whether some of the step's work waits for the update.
     pub fn is_deferred(&self) -> bool {
-        matches!(self.fate, Fate::Undecided(_))
-            || self.remarks.iter().any(|(_, remark)| matches!(remark, Remark::Deferred(_)))
+        matches!(self.status, StepStatus::Undecided(_)) || self.deferred_paths().next().is_some()
+    }
+
+    /// The places whose edits wait for the update, as reports spell them.
+    pub fn deferred_paths(&self) -> impl Iterator<Item = String> {
+        self.remarks.iter().filter_map(|(section, remark)| match remark {
+            Remark::Deferred(path) => Some(section.spell(path)),
+            Remark::Absent(_) => None,
+        })
     }
 }
 
@@ -124,70 +155,28 @@ pub struct Finding {
     pub blocks: bool,
 }
 
+/// What a step needed of a resource that it matched, and did not get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// Options that this way in is not shown.
+    Options(OptionSet),
+    /// Inputs that this way in is not shown.
+    Inputs,
+    /// The dependencies of a value, which this way in is not told.
+    Dependencies,
+    /// A secret that is stored encrypted.
+    EncryptedSecret,
+    /// A grant that an advisory step lacks.
+    Grant(Grant),
+    /// A setting that is unknown, and that its pack needs known.
+    UnknownSetting,
+}
+
 /// One use of an exception.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Exemption {
+    /// The exception.
+    pub exception: Arc<Exception>,
     /// The rule that was waived, or none if the whole step was skipped.
     pub rule: Option<String>,
-    /// The exception's reason.
-    pub reason: String,
-}
-
-/// A step that could not be carried out. None of its edits apply, and the run must stop.
-#[derive(Debug, thiserror::Error)]
-pub struct StepFailure {
-    pub(super) step: String,
-    pub(super) pack: String,
-    pub(super) resource: String,
-    /// What went wrong.
-    pub cause: Cause,
-    pub(super) logs: Vec<String>,
-}
-
-/// Why a step failed.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// The pack's call ended badly.
-    Pack(Failure),
-    /// The pack asked for something that this way in cannot do.
-    Unsupported {
-        /// What it asked for.
-        effect: &'static str,
-        /// What to do instead.
-        alternative: &'static str,
-    },
-}
-
-impl StepFailure {
-    /// Which step failed on which resource, in one line.
-    pub fn headline(&self) -> String {
-        let Self { step, pack, resource, .. } = self;
-        printable(&format!("step `{step}` (pack `{pack}`) failed on {resource}")).into_owned()
-    }
-}
-
-/// How messages name a resource.
-pub(super) fn label(resource: &Resource) -> String {
-    let kind = resource.object_type().map_or(resource.type_token.as_str(), |object| object.kind);
-    format!("{kind} `{}`", resource.name)
-}
-
-impl fmt::Display for StepFailure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (cause, hint) = match &self.cause {
-            Cause::Pack(failure) => (failure.to_string(), failure.hint()),
-            Cause::Unsupported { effect, alternative } => {
-                (format!("it {effect}, which cannot be done here"), Some((*alternative).to_owned()))
-            }
-        };
-        write!(formatter, "{}:", self.headline())?;
-        // A traceback has several lines. Each is indented, so none can pass for one of ours.
-        for (number, line) in cause.lines().enumerate() {
-            write!(formatter, "{}{}", if number == 0 { " " } else { "\n    " }, printable(line))?;
-        }
-        for line in &self.logs[self.logs.len().saturating_sub(10)..] {
-            write!(formatter, "\n  = log: {}", printable(line))?;
-        }
-        hint.map_or(Ok(()), |hint| write!(formatter, "\n  = hint: {hint}"))
-    }
 }

@@ -1,8 +1,8 @@
 //! Reading one step's keys, any of which may be an output.
 
 use super::matcher::UNKNOWN_GLOB;
+use super::origin::Origin;
 use super::schema;
-use super::source::Origin;
 use super::spec::{LimitsSpec, StepSpec};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, Map, Secrets, Value};

@@ -1,17 +1,25 @@
 //! Checking a value against a JSON Schema, with errors that point at the line.
 
+use std::sync::Arc;
+
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::Value as Json;
 
-use super::source::Origin;
+use super::origin::Origin;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, Path, Pattern, Secrets, Segment, Value};
+use crate::yaml::Document;
 
 /// The `format` of text that must be a path.
 const PATH_FORMAT: &str = "property-path";
 /// The most that one pattern may compile to, in bytes.
 const MAX_PATTERN_BYTES: usize = 1 << 20;
+
+/// Checks `value`, which is what `document` holds and which `what` names in messages.
+pub fn check_document(schema: &Json, value: &Value, what: &str, document: &Arc<Document>) -> Result<(), Diagnostic> {
+    check(schema, value, what, &Origin::top_of(document))
+}
 
 /// Checks `value`, which `what` names in messages. Unknowns pass, and no secret is shown.
 pub(super) fn check(schema: &Json, value: &Value, what: &str, origin: &Origin) -> Result<(), Diagnostic> {
@@ -24,11 +32,9 @@ pub(super) fn check(schema: &Json, value: &Value, what: &str, origin: &Origin) -
         .map_err(|error| origin.blame(Diagnostic::new(format!("the schema for {what} is not valid: {error}"))))?;
     let first_problem = |value: &Value| {
         let json = value.to_json(Secrets::Expose);
-        let mut problems: Vec<_> = validator.iter_errors(&json).collect();
-        // A mistyped key also shows as a missing one, and the slip is the one to report.
-        problems.sort_by_key(|error| !matches!(error.kind(), Kind::AdditionalProperties { .. }));
+        let problems: Vec<_> = validator.iter_errors(&json).collect();
         let checker = Checker { schema, value, what, origin, has_secret: value.contains(&Value::is_secret) };
-        problems.iter().find_map(|error| checker.explain(error))
+        checker.explain_first(&problems)
     };
     // A schema can make its complaint hang on a secret, so details come only from a check that sees none.
     first_problem(value).map_or(Ok(()), |problem| Err(first_problem(&secrets_unknown(value)).unwrap_or(problem)))
@@ -54,6 +60,13 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
+    /// A mistyped key also shows as a missing one, and the slip is the one to report.
+    fn explain_first(&self, errors: &[ValidationError<'_>]) -> Option<Diagnostic> {
+        let mut errors: Vec<_> = errors.iter().collect();
+        errors.sort_by_key(|error| !matches!(error.kind(), Kind::AdditionalProperties { .. }));
+        errors.into_iter().find_map(|error| self.explain(error))
+    }
+
     /// Nothing if the error may be an unknown's doing.
     fn explain(&self, error: &ValidationError<'_>) -> Option<Diagnostic> {
         let path = self.path_of(error.instance_path().as_str());
@@ -79,7 +92,7 @@ impl Checker<'_> {
                 };
                 let mut near = context.iter().filter(|errors| !errors.iter().any(is_type));
                 match (near.next(), near.next()) {
-                    (Some(errors), None) => return errors.iter().find_map(|error| self.explain(error)),
+                    (Some(errors), None) => return self.explain_first(errors),
                     _ if there.contains(&Value::is_unknown) => return None,
                     _ => plain("has none of the forms that it may have".to_owned()),
                 }

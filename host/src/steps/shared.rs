@@ -7,17 +7,12 @@ use std::path::Path;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::source::{Origin, StepSource};
-use super::{Reference, Scope};
+use super::origin::Origin;
+use super::{Reference, Scope, StepSource};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Deployment;
-use crate::model::value::{Map, Value};
-
-/// Whether `uses` names a file of steps.
-pub(super) fn is_shared(uses: &str) -> bool {
-    uses.ends_with(".yaml") || uses.ends_with(".yml")
-}
+use crate::model::value::Value;
 
 /// The SHA-256 of the file's bytes.
 pub(super) fn digest(file: &Path) -> Result<String, Diagnostic> {
@@ -38,11 +33,16 @@ pub(super) fn read(
     let scope = Parameters { given: parameters, deployment, used: RefCell::default() };
     let source = StepSource::read_with(file, &scope, budget).map_err(|error| origin.join("uses").blame(error))?;
     let used = scope.used.into_inner();
-    let mut given = parameters.as_map().filter(|_| !parameters.is_secret()).into_iter().flat_map(Map::keys);
-    given.find(|name| !used.contains(*name)).map_or(Ok(source), |name| {
+    // The keys of a secret map are secret too, so no message could name one.
+    if !parameters.is_secret()
+        && let Some(given) = parameters.as_map()
+        && let Some(name) = given.keys().find(|name| !used.contains(*name))
+    {
         let unused = Diagnostic::new(format!("`{}` has no parameter `{name}`", file.display()));
-        Err(origin.join("with").join(name.as_str()).blame_key(unused.suggest(name, used.iter().map(String::as_str))))
-    })
+        let unused = unused.suggest(name, used.iter().map(String::as_str));
+        return Err(origin.join("with").join(name.as_str()).blame_key(unused));
+    }
+    Ok(source)
 }
 
 struct Parameters<'a> {

@@ -1,17 +1,15 @@
-//! Where a list of steps was written.
+//! A list of steps as it is written, in a file or in a program.
 
-use std::path::{Path as FilePath, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::fill::fill;
+use super::origin::{KEY, Origin};
 use super::{NoScope, Scope};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Diagnostic, Location, nearest};
-use crate::model::value::{Data, Path, Segment, Value};
+use crate::model::value::{Data, Value};
 use crate::yaml::Document;
-
-/// The top-level key that holds the steps.
-const KEY: &str = "transforms";
 
 /// The keys that make a file of steps an object, so that it can be a KRM function's configuration too.
 const OBJECT_KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
@@ -37,54 +35,14 @@ pub struct StepSource {
     pub(super) origin: Origin,
 }
 
-/// A place in a file, if the steps came from one.
-#[derive(Clone, Default)]
-pub(super) struct Origin {
-    document: Option<Arc<Document>>,
-    path: Path,
-}
-
-impl Origin {
-    pub(super) fn join(&self, segment: impl Into<Segment>) -> Self {
-        Self { document: self.document.clone(), path: self.path.join(segment) }
-    }
-
-    pub(super) fn below(&self, path: &[Segment]) -> Self {
-        Self { document: self.document.clone(), path: Path([&self.path, path].concat()) }
-    }
-
-    /// Points `diagnostic` at the value here.
-    pub(super) fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
-        self.point(diagnostic, Document::locate)
-    }
-
-    /// Points `diagnostic` at the key here.
-    pub(super) fn blame_key(&self, diagnostic: Diagnostic) -> Diagnostic {
-        self.point(diagnostic, Document::locate_key)
-    }
-
-    fn point(&self, diagnostic: Diagnostic, locate: fn(&Document, &[Segment]) -> Location) -> Diagnostic {
-        match &self.document {
-            Some(document) => diagnostic.at(locate(document, &self.path)),
-            None if self.path.first() != Some(&KEY.into()) => diagnostic,
-            None => diagnostic.within(&self.path),
-        }
-    }
-}
-
 impl StepSource {
     /// The `transforms:` of a file that has other keys too, such as `Pulumi.yaml`. It may have none.
-    pub fn in_document(document: &Arc<Document>, folder: &FilePath, scope: &dyn Scope) -> Result<Self, Diagnostic> {
+    pub fn in_document(document: &Arc<Document>, folder: &Path, scope: &dyn Scope) -> Result<Self, Diagnostic> {
         Self::within(document, folder, scope, &Budget::for_steps())
     }
 
-    fn within(
-        document: &Arc<Document>,
-        folder: &FilePath,
-        scope: &dyn Scope,
-        budget: &Budget,
-    ) -> Result<Self, Diagnostic> {
-        let top = Origin { document: Some(document.clone()), path: Path::default() };
+    fn within(document: &Arc<Document>, folder: &Path, scope: &dyn Scope, budget: &Budget) -> Result<Self, Diagnostic> {
+        let top = Origin::top_of(document);
         let mut keys = document.value().as_map().into_iter().flat_map(|entries| entries.keys());
         if let Some(slip) = keys.find(|key| *key != KEY && nearest(key, [KEY]).is_some()) {
             let unknown = Diagnostic::new(format!("unknown key `{slip}`")).suggest(slip, [KEY]);
@@ -96,11 +54,11 @@ impl StepSource {
     }
 
     /// A file that holds `transforms:` and nothing else, such as `inlay.yaml`.
-    pub fn read(file: &FilePath) -> Result<Self, Diagnostic> {
+    pub fn read(file: &Path) -> Result<Self, Diagnostic> {
         Self::read_with(file, &NoScope, &Budget::for_steps())
     }
 
-    pub(super) fn read_with(file: &FilePath, scope: &dyn Scope, budget: &Budget) -> Result<Self, Diagnostic> {
+    pub(super) fn read_with(file: &Path, scope: &dyn Scope, budget: &Budget) -> Result<Self, Diagnostic> {
         let document = Arc::new(Document::read(file)?);
         budget.spend(document.length()).map_err(|error| error.at(Location::new(document.name(), 1, 1)))?;
         let source = Self::within(&document, file.parent().unwrap_or(file), scope, budget)?;
@@ -118,7 +76,7 @@ impl StepSource {
     pub fn of_function_config(config: &Value) -> Result<Self, Diagnostic> {
         let hint = "list the steps under its key `transforms:`, beside `metadata:`";
         let missing = || Diagnostic::new("the `functionConfig` has no `transforms:`").hint(hint);
-        let written = Self::of_value(config.get(KEY).ok_or_else(missing)?.clone(), FilePath::new(""));
+        let written = Self::of_value(config.get(KEY).ok_or_else(missing)?.clone(), Path::new(""));
         if let Some(other) = stray_key(config) {
             return Err(unknown_key(other));
         }
@@ -126,7 +84,7 @@ impl StepSource {
     }
 
     /// Steps that come from no file, with packs relative to `folder`.
-    pub fn of_value(steps: Value, folder: &FilePath) -> Self {
-        Self { steps, folder: folder.to_owned(), origin: Origin { document: None, path: Path::from_iter([KEY]) } }
+    pub fn of_value(steps: Value, folder: &Path) -> Self {
+        Self { steps, folder: folder.to_owned(), origin: Origin::without_file() }
     }
 }

@@ -8,6 +8,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+/// The type of a resource that holds steps.
+pub const TRANSFORMS_TYPE: &str = "inlay:index:Transforms";
+
 /// A pack, what it applies to, and its settings.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -28,6 +31,8 @@ pub(super) struct StepSpec {
     pub _settings: Option<serde_json::Map<String, Json>>,
     /// Whether edits apply and findings block.
     pub level: Option<Level>,
+    /// What matching nothing does: `warn`, the default; `fail`; or `ignore`, even under `--strict`.
+    pub unmatched: Option<Unmatched>,
     /// What the pack is trusted with.
     #[serde(default)]
     pub allow: Vec<Grant>,
@@ -125,10 +130,21 @@ impl fmt::Display for Level {
     }
 }
 
-/// `secrets`: read and copy the resource's secrets. `programs`: write a property that makes Pulumi run one.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+/// What follows if a step matches nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Grant {
+#[allow(missing_docs, reason = "a comment on a variant would make the schema a `oneOf`, which SDKs cannot use")]
+pub enum Unmatched {
+    Warn,
+    Fail,
+    Ignore,
+}
+
+/// `secrets`: read and copy the resource's secrets. `programs`: write a property that makes Pulumi run one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs, reason = "a comment on a variant would make the schema a `oneOf`, which SDKs cannot use")]
+pub enum Grant {
     Secrets,
     Programs,
 }

@@ -1,57 +1,65 @@
-//! What a step's `uses` names, and whether that is what was pinned.
+//! What a step's `uses` names.
 
 use std::path::{Path, PathBuf};
 
-use super::Level;
-use super::source::Origin;
-use super::spec::StepSpec;
-use crate::base::diagnostic::Diagnostic;
-use crate::model::value::Value;
-use crate::pack::{self, PackFile};
-
-/// The step that has no pack.
-pub(super) const CHART_OUTPUTS: &str = "chart-outputs";
-
-pub(super) fn check_chart_outputs(
-    spec: &StepSpec,
-    settings: &Value,
-    level: Option<Level>,
-    origin: &Origin,
-) -> Result<(), Diagnostic> {
-    let refuse = |key, cause| Err(origin.join(key).blame(Diagnostic::new(format!("`{CHART_OUTPUTS}` {cause}"))));
-    match level {
-        _ if settings.members().next().is_some() => refuse("with", "takes no settings"),
-        _ if spec.sha256.is_some() => refuse("sha256", "is part of inlay, and has no digest"),
-        Some(Level::Mandatory | Level::Advisory) => {
-            refuse("level", "finds nothing, so it is `remediate` or `disabled`")
-        }
-        _ => Ok(()),
-    }
-}
-
+/// The step that inlay carries out itself.
+pub const CHART_OUTPUTS: &str = "chart-outputs";
+/// The built-in pack for whose sake a Chart gets a post-renderer.
+pub(super) const OMIT: &str = "omit";
+/// The hint for a file that is not found.
 pub(super) const RELATIVE: &str = "a path is relative to the file that names it";
 
-pub(super) fn beside(folder: &Path, location: &str) -> PathBuf {
-    folder.join(location.trim_start_matches("./"))
+/// What a step's `uses` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Uses<'a> {
+    /// A pack, and the one transform that `#name` picks.
+    Pack(PackName<'a>, Option<&'a str>),
+    /// A file of shared steps.
+    File(&'a str),
+    ChartOutputs,
 }
 
-/// The pack that `uses` names, and whether it is built in.
-pub(super) fn find(folder: &Path, location: &str) -> Result<(PackFile, bool), Diagnostic> {
-    if location.ends_with(".wasm") {
-        return Ok((PackFile::read(&beside(folder, location)).map_err(|error| error.hint(RELATIVE))?, false));
+/// Where a pack comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum PackName<'a> {
+    /// Any name that is no path. There may be no such pack.
+    BuiltIn(&'a str),
+    Path(&'a str),
+}
+
+impl<'a> Uses<'a> {
+    pub(super) fn parse(written: &'a str) -> Self {
+        if written.ends_with(".yaml") || written.ends_with(".yml") {
+            return Self::File(written);
+        }
+        let (location, transform) = match written.rsplit_once('#') {
+            Some((location, transform)) => (location, Some(transform)),
+            None => (written, None),
+        };
+        if location == CHART_OUTPUTS {
+            Self::ChartOutputs
+        } else if location.ends_with(".wasm") {
+            Self::Pack(PackName::Path(location), transform)
+        } else {
+            Self::Pack(PackName::BuiltIn(location), transform)
+        }
     }
-    let unknown =
-        Diagnostic::new(format!("`{location}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"));
-    Ok((
-        pack::built_in(location)
-            .ok_or_else(|| unknown.suggest(location, pack::built_in_names().chain([CHART_OUTPUTS])))?,
-        true,
-    ))
 }
 
-pub(super) fn check_digest(spec: &StepSpec, digest: &str, origin: &Origin) -> Result<(), Diagnostic> {
-    spec.sha256.as_ref().filter(|pinned| !pinned.eq_ignore_ascii_case(digest)).map_or(Ok(()), |pinned| {
-        let cause = format!("`{}` has the digest {digest}, not {pinned}", spec.uses);
-        Err(origin.join("sha256").blame(Diagnostic::new(cause).hint("it is not the file that was pinned")))
-    })
+/// The file at `path`, as a step in `folder` names it.
+pub(super) fn beside(folder: &Path, path: &str) -> PathBuf {
+    folder.join(path.trim_start_matches("./"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ending_tells_what_is_named() {
+        assert_eq!(Uses::parse("omit#omit"), Uses::Pack(PackName::BuiltIn("omit"), Some("omit")));
+        assert_eq!(Uses::parse("./a#b.wasm#c"), Uses::Pack(PackName::Path("./a#b.wasm"), Some("c")));
+        assert_eq!(Uses::parse("../steps.yml"), Uses::File("../steps.yml"));
+        assert_eq!(Uses::parse("chart-outputs"), Uses::ChartOutputs);
+    }
 }

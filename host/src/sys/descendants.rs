@@ -29,20 +29,29 @@ pub fn interrupt() {
 pub fn kill() {
     let (name, value) = &*MARK;
     let mark = format!("{name}={value}");
-    let is_marked = |id: &Pid| {
-        let variables = std::fs::read(format!("/proc/{}/environ", id.as_raw_pid())).unwrap_or_default();
-        variables.split(|byte| *byte == 0).any(|variable| variable == mark.as_bytes())
-    };
-    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    let ids = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
     let own_session = session("self");
-    for id in ids.filter(|id| session(id.as_raw_pid()) == own_session).filter(is_marked) {
-        let _ = kill_process(id, Signal::KILL);
+    for id in all_processes() {
+        if session(id.as_raw_pid()) == own_session && has_variable(id, &mark) {
+            let _ = kill_process(id, Signal::KILL);
+        }
     }
     signal_group(Signal::KILL);
 }
 
-/// `getsid` cannot say that a session was made outside this container.
+/// Only Linux lists them, so elsewhere there are none.
+fn all_processes() -> impl Iterator<Item = Pid> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
+}
+
+/// Whether the process started with `assignment`, which is `NAME=value`, in its environment.
+fn has_variable(id: Pid, assignment: &str) -> bool {
+    let variables = std::fs::read(format!("/proc/{}/environ", id.as_raw_pid())).unwrap_or_default();
+    variables.split(|byte| *byte == 0).any(|variable| variable == assignment.as_bytes())
+}
+
+/// The id of a process's session. It is read from `/proc`, since `getsid` cannot say that a session was made outside
+/// this container.
 fn session(process: impl std::fmt::Display) -> Option<String> {
     let status = std::fs::read(format!("/proc/{process}/stat")).ok()?;
     // After the name come the state, the parent, the group and the session.

@@ -165,8 +165,11 @@ impl<'a> Builder<'a> {
     pub fn close(&mut self, bracket_end: usize) -> Result<(), Fault> {
         let Some(Open { opening, cursor, members, entries, size, .. }) = self.open.pop() else { return Ok(()) };
         let Opening { is_map, layout, anchor, start, .. } = opening;
-        let items = || members.iter().map(|member| self.nodes[member.node].value.clone()).collect::<Vec<_>>();
-        let value = if is_map { Value::from(entries) } else { Value::from(items()) };
+        let value = if is_map {
+            Value::from(entries)
+        } else {
+            Value::from(members.iter().map(|member| self.nodes[member.node].value.clone()).collect::<Vec<_>>())
+        };
         let span = start..if layout == Layout::Flow { bracket_end } else { cursor };
         // A node inside may have taken the name over.
         let anchor = anchor.filter(|name| matches!(self.anchors.get(name), Some(Anchored::Open(at)) if *at == start));
@@ -217,7 +220,8 @@ impl<'a> Builder<'a> {
         let mut member =
             Member { role: Role::Item, start, key_end: start, linked_key: None, indicator: None, node: id };
         match open.key.take() {
-            None => member.indicator = after_token(text, start, '-').filter(|_| in_block),
+            None if in_block => member.indicator = after_token(text, start, '-'),
+            None => {}
             Some(Key { name, span, linked }) => {
                 (member.key_end, member.linked_key) = (span.end, linked);
                 // After a `? key` that has no value, the next key may start with a `:`.

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::fault::Fault;
 use super::lines::BOM;
+use super::parse::parse_piece;
 use super::pieces::pieces;
 use super::tree::Tree;
 use super::{Dialect, read_text, secrecy};
@@ -42,9 +43,9 @@ impl Document {
             let origin = piece.start;
             let report = |fault: Fault| {
                 let position = origin + fault.position;
-                fault.at(lowered(Location::of(name, &text, &(position..position)), lines_before))
+                fault.at(moved_down(Location::of(name, &text, &(position..position)), lines_before))
             };
-            match Tree::parse(&text[piece], dialect).map_err(report)? {
+            match parse_piece(&text[piece], dialect).map_err(report)? {
                 Some(tree) if found.is_some() => {
                     return Err(report(Fault::second_document(tree[tree.root].span.start)));
                 }
@@ -105,11 +106,11 @@ impl Document {
         let line_end = self.text[span.start..].find('\n').map_or(self.text.len(), |length| span.start + length);
         let is_secret = self.secrets.iter().any(|secret| secret.start <= line_end && line_start <= secret.end);
         let locate = if is_secret { Location::of } else { Location::quoting };
-        lowered(locate(&self.name, &self.text, &span), self.lines_before)
+        moved_down(locate(&self.name, &self.text, &span), self.lines_before)
     }
 }
 
-fn lowered(mut location: Location, lines: usize) -> Location {
+fn moved_down(mut location: Location, lines: usize) -> Location {
     location.line += lines;
     location
 }

@@ -7,7 +7,7 @@ use libyaml_safer::{Event, EventData, MappingStyle, Mark, ScalarStyle, SequenceS
 use super::builder::{Builder, Opening};
 use super::fault::Fault;
 use super::guard::{FINAL_BREAK, parser};
-use super::lines::{BLANKS, BOM, before_break, is_space, line_end, next_token};
+use super::lines::{BLANKS, BOM, before_break, block_header, is_space, line_end};
 use super::pieces::{check_byte_order_marks, content_start, is_finished};
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
@@ -77,16 +77,6 @@ fn style_of(style: ScalarStyle) -> Style {
         ScalarStyle::Folded => Style::Folded,
         _ => Style::Plain,
     }
-}
-
-/// The `|` or `>` and its modifiers, in a block scalar whose anchor or tag starts at `start`.
-pub(super) fn block_header(text: &str, mut start: usize) -> Option<Range<usize>> {
-    while text[start..].starts_with(['&', '!']) {
-        start = next_token(text, start + text[start..].find(is_space)?);
-    }
-    let rest = text[start..].strip_prefix(['|', '>'])?;
-    let rest = rest.trim_start_matches(|letter| matches!(letter, '+' | '-' | '1'..='9'));
-    Some(start..text.len() - rest.len())
 }
 
 /// The end of the last line of a block scalar that counts towards its `content`.

@@ -2,8 +2,7 @@
 
 use libyaml_safer::{Error, Mark};
 
-use super::lines::{BLANKS, line_end, line_start};
-use super::quote::is_readable;
+use super::lines::{BLANKS, is_readable, line_end, line_start};
 use crate::base::diagnostic::{Diagnostic, Location};
 
 /// An error at a byte offset of one piece of a stream.

@@ -1,31 +1,23 @@
 //! Documents that are JSON, which a YAML 1.1 parser gets wrong in places: surrogate pairs, tabs, long keys.
 
-use serde::de::IgnoredAny;
+use std::ops::Range;
 
 use super::Dialect;
 use super::builder::{Builder, Opening};
 use super::fault::Fault;
-use super::pieces::{content_start, is_finished};
+use super::pieces::{content_start, is_finished, json_end};
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
 
-/// Where the object or array that starts at `start` ends, if it is valid JSON.
-pub(super) fn value_end(text: &str, start: usize) -> Option<usize> {
-    let rest = Some(&text[start..]).filter(|rest| rest.starts_with(['{', '[']))?;
-    let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-    values.next()?.ok()?;
-    Some(start + values.byte_offset())
-}
-
-/// Parses `piece`, or returns `None` if it is not one JSON object or array.
-pub(super) fn parse(piece: &str, dialect: Dialect) -> Option<Result<Option<Tree>, Fault>> {
+/// Where the content of `piece` lies, if that is one JSON object or array.
+pub(super) fn sole_value(piece: &str) -> Option<Range<usize>> {
     let start = content_start(piece);
-    let end = value_end(piece, start).filter(|end| is_finished(piece, *end))?;
-    Some(build(&piece[..end], start, dialect))
+    let end = json_end(piece, start)?;
+    is_finished(piece, end).then_some(start..end)
 }
 
-/// Walks the tokens of JSON that is known to be valid.
-fn build(text: &str, mut position: usize, dialect: Dialect) -> Result<Option<Tree>, Fault> {
+/// Walks the tokens from `position` to the end of `text`, which [`sole_value`] has found to be valid JSON.
+pub(super) fn parse(text: &str, mut position: usize, dialect: Dialect) -> Result<Option<Tree>, Fault> {
     let mut builder = Builder::new(text, dialect);
     while let Some(&byte) = text.as_bytes().get(position) {
         let start = position;

@@ -1,9 +1,17 @@
 //! Finding one's way between tokens. Positions are byte offsets on character boundaries.
 
+use std::ops::Range;
+
 /// The byte order mark.
 pub(crate) const BOM: char = '\u{feff}';
 /// What separates tokens within a line.
 pub(crate) const BLANKS: [char; 2] = [' ', '\t'];
+
+/// Whether a YAML file may hold `letter` at all.
+pub(super) fn is_readable(letter: char) -> bool {
+    matches!(letter, '\t' | '\n' | '\r' | '\u{85}')
+        || !(letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'))
+}
 
 /// Whether YAML 1.1 ends a line at `letter`.
 pub(crate) fn is_break(letter: char) -> bool {
@@ -82,9 +90,19 @@ pub(crate) fn after_token(text: &str, position: usize, indicator: char) -> Optio
 }
 
 /// Where the line ends, if at most a comment follows `position` on it.
-pub(crate) fn end_of_remark(text: &str, position: usize) -> Option<usize> {
+pub(crate) fn end_of_comment(text: &str, position: usize) -> Option<usize> {
     let next = skip_blanks(text, position);
     text[next..].chars().next().is_none_or(|letter| letter == '#' || is_break(letter)).then(|| line_end(text, next))
+}
+
+/// The `|` or `>` and its modifiers, in a block scalar whose anchor or tag starts at `start`.
+pub(super) fn block_header(text: &str, mut start: usize) -> Option<Range<usize>> {
+    while text[start..].starts_with(['&', '!']) {
+        start = next_token(text, start + text[start..].find(is_space)?);
+    }
+    let rest = text[start..].strip_prefix(['|', '>'])?;
+    let rest = rest.trim_start_matches(|letter| matches!(letter, '+' | '-' | '1'..='9'));
+    Some(start..text.len() - rest.len())
 }
 
 /// A line and a column in characters, counted from 1 as editors do.

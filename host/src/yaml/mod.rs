@@ -1,9 +1,19 @@
 //! YAML and JSON text as [`Value`](crate::model::value::Value)s, read the way Kubernetes or Pulumi reads it.
 //!
-//! [`Document`] is for configuration files. Manifest streams are edited in place, which takes the
-//! positions in a `tree`. Errors never quote the text, because it may hold secrets.
+//! [`Document`] is for configuration files, [`stream`] edits manifests in place, and [`render`] writes new text.
+//!
+//! The caller drives, and reading goes in one order. `source` turns a file or a pipe into text, and `pieces` cuts
+//! that into documents. `parse` hands each piece to `json`, or else to `events`, which runs libyaml behind `guard`.
+//! Both feed `builder`, which asks `scalar` what each word means in the [`Dialect`] and assembles a `tree`: the
+//! values, with the place of each in the text. `skim` vouches for a block without parsing it. For writing,
+//! `writer` lays values out and `quote` spells their text. `lines` finds positions for all of them.
+//!
+//! The first error ends the reading of a document, and so do the limits in `builder` and `memory`. It is a `fault`
+//! at a byte of the piece, which `document` or `stream` turns into a diagnostic with a line and a column. Errors
+//! never quote the text, because it may hold secrets. [`Document::locate`] shows a line unless `secrecy` suspects it.
 
 mod builder;
+mod dialect;
 mod document;
 mod events;
 pub(crate) mod fault;
@@ -12,6 +22,7 @@ mod json;
 pub(crate) mod lines;
 mod memory;
 pub(crate) mod number;
+mod parse;
 pub(crate) mod pieces;
 pub(crate) mod quote;
 pub(crate) mod scalar;
@@ -24,17 +35,7 @@ pub(crate) mod tests;
 pub(crate) mod tree;
 pub(crate) mod writer;
 
+pub use dialect::Dialect;
 pub use document::Document;
 pub use source::{decode, read_text, read_text_as};
 pub use writer::render;
-
-/// Whose reading of YAML to follow. They differ in scalars, keys and merges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    /// `sigs.k8s.io/yaml`: a bare `yes` or `off` is a boolean, and of two entries with one key the
-    /// later wins, also when a merge key brings it in.
-    Kubernetes,
-    /// go-yaml v3: `yes` and `off` are text, a duplicate key is an error, and merged entries give
-    /// way to written ones.
-    Pulumi,
-}

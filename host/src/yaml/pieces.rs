@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use serde::de::IgnoredAny;
+
 use super::fault::Fault;
-use super::json;
 use super::lines::{BOM, after_break, is_break, is_space, line_end, line_start, next_token, skip_space};
 
 /// Ranges that cover `text` in order, each holding at most one document.
@@ -22,7 +23,7 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
         let line = whole.strip_prefix(BOM).unwrap_or(whole);
         if starts_with_marker(line, "---") {
             cuts.push(directives.take().unwrap_or(start));
-            has_content = !is_remark(&line[3..]);
+            has_content = !is_blank_or_comment(&line[3..]);
         } else if starts_with_marker(line, "...") {
             cuts.push(end);
             (directives, has_content) = (None, false);
@@ -33,7 +34,7 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
             if line.len() < whole.len() && !has_content && directives.is_none() {
                 cuts.push(start);
             }
-            if !is_remark(line) {
+            if !is_blank_or_comment(line) {
                 (directives, has_content) = (None, true);
             }
         }
@@ -66,26 +67,45 @@ pub(super) fn content_start(piece: &str) -> usize {
 
 /// Whether nothing but comments and `...` follows `position`.
 pub(super) fn is_finished(piece: &str, position: usize) -> bool {
-    let next = next_token(piece, position);
-    (if is_marker(piece, next, "...") { next_token(piece, next + 3) } else { next }) == piece.len()
+    let mut next = next_token(piece, position);
+    if is_marker(piece, next, "...") {
+        next = next_token(piece, next + 3);
+    }
+    next == piece.len()
 }
 
 /// Refuses a byte order mark before content inside a piece. libyaml would skip it, and go-yaml takes it for text.
 pub(super) fn check_byte_order_marks(piece: &str) -> Result<(), Fault> {
-    let is_stray = |mark: &usize| {
-        piece[..*mark].ends_with(is_break) && !is_remark(&piece[mark + BOM.len_utf8()..line_end(piece, *mark)])
-    };
-    memchr::memmem::find_iter(piece.as_bytes(), "\u{feff}").find(is_stray).map_or(Ok(()), |mark| {
-        Err(Fault::new(mark, "a byte order mark lies inside a document")
-            .hint("put `---` between files that are joined"))
-    })
+    for mark in memchr::memmem::find_iter(piece.as_bytes(), "\u{feff}") {
+        if piece[..mark].ends_with(is_break)
+            && !is_blank_or_comment(&piece[mark + BOM.len_utf8()..line_end(piece, mark)])
+        {
+            let fault = Fault::new(mark, "a byte order mark lies inside a document");
+            return Err(fault.hint("put `---` between files that are joined"));
+        }
+    }
+    Ok(())
+}
+
+/// Where the object or array that starts at `start` ends, if it is valid JSON.
+pub(super) fn json_end(text: &str, start: usize) -> Option<usize> {
+    let rest = &text[start..];
+    if !rest.starts_with(['{', '[']) {
+        return None;
+    }
+    let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+    values.next()?.ok()?;
+    Some(start + values.byte_offset())
 }
 
 /// The length of the JSON object at the start of `piece`, if another follows it.
 fn leading_object(piece: &str) -> Option<usize> {
-    let end = json::value_end(piece, content_start(piece))?;
+    let end = json_end(piece, content_start(piece))?;
     let next = skip_space(piece, end);
-    piece[next..].starts_with('{').then(|| piece[end..next].rfind('\n').map_or(next, |newline| end + newline + 1))
+    if !piece[next..].starts_with('{') {
+        return None;
+    }
+    Some(piece[end..next].rfind('\n').map_or(next, |newline| end + newline + 1))
 }
 
 fn is_marker(piece: &str, position: usize, marker: &str) -> bool {
@@ -96,6 +116,6 @@ fn starts_with_marker(line: &str, marker: &str) -> bool {
     line.strip_prefix(marker).is_some_and(|rest| rest.chars().next().is_none_or(is_space))
 }
 
-fn is_remark(line: &str) -> bool {
+fn is_blank_or_comment(line: &str) -> bool {
     next_token(line, 0) >= line_end(line, 0)
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::lines::{BLANKS, BOM, is_break};
+use super::lines::{BLANKS, BOM, is_break, is_readable};
 use super::tree::Style;
 use super::{Dialect, scalar};
 
@@ -11,12 +11,6 @@ use super::{Dialect, scalar};
 pub(crate) enum Context {
     Block,
     Flow,
-}
-
-/// Whether a YAML file may hold `letter` at all.
-pub(super) fn is_readable(letter: char) -> bool {
-    matches!(letter, '\t' | '\n' | '\r' | '\u{85}')
-        || !(letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'))
 }
 
 /// Whether `letter` stands for itself within a line.

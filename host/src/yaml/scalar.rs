@@ -24,21 +24,27 @@ pub(super) struct Scalar {
 impl Scalar {
     /// To go-yaml, a bare `!` does not make `<<` text.
     pub fn is_merge_key(&self) -> bool {
-        let merges = |tag: &str| tag == "!" || self.standard_tag() == Some("merge");
-        self.text == "<<" && self.tag.as_deref().map_or(self.style == Style::Plain, merges)
+        if self.text != "<<" {
+            return false;
+        }
+        match self.tag.as_deref() {
+            Some(tag) => tag == "!" || self.standard_tag() == Some("merge"),
+            None => self.style == Style::Plain,
+        }
     }
 
     pub fn resolve(self, dialect: Dialect) -> Result<Data, &'static str> {
         if self.tag.is_none() && self.style == Style::Plain {
             return Ok(plain(&self.text, dialect).unwrap_or(Data::Text(self.text)));
         }
-        match (self.standard_tag(), self.tag.as_ref().and_then(|_| plain(&self.text, dialect))) {
-            (Some("binary"), _) => binary(&self.text),
-            (Some("null"), Some(data @ Data::Null))
-            | (Some("bool"), Some(data @ Data::Boolean(_)))
-            | (Some("float"), Some(data @ (Data::Number(_) | Data::Opaque(_)))) => Ok(data),
-            (Some("int"), Some(Data::Number(number))) if !number.is_f64() => Ok(Data::Number(number)),
-            (Some("null" | "bool" | "float" | "int"), _) => Err("a value does not fit its tag"),
+        let Some(tag) = self.standard_tag() else { return Ok(Data::Text(self.text)) };
+        match (tag, plain(&self.text, dialect)) {
+            ("binary", _) => binary(&self.text),
+            ("null", Some(data @ Data::Null))
+            | ("bool", Some(data @ Data::Boolean(_)))
+            | ("float", Some(data @ (Data::Number(_) | Data::Opaque(_)))) => Ok(data),
+            ("int", Some(Data::Number(number))) if !number.is_f64() => Ok(Data::Number(number)),
+            ("null" | "bool" | "float" | "int", _) => Err("a value does not fit its tag"),
             _ => Ok(Data::Text(self.text)),
         }
     }
@@ -77,7 +83,7 @@ pub(super) fn plain(text: &str, dialect: Dialect) -> Option<Data> {
 
 /// How to write an opaque value, if it came from YAML.
 pub(crate) fn non_finite(opaque: &Opaque) -> Option<&str> {
-    opaque.content.as_text().filter(|_| opaque.kind == NON_FINITE)
+    if opaque.kind == NON_FINITE { opaque.content.as_text() } else { None }
 }
 
 /// Each byte that is not UTF-8 becomes U+FFFD, as it does on the way to the API server.

@@ -33,7 +33,9 @@ pub(super) fn secret_spans(tree: &Tree) -> Vec<Range<usize>> {
     let mut secret = vec![false; tree.nodes.len()];
     // Backwards, containers come before their members and aliases before their anchors.
     for (id, node) in tree.nodes.iter().enumerate().rev() {
-        if let (true, Shape::Alias(target)) = (secret[id], &node.shape) {
+        if secret[id]
+            && let Shape::Alias(target) = &node.shape
+        {
             secret[*target] = true;
             spans.push(tree[*target].span.clone());
         }

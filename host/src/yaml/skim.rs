@@ -45,14 +45,18 @@ impl<'a> Lines<'a> {
         while self.ahead.is_none() {
             let (line, rest) = self.rest.split_at(memchr::memchr(b'\n', self.rest.as_bytes())?);
             let indent = line.bytes().take_while(|byte| *byte == b' ').count();
-            (self.ahead, self.rest) = ((!line.is_empty()).then(|| (indent, &line[indent..])), &rest[1..]);
+            if !line.is_empty() {
+                self.ahead = Some((indent, &line[indent..]));
+            }
+            self.rest = &rest[1..];
         }
         self.ahead
     }
 
     /// The next line, if it starts to the right of `column`.
     fn next_within(&mut self, column: usize) -> Option<(usize, &'a str)> {
-        self.peek().filter(|(indent, _)| *indent > column).and_then(|_| self.ahead.take())
+        let (indent, _) = self.peek()?;
+        if indent > column { self.ahead.take() } else { None }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use super::fault::Fault;
-use super::{Dialect, events, json};
+use super::lines;
 use crate::model::value::{Segment, Value};
 
 /// A position in [`Tree::nodes`].
@@ -95,6 +94,14 @@ impl Node {
         self.value.as_map()?.get_index(slot)
     }
 
+    /// The style in which text that takes its place is best written.
+    pub fn style(&self) -> Style {
+        match self.shape {
+            Shape::Scalar(style) => style,
+            _ => Style::Plain,
+        }
+    }
+
     pub fn is_block_collection(&self) -> bool {
         matches!(self.shape, Shape::Collection(Layout::Block, _))
     }
@@ -102,7 +109,7 @@ impl Node {
     /// Where the `|` or `>` is, if this is a block scalar.
     pub fn block_header(&self, text: &str) -> Option<Range<usize>> {
         let Shape::Scalar(Style::Literal | Style::Folded) = self.shape else { return None };
-        events::block_header(text, self.span.start)
+        lines::block_header(text, self.span.start)
     }
 }
 
@@ -115,11 +122,6 @@ impl Index<NodeId> for Tree {
 }
 
 impl Tree {
-    /// Parses one of the [`pieces`](super::pieces::pieces) of a stream. An empty one has no tree.
-    pub fn parse(piece: &str, dialect: Dialect) -> Result<Option<Self>, Fault> {
-        json::parse(piece, dialect).unwrap_or_else(|| events::parse(piece, dialect))
-    }
-
     pub fn value(&self) -> &Value {
         &self[self.root].value
     }

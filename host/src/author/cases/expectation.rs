@@ -2,10 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Observed, Stop, differences};
+use super::contrast::differences;
+use super::observed::{Observed, Stop};
 use crate::model::Resource;
 use crate::model::value::{Secrets, Value};
-use crate::steps::Trial;
 
 /// The `expect` of a case, whose form has been checked.
 pub struct Expectation(pub(super) Value);
@@ -18,14 +18,14 @@ impl Expectation {
             Err(Stop::Refused(refusal)) => expect["error"] = json!(refusal.cause()),
             Err(Stop::Failed { cause, .. }) => expect["error"] = json!(cause.lines().next()),
             Ok(real) => {
-                if real.resource.props != Trial::shown(given) {
+                if real.resource.props != given.with_secret_data_marked().props {
                     expect["props"] = real.resource.props.to_json(Secrets::Mark);
                 }
                 if real.resource.options != given.options {
                     expect["options"] = real.resource.options.to_json(Secrets::Mark);
                 }
-                for (key, said) in said(real).into_iter().filter(|(_, said)| !said.is_empty()) {
-                    expect[key] = said.into_iter().map(without_defaults).collect();
+                for (key, messages) in messages(real).into_iter().filter(|(_, messages)| !messages.is_empty()) {
+                    expect[key] = messages.into_iter().map(without_defaults).collect();
                 }
                 if real.omitted {
                     expect["omitted"] = json!(true);
@@ -54,12 +54,11 @@ impl Expectation {
         };
         let section = |key, unchanged: &Value| self.0.get(key).unwrap_or(unchanged).clone();
         let (props, options) = (section("props", &given.props), section("options", &given.options));
-        let mut expected = Resource { props, options, ..given.clone() };
-        expected.props = Trial::shown(&expected);
+        let expected = Resource { props, options, ..given.clone() }.with_secret_data_marked();
         let mut problems = differences(&expected, &real.resource, ["expected", "got"]);
-        for (key, said) in said(real) {
+        for (key, messages) in messages(real) {
             let expected = self.0.get(key).into_iter().flat_map(Value::members);
-            problems.extend(compare_said(key, expected.map(|it| it.to_json(Secrets::Redact)).collect(), said));
+            problems.extend(compare_messages(key, expected.map(|it| it.to_json(Secrets::Redact)).collect(), messages));
         }
         if real.omitted != (self.0.get("omitted") == Some(&true.into())) {
             problems.push(format!("omitted\n  - expected: {}\n  + got:      {}", !real.omitted, real.omitted));
@@ -75,7 +74,7 @@ fn mismatch(expected: &str, error: &str) -> Vec<String> {
 }
 
 /// The findings and the notes, as a case writes them.
-fn said(real: &Observed) -> [(&'static str, Vec<Json>); 2] {
+fn messages(real: &Observed) -> [(&'static str, Vec<Json>); 2] {
     let findings = real.findings.iter();
     let findings =
         findings.map(|it| json!({"rule": it.rule, "path": it.path, "message": it.message, "decided": it.decided}));
@@ -83,20 +82,20 @@ fn said(real: &Observed) -> [(&'static str, Vec<Json>); 2] {
     [("findings", findings.collect()), ("notes", notes.collect())]
 }
 
-fn without_defaults(mut said: Json) -> Json {
-    if let Some(entries) = said.as_object_mut() {
+fn without_defaults(mut message: Json) -> Json {
+    if let Some(entries) = message.as_object_mut() {
         entries.retain(|_, value| value != true && value != "");
     }
-    said
+    message
 }
 
 /// Only the keys that are written are compared, but a finding is decided unless the case says otherwise.
-fn compare_said(key: &str, expected: Vec<Json>, real: Vec<Json>) -> Vec<String> {
+fn compare_messages(key: &str, expected: Vec<Json>, real: Vec<Json>) -> Vec<String> {
     let agrees = |expected: &Json, real: &Json| {
         (expected["decided"] == false) == (real["decided"] == false)
             && expected.as_object().into_iter().flatten().all(|(key, value)| real[key] == *value)
     };
-    let show = |said: Option<&Json>| said.map_or("nothing".to_owned(), Json::to_string);
+    let show = |message: Option<&Json>| message.map_or("nothing".to_owned(), Json::to_string);
     let pairs = (0..expected.len().max(real.len())).map(|index| (index, expected.get(index), real.get(index)));
     pairs
         .filter(|(_, expected, real)| !expected.zip(*real).is_some_and(|(expected, real)| agrees(expected, real)))

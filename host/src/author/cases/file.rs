@@ -1,13 +1,17 @@
 //! Reading case files, and writing new expectations into them.
 
-use std::path::{Path as FilePath, PathBuf};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Case, Expectation, Input, form};
+use super::observed::Input;
+use super::spec::{CaseSpec, ResourceSpec, marked};
+use super::{Case, Expectation};
 use crate::author::replace_file;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Resource;
 use crate::model::call::Grants;
-use crate::model::value::{Map, Path, Secrets, Value};
+use crate::model::value::{Secrets, Value};
+use crate::steps::Grant;
 use crate::yaml::stream;
 use crate::yaml::{self, Dialect, Document};
 
@@ -21,7 +25,7 @@ pub struct CaseFile {
 
 impl CaseFile {
     /// Reads every YAML file in `folder`, in order of name. A missing folder has none.
-    pub fn read_all(folder: &FilePath) -> Result<Vec<Self>, Diagnostic> {
+    pub fn read_all(folder: &Path) -> Result<Vec<Self>, Diagnostic> {
         let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut paths: Vec<PathBuf> = match entries {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
@@ -38,7 +42,8 @@ impl CaseFile {
         for chunk in stream::split(&name, &text) {
             if chunk.parse()?.value().is_some() {
                 let text = chunk.text().to_owned();
-                cases.push(parse(&Document::parse_part(&name, lines_before, text, Dialect::Kubernetes)?)?);
+                let document = Document::parse_part(&name, lines_before, text, Dialect::Kubernetes)?;
+                cases.push(parse(&Arc::new(document))?);
             }
             lines_before += chunk.text().matches('\n').count();
         }
@@ -69,28 +74,19 @@ impl CaseFile {
     }
 }
 
-fn parse(document: &Document) -> Result<Case, Diagnostic> {
-    let case = Value::from_marked_json(&document.value().to_json(Secrets::Mark));
-    form::check(&case, document)?;
-    let at = |keys: &[&str]| case.at(&keys.iter().copied().collect::<Path>());
-    let text = |keys: &[&str]| at(keys).and_then(Value::as_text).map(str::to_owned);
-    let values = |keys: &[&str]| at(keys).cloned().unwrap_or_else(|| Map::new().into());
-    let allows = |grant| at(&["allow"]).is_some_and(|grants| grants.members().any(|it| it.as_text() == Some(grant)));
-
-    let name = text(&["resource", "name"]).unwrap_or_else(|| "example".to_owned());
-    let mut resource =
-        Resource::new(text(&["resource", "type"]).unwrap_or_default(), name, values(&["resource", "props"]));
-    resource.options = values(&["resource", "options"]);
-    let settings = values(&["with"]);
+fn parse(document: &Arc<Document>) -> Result<Case, Diagnostic> {
+    let CaseSpec { name, transform, allow, with, preview, resource, expect } = CaseSpec::read(document)?;
+    let ResourceSpec { type_token, name: resource_name, props, options } = resource;
+    let resource = Resource::new(type_token, resource_name.as_deref().unwrap_or("example"), marked(props));
+    let (resource, settings) = (Resource { options: marked(options), ..resource }, marked(with));
     let has_unknown = [&resource.props, &resource.options, &settings].iter().any(|it| it.contains(&Value::is_unknown));
-    let preview = at(&["preview"]).map_or(has_unknown, |preview| *preview == true.into());
     Ok(Case {
-        name: text(&["name"]),
+        name,
         location: document.locate(&[]),
         settings_location: document.locate_key(&["with".into()]),
-        transform: text(&["transform"]),
-        grants: Grants { secrets: allows("secrets"), programs: allows("programs") },
-        input: Input { resource, settings, preview },
-        expected: case.get("expect").cloned().map(Expectation),
+        transform,
+        grants: Grants { secrets: allow.contains(&Grant::Secrets), programs: allow.contains(&Grant::Programs) },
+        input: Input { resource, settings, preview: preview.unwrap_or(has_unknown) },
+        expected: expect.map(|expect| Expectation(marked(expect))),
     })
 }

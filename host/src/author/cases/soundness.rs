@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Input, Observed, Stop, contrast};
+use super::contrast::contrast;
+use super::observed::{Input, Observed, Stop};
 use crate::model::call::Section;
 use crate::model::value::{Change, Data, Path, Segment, Truth, Value};
 use crate::steps::Finding;
@@ -118,7 +119,7 @@ fn unmatched<'a>(ours: &'a [Finding], theirs: &'a [Finding]) -> impl Iterator<It
 /// Whether all that `preview` shows as known is what `real` has.
 ///
 /// An unknown may turn out absent, and so may the maps that were made on the way to it.
-pub fn foretells(preview: &Value, real: &Value) -> bool {
+pub fn is_true_preview(preview: &Value, real: &Value) -> bool {
     let mut wrong = Vec::new();
     misses(&Path::default(), Some(preview), Some(real), &mut wrong);
     wrong.is_empty()
@@ -177,8 +178,8 @@ mod tests {
             (json!([unknown]), json!([2, 1]), false),
             (json!({"fn::secret": {"a": 1}}), json!({"fn::secret": {"a": 2}}), false),
         ] {
-            let foretold = foretells(&Value::from_marked_json(&preview), &Value::from_marked_json(&real));
-            assert_eq!(foretold, holds, "{preview} and {real}");
+            let is_true = is_true_preview(&Value::from_marked_json(&preview), &Value::from_marked_json(&real));
+            assert_eq!(is_true, holds, "{preview} and {real}");
         }
     }
 }

@@ -1,22 +1,31 @@
 //! Evaluating the values in a program.
 
-use super::Evaluator;
-use crate::base::budget::check_depth;
+use super::functions;
+use super::program::Program;
+use super::scope::ProgramScope;
+use crate::base::budget::{Budget, check_depth};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, Map, Marks, Path, Segment, Value};
 use crate::steps::Template;
 
-impl Evaluator<'_> {
+/// Evaluates expressions at one point in a program.
+pub(super) struct Expressions<'a> {
+    pub program: &'a Program,
+    pub scope: ProgramScope<'a>,
+    pub budget: &'a Budget,
+}
+
+impl Expressions<'_> {
     /// The value of `expression`, which is written at `path`.
     pub(super) fn evaluate(&self, expression: &Value, path: &Path) -> Result<Value, Diagnostic> {
         let value = self.value(expression, &mut path.clone())?;
-        check_depth(&value).map_err(|error| error.at(self.program.locate_key(path)))?;
+        check_depth(&value).map_err(|error| error.at(self.program.document.locate_key(path)))?;
         Ok(value)
     }
 
     fn value(&self, expression: &Value, path: &mut Path) -> Result<Value, Diagnostic> {
         match expression.data() {
-            Data::Text(text) => self.text(text).map_err(|error| error.at(self.locate(path))),
+            Data::Text(text) => self.text(text).map_err(|error| error.at(self.program.document.locate(path))),
             Data::List(items) => {
                 let items = items.iter().enumerate().map(|(index, item)| self.member(index.into(), item, path));
                 Ok(items.collect::<Result<Vec<_>, _>>()?.into())
@@ -37,9 +46,9 @@ impl Evaluator<'_> {
         let (mut map, mut marks, mut known) = (Map::with_capacity(entries.len()), Marks::default(), true);
         for (written, entry) in entries {
             let entry = self.member(written.as_str().into(), entry, path)?;
-            let at_key = |error: Diagnostic| error.at(self.program.locate_key(&path.join(written.as_str())));
+            let at_key = |error: Diagnostic| error.at(self.program.document.locate_key(&path.join(written.as_str())));
             if entries.len() == 1 && written.to_ascii_lowercase().starts_with("fn::") {
-                return self.call(written, &entry).map_err(at_key);
+                return functions::call(written, &entry, &self.program.folder, self.budget).map_err(at_key);
             }
             let key = self.text(written).map_err(at_key)?;
             marks.add(key.marks());
@@ -54,6 +63,6 @@ impl Evaluator<'_> {
     }
 
     fn text(&self, text: &str) -> Result<Value, Diagnostic> {
-        Template::parse(text)?.evaluate(self, &self.budget)
+        Template::parse(text)?.evaluate(&self.scope, self.budget)
     }
 }

@@ -1,10 +1,13 @@
 //! The `fn::` built-ins.
 
+use std::path::Path;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Evaluator, go};
-use crate::base::budget::VALUE_BYTES;
+use super::files::read_file;
+use super::go;
+use crate::base::budget::{Budget, VALUE_BYTES};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, Map, Opaque, Value};
 
@@ -29,52 +32,50 @@ const FUNCTIONS: [(&str, &str); 17] = [
     ("fn::toJSON", "a value without assets or resources"),
 ];
 
-impl Evaluator<'_> {
-    /// The result of the built-in `written`. It has all of its argument's marks, as in Pulumi.
-    pub(super) fn call(&self, written: &str, argument: &Value) -> Result<Value, Diagnostic> {
-        let marks = argument.marks_within();
-        let Some((name, takes)) = FUNCTIONS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(written)) else {
-            // `fn::aws:s3:getBucket` is short for an invoke.
-            if written["fn::".len()..].contains(':') {
-                return Ok(Value::new(Data::Unknown, marks));
-            }
-            let unknown = Diagnostic::new(format!("there is no built-in called `{written}`"));
-            return Err(unknown.suggest(written, FUNCTIONS.map(|(name, _)| name)));
-        };
-        let result = match name {
-            "fn::secret" => return Ok(argument.clone().into_secret()),
-            "fn::invoke" | "fn::method" | "fn::stackReference" => Some(Value::unknown()),
-            _ if argument.contains(&Value::is_unknown) => Some(Value::unknown()),
-            "fn::readFile" => {
-                let text = argument.as_text().map(|file| self.read_file(file, marks.secret)).transpose()?;
-                self.budget.spend(text.as_ref().map_or(0, String::len))?;
-                text.map(Value::from)
-            }
-            _ => {
-                self.pay_for(name, argument)?;
-                compute(name, argument)
-            }
-        };
-        Ok(result.ok_or_else(|| Diagnostic::new(format!("`{name}` takes {takes}")))?.marked(&marks))
-    }
-
-    /// Takes the size of a built-in's result from the budget, before that is made.
-    fn pay_for(&self, name: &str, argument: &Value) -> Result<(), Diagnostic> {
-        fn text(value: &Value) -> &str {
-            value.as_text().unwrap_or_default()
+/// The result of the built-in `written`. It has all of its argument's marks, as in Pulumi.
+pub(super) fn call(written: &str, argument: &Value, folder: &Path, budget: &Budget) -> Result<Value, Diagnostic> {
+    let marks = argument.marks_within();
+    let Some((name, takes)) = FUNCTIONS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(written)) else {
+        // `fn::aws:s3:getBucket` is short for an invoke.
+        if written["fn::".len()..].contains(':') {
+            return Ok(Value::new(Data::Unknown, marks));
         }
-        self.budget.spend(match (name, argument.as_list()) {
-            ("fn::join", Some([delimiter, parts])) => {
-                parts.members().map(|part| text(delimiter).len() + text(part).len()).sum()
-            }
-            // Unlike what a reference repeats, each part is new, and takes the memory of several.
-            ("fn::split", Some([delimiter, source])) => {
-                text(source).len() + text(source).split(text(delimiter)).count() * 4 * VALUE_BYTES
-            }
-            ("fn::toJSON", _) => go::marshalled_length(argument),
-            ("fn::toBase64", _) => text(argument).len() / 3 * 4,
-            _ => 0,
-        })
+        let unknown = Diagnostic::new(format!("there is no built-in called `{written}`"));
+        return Err(unknown.suggest(written, FUNCTIONS.map(|(name, _)| name)));
+    };
+    let result = match name {
+        "fn::secret" => return Ok(argument.clone().into_secret()),
+        "fn::invoke" | "fn::method" | "fn::stackReference" => Some(Value::unknown()),
+        _ if argument.contains(&Value::is_unknown) => Some(Value::unknown()),
+        "fn::readFile" => {
+            let text = argument.as_text().map(|file| read_file(folder, file, marks.secret)).transpose()?;
+            budget.spend(text.as_ref().map_or(0, String::len))?;
+            text.map(Value::from)
+        }
+        _ => {
+            budget.spend(size_of_result(name, argument))?;
+            compute(name, argument)
+        }
+    };
+    Ok(result.ok_or_else(|| Diagnostic::new(format!("`{name}` takes {takes}")))?.marked(&marks))
+}
+
+/// The size of a built-in's result, which is paid for before that is made.
+fn size_of_result(name: &str, argument: &Value) -> usize {
+    fn text(value: &Value) -> &str {
+        value.as_text().unwrap_or_default()
+    }
+    match (name, argument.as_list()) {
+        ("fn::join", Some([delimiter, parts])) => {
+            parts.members().map(|part| text(delimiter).len() + text(part).len()).sum()
+        }
+        // Unlike what a reference repeats, each part is new, and takes the memory of several.
+        ("fn::split", Some([delimiter, source])) => {
+            text(source).len() + text(source).split(text(delimiter)).count() * 4 * VALUE_BYTES
+        }
+        ("fn::toJSON", _) => go::marshalled_length(argument),
+        ("fn::toBase64", _) => text(argument).len() / 3 * 4,
+        _ => 0,
     }
 }
 

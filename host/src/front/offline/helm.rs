@@ -1,19 +1,26 @@
 //! Rendering a Chart with the `helm` on PATH.
 
+use std::path::PathBuf;
 use std::process::Command;
 
-use super::Evaluator;
+use super::files::read_asset;
 use crate::base::diagnostic::Diagnostic;
-use crate::front::manifest;
 use crate::kubernetes::chart::SecretTexts;
-use crate::kubernetes::filter;
+use crate::kubernetes::{filter, objects_in};
 use crate::model::Resource;
 use crate::model::value::{Data, Map, Secrets, Value};
-use crate::yaml::{Dialect, Document};
+use crate::yaml::{self, Dialect, Document};
 
-impl Evaluator<'_> {
+/// How Helm is run for one program.
+pub(super) struct Helm {
+    /// The program's folder.
+    pub folder: PathBuf,
+    pub kube_version: Option<String>,
+}
+
+impl Helm {
     /// The chart's objects, without its hooks.
-    pub(super) fn render_chart(&self, chart: &Resource, namespace: &str) -> Result<Vec<Value>, Diagnostic> {
+    pub(super) fn template(&self, chart: &Resource, namespace: &str) -> Result<Vec<Resource>, Diagnostic> {
         let props = &chart.props;
         let text = |keys: &[&str]| props.under(keys)?.as_text();
         let is_on = |key| props.get(key).is_some_and(Value::is_true);
@@ -45,10 +52,10 @@ impl Evaluator<'_> {
             command.args(arguments.into_iter().flat_map(Value::members).filter_map(Value::as_text));
             rendered = self.pipe("the post-renderer", command, &rendered, &secrets)?;
         }
-        manifest::objects_in(&format!("the output of chart `{}`", chart.name), &rendered)
+        objects_in(&format!("the output of chart `{}`", chart.name), &rendered)
     }
 
-    fn absolute(&self, file: &str) -> std::path::PathBuf {
+    fn absolute(&self, file: &str) -> PathBuf {
         std::path::absolute(self.folder.join(file)).unwrap_or_default()
     }
 
@@ -58,7 +65,7 @@ impl Evaluator<'_> {
         for asset in props.get("valueYamlFiles").into_iter().flat_map(Value::members) {
             merged = merge(
                 &merged,
-                Document::parse("`valueYamlFiles`", self.read_asset(asset)?, Dialect::Kubernetes)?.value(),
+                Document::parse("`valueYamlFiles`", read_asset(&self.folder, asset)?, Dialect::Kubernetes)?.value(),
             );
         }
         props.get("values").map_or(Ok(merged.clone()), |values| Ok(merge(&merged, &self.without_assets(values)?)))
@@ -66,7 +73,7 @@ impl Evaluator<'_> {
 
     fn without_assets(&self, value: &Value) -> Result<Value, Diagnostic> {
         Ok(match value.data() {
-            Data::Opaque(_) => self.read_asset(value)?.into(),
+            Data::Opaque(_) => read_asset(&self.folder, value)?.into(),
             Data::List(items) => {
                 items.iter().map(|item| self.without_assets(item)).collect::<Result<Vec<_>, _>>()?.into()
             }
@@ -86,7 +93,7 @@ impl Evaluator<'_> {
             let failed = Diagnostic::new(&text);
             if text.contains("kubeVersion") { failed.hint("pass `--kube-version`") } else { failed }
         })?;
-        crate::yaml::decode(name, output.as_slice())
+        yaml::decode(name, output.as_slice())
     }
 }
 

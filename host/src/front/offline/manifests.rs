@@ -1,18 +1,32 @@
 //! The objects of a ConfigFile or a ConfigGroup.
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::Evaluator;
+use super::files::read_file;
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
-use crate::front::manifest;
+use crate::kubernetes::{objects_in, objects_of};
+use crate::model::Resource;
 use crate::model::value::{Data, Value};
 
-impl Evaluator<'_> {
+/// Reads the manifests of a program, which may name a file many times over.
+pub(super) struct ManifestReader {
+    folder: PathBuf,
+    budget: Budget,
+    /// The digests of the texts so far.
+    seen: HashSet<[u8; 32]>,
+}
+
+impl ManifestReader {
+    pub(super) fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), budget: Budget::for_manifests(), seen: HashSet::new() }
+    }
+
     /// The objects in `file`, `files`, `yaml` and `objs`, in that order.
-    pub(super) fn manifests(&mut self, props: &Value) -> Result<Vec<Value>, Diagnostic> {
+    pub(super) fn read(&mut self, props: &Value) -> Result<Vec<Resource>, Diagnostic> {
         let mut objects = Vec::new();
         let patterns = props.get("files").into_iter().flat_map(Value::members);
         for (written, is_glob) in
@@ -23,17 +37,19 @@ impl Evaluator<'_> {
                 return Err(Diagnostic::new("a URL cannot be read offline").hint("download the file into the project"));
             }
             for file in self.files(name, is_glob)? {
-                let text = self.read_file(&file, written.is_secret())?;
-                objects.extend(self.manifest_reader.objects_in(&file, &text)?);
+                let text = read_file(&self.folder, &file, written.is_secret())?;
+                objects.extend(self.objects_in(&file, &text)?);
             }
         }
         if let Some(yaml) = props.get("yaml") {
-            let mut found = self.manifest_reader.objects_in("`yaml`", yaml.as_text().unwrap_or_default())?;
-            found.iter_mut().filter(|_| yaml.is_secret()).for_each(hide_content);
+            let mut found = self.objects_in("`yaml`", yaml.as_text().unwrap_or_default())?;
+            if yaml.is_secret() {
+                found.iter_mut().for_each(|object| hide_content(&mut object.props));
+            }
             objects.extend(found);
         }
         for object in props.get("objs").into_iter().flat_map(Value::members) {
-            objects.extend(manifest::objects_of(object)?);
+            objects.extend(objects_of(object)?);
         }
         Ok(objects)
     }
@@ -43,32 +59,19 @@ impl Evaluator<'_> {
             return Ok(vec![name.to_owned()]);
         }
         let folder = self.folder.join(".").canonicalize().unwrap_or_default();
-        let pattern = std::path::Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(name);
+        let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(name);
         let matches = glob::glob(&pattern.to_string_lossy());
         let matches = matches.map_err(|error| Diagnostic::new(format!("`{name}` is not a glob: {}", error.msg)))?;
         Ok(matches.flatten().map(|file| file.strip_prefix(&folder).unwrap_or(&file).display().to_string()).collect())
     }
-}
 
-/// Reads the manifests of a program, which may name a file many times over.
-pub(super) struct ManifestReader {
-    budget: Budget,
-    /// The digests of the texts so far.
-    seen: HashSet<[u8; 32]>,
-}
-
-impl ManifestReader {
-    pub(super) fn new() -> Self {
-        Self { budget: Budget::for_manifests(), seen: HashSet::new() }
-    }
-
-    fn objects_in(&mut self, name: &str, text: &str) -> Result<Vec<Value>, Diagnostic> {
+    fn objects_in(&mut self, name: &str, text: &str) -> Result<Vec<Resource>, Diagnostic> {
         if self.seen.insert(Sha256::digest(text).into()) {
             self.budget.allow_for(text.len());
         }
         self.budget.spend(text.len())?;
-        let objects = manifest::objects_in(name, text)?;
-        objects.iter().try_for_each(|object| self.budget.spend_on(object))?;
+        let objects = objects_in(name, text)?;
+        objects.iter().try_for_each(|object| self.budget.spend_on(&object.props))?;
         Ok(objects)
     }
 }

@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::source::section;
+use super::program::section;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, Path, Value};
 use crate::steps::Template;

@@ -1,10 +1,23 @@
 //! What `${...}` in a program refers to.
 
-use super::{Evaluator, go};
-use crate::base::diagnostic::Diagnostic;
+use std::collections::HashMap;
+
+use super::go;
+use super::program::Program;
+use super::registry::Registry;
+use crate::base::diagnostic::{Diagnostic, nearest};
 use crate::model::value::{Data, Map, Marks, Segment, Value};
 use crate::model::{Resource, resource_reference};
+use crate::project::StackConfig;
 use crate::steps::{Reference, Scope};
+
+/// The names that a program has at one point.
+pub(super) struct ProgramScope<'a> {
+    pub program: &'a Program,
+    pub config: &'a StackConfig,
+    pub variables: &'a HashMap<String, Value>,
+    pub registry: &'a Registry,
+}
 
 /// A resource itself, its URN, or one of its outputs, which only its provider knows.
 fn output_of(resource: &Resource, path: &[Segment]) -> Value {
@@ -23,17 +36,18 @@ fn output_of(resource: &Resource, path: &[Segment]) -> Value {
     Value::new(Data::Unknown, marks)
 }
 
-impl Scope for Evaluator<'_> {
+impl Scope for ProgramScope<'_> {
     fn resolve(&self, reference: &Reference) -> Result<Value, Diagnostic> {
         let name = reference.root.as_str();
-        if let Some(resource) = self.by_key(name) {
+        if let Some(resource) = self.registry.by_key(name) {
             return Ok(output_of(resource, &reference.path));
         }
         let Some(mut root) = self.variables.get(name).cloned().or_else(|| self.config.get_for_program(name)) else {
-            let declared = ["resources", "variables", "config"].iter().filter_map(|key| self.program.value().get(key));
+            let declared =
+                ["resources", "variables", "config"].iter().filter_map(|key| self.program.document.value().get(key));
             let names = declared.filter_map(Value::as_map).flat_map(Map::keys).map(String::as_str);
             let unknown = Diagnostic::new(format!("there is no resource, variable or config value called `{name}`"));
-            return Err(match crate::base::diagnostic::nearest(name, names.chain(self.config.names())) {
+            return Err(match nearest(name, names.chain(self.config.names())) {
                 Some(near) => unknown.hint(format!("did you mean `{near}`?")),
                 None => {
                     unknown.hint(format!("if it is config, pass `--config {name}=VALUE`; for plain text, write `$${{`"))
@@ -41,7 +55,7 @@ impl Scope for Evaluator<'_> {
             });
         };
         if let ("pulumi", Data::Map(built_in)) = (name, root.data_mut()) {
-            for (key, folder) in [("cwd", &self.folder), ("rootDirectory", &self.project.folder)] {
+            for (key, folder) in [("cwd", &self.program.folder), ("rootDirectory", &self.program.project_folder)] {
                 let folder = folder.join(".").canonicalize().unwrap_or_default();
                 built_in.insert(key.to_owned(), folder.to_string_lossy().into_owned().into());
             }
@@ -50,7 +64,7 @@ impl Scope for Evaluator<'_> {
         let held = root
             .along(&reference.path)
             .enumerate()
-            .find_map(|(depth, value)| Some((depth, self.by_urn(value.urn()?)?)));
+            .find_map(|(depth, value)| Some((depth, self.registry.by_urn(value.urn()?)?)));
         let found = match held {
             Some((depth, resource)) => output_of(resource, &reference.path[depth..]),
             None => reference.follow(&root)?,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::go;
-use super::source::section;
+use super::program::section;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Deployment;
 use crate::model::value::{Data, Map, Path, Secrets, Value};
@@ -93,7 +93,7 @@ fn is_encrypted(value: &Value) -> bool {
 }
 
 /// Pulumi refuses to run while a declared value is neither set nor has a default.
-pub(super) fn check_required(project: &Project, config: &StackConfig<'_>) -> Result<(), Diagnostic> {
+pub(super) fn check_required(project: &Project, config: &StackConfig) -> Result<(), Diagnostic> {
     for section in ["config", "configuration"] {
         let mut declared = project.get(&[section]).and_then(Value::as_map).into_iter().flat_map(Map::keys);
         if let Some(name) = declared.find(|name| config.get(name).is_none()) {

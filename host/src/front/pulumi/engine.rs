@@ -10,7 +10,7 @@ use super::wire::proto::{
 };
 use super::wire::{MAX_MESSAGE_BYTES, properties};
 use crate::model::value::{Map, Value};
-use crate::steps::{Line, Severity};
+use crate::report::{Event, Line, Settings, Severity};
 
 /// A connection to a gRPC server that Pulumi named by its address, made on first use.
 pub fn connect(address: &str) -> anyhow::Result<Channel> {
@@ -30,17 +30,22 @@ impl Log {
         Ok(Self { client: EngineClient::new(connect(engine_address)?), address: engine_address.to_owned() })
     }
 
-    /// The same in each of inlay's processes during one preview or update, and different in the next.
-    pub fn run_id(&self, preview: bool) -> String {
+    /// `settings` with an id that is the same in each of inlay's processes during one preview or update, and no other.
+    pub fn shared_settings(&self, settings: &Settings, preview: bool) -> Settings {
         let port = self.address.rsplit(':').next().unwrap_or_default();
-        format!("{}-{port}", if preview { "preview" } else { "update" })
+        Settings { run: Some(format!("{}-{port}", if preview { "preview" } else { "update" })), ..settings.clone() }
     }
 
-    /// Shows each of `lines` in turn.
-    pub async fn say_all(&self, lines: Vec<Line>) {
-        for line in lines {
-            self.say(line).await;
+    /// Shows each of `events` in turn.
+    pub async fn tell(&self, events: &[Event]) {
+        for event in events {
+            self.say(Line::of(event)).await;
         }
+    }
+
+    /// Shows why inlay cannot start on the steps.
+    pub async fn error(&self, error: &anyhow::Error) {
+        self.say(Line { severity: Severity::Error, text: format!("{error:#}") }).await;
     }
 
     /// Shows `line` under the stack, or on standard error if the engine does not take it.

@@ -5,17 +5,16 @@
 
 use std::io::Write;
 use std::net::Ipv4Addr;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
 use tokio::net::TcpListener;
 use tonic::transport::server::TcpIncoming;
 
-use super::transform::StackTransform;
 use super::wire::proto::PluginInfo;
-use crate::steps::Severity;
-use crate::sys::{process, signals};
+use crate::base::terminal;
+use crate::report::{Event, Line, Summary};
+use crate::sys::{descendants, process, signals};
 
 /// The `error` of a report on a run that the plugin did not see to its end.
 pub const ENDED_EARLY: &str = "the run ended early";
@@ -60,24 +59,13 @@ pub async fn serve(
         () = orphaned => Ok(Ending::Orphaned),
         served = server => served.map(|()| Ending::Asked).context("the gRPC server failed"),
     };
-    crate::sys::descendants::interrupt();
+    descendants::interrupt();
     ending
 }
 
-impl StackTransform {
-    /// Stops the packs, removes the post-renderers and writes the report, unless the run has been concluded.
-    pub(super) fn abandon(&self) {
-        self.fail_with(ENDED_EARLY.to_owned(), ENDED_EARLY.to_owned());
-        let (lines, _) = self.conclude(false);
-        for line in lines.iter().filter(|line| line.severity == Severity::Error) {
-            crate::base::terminal::tell(&format!("inlay: {}", line.text));
-        }
+/// Tells of a report that could not be written, once the engine no longer listens.
+pub fn tell_failures(summary: Option<Summary>) {
+    for event in summary.iter().flat_map(|summary| &summary.events).filter(|event| matches!(event, Event::Failed(_))) {
+        terminal::tell(&format!("inlay: {}", Line::of(event).text));
     }
-}
-
-/// The folder in which Pulumi keeps plugins.
-pub fn plugins_folder() -> anyhow::Result<PathBuf> {
-    let chosen = std::env::var_os("PULUMI_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-    let home = chosen.or_else(|| Some(std::env::home_dir()?.join(".pulumi")));
-    Ok(home.context("neither PULUMI_HOME nor HOME is set")?.join("plugins"))
 }

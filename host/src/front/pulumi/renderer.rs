@@ -1,15 +1,17 @@
 //! Rendering a chart with a private copy of the real Kubernetes provider, which needs no `helm`.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Context;
+use parking_lot::Mutex;
 use tokio::task::JoinSet;
 use tonic::transport::Server;
 use tonic::{Request, Response, Status};
 
 use super::plugin;
-use super::started::{self, Started};
+use super::started::Started;
 use super::wire::proto::engine_server::{Engine, EngineServer};
 use super::wire::proto::resource_monitor_server::{ResourceMonitor, ResourceMonitorServer};
 use super::wire::proto::resource_provider_client::ResourceProviderClient;
@@ -31,9 +33,8 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Starts a provider with `config`, which is a provider resource's inputs.
-    pub async fn start(config: &Map, deployment: &Deployment) -> anyhow::Result<Self> {
-        let program = started::find("resource", "kubernetes").context("cannot find `pulumi-resource-kubernetes`")?;
+    /// Starts the provider `program` with `config`, which is a provider resource's inputs.
+    pub async fn start(program: &Path, config: &Map, deployment: &Deployment) -> anyhow::Result<Self> {
         let recorder = Arc::new(Recorder { deployment: deployment.clone(), children: Mutex::default() });
         let (port, incoming) = plugin::listen().await?;
         let monitor = ResourceMonitorServer::from_arc(recorder.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
@@ -42,7 +43,7 @@ impl Renderer {
         server.spawn(async { _ = router.serve_with_incoming(incoming).await });
 
         let address = format!("127.0.0.1:{port}");
-        let provider = Started::start(&program, std::slice::from_ref(&address)).await?;
+        let provider = Started::start(program, std::slice::from_ref(&address)).await?;
         let as_text =
             |value: &Value| value.spelling().map_or_else(|| value.to_json(Secrets::Expose).to_string(), String::from);
         let variables: BTreeMap<_, _> =
@@ -70,7 +71,7 @@ impl Renderer {
         let mut client =
             ResourceProviderClient::new(self.provider.channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
         let constructed = client.construct(request).await;
-        let children = std::mem::take(&mut *self.recorder.children.lock().unwrap_or_else(PoisonError::into_inner));
+        let children = std::mem::take(&mut *self.recorder.children.lock());
         let Err(status) = constructed else { return Ok(children) };
         // A status that the provider sent has no source.
         let ended = if std::error::Error::source(&status).is_some() { self.provider.exit_status().await } else { None };
@@ -79,7 +80,7 @@ impl Renderer {
     }
 
     /// Ends the provider.
-    pub async fn stop(self) {
+    pub async fn stop(&self) {
         self.provider.interrupt().await;
         self.provider.wait_or_kill().await;
     }
@@ -115,7 +116,7 @@ impl ResourceMonitor for Recorder {
         let urn = self.deployment.urn(&parent, &r#type, &name);
         if custom {
             let props = properties::decode(&object).map_err(|error| Status::invalid_argument(error.to_string()))?;
-            self.children.lock().unwrap_or_else(PoisonError::into_inner).push(Resource::new(r#type, name, props));
+            self.children.lock().push(Resource::new(r#type, name, props));
         }
         Ok(Response::new(RegisterResourceResponse { urn }))
     }

@@ -1,6 +1,6 @@
-//! Other plugins: finding one, starting it and ending it.
+//! Other plugins: starting one and ending it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -11,31 +11,11 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 use tonic::transport::Channel;
 
-use super::plugin::plugins_folder;
 use crate::sys::descendants::MARK;
 use crate::sys::process;
 
 /// How long a plugin gets to end by itself. The engine gives inlay five seconds.
 const GRACE: Duration = Duration::from_secs(3);
-
-/// Finds a plugin where Pulumi would: on PATH, beside `pulumi`, then the newest one installed.
-pub fn find(kind: &str, name: &str) -> Option<PathBuf> {
-    let file = format!("pulumi-{kind}-{name}");
-    let ignore_path = std::env::var("PULUMI_IGNORE_AMBIENT_PLUGINS").is_ok_and(|flag| matches!(&*flag, "1" | "true"));
-    let on_path = which::which(&file).ok().filter(|_| !ignore_path);
-    let parent = process::parent_executable();
-    let engines = parent.into_iter().chain(which::which("pulumi")).filter_map(|engine| engine.canonicalize().ok());
-    let bundled = engines.map(|engine| engine.with_file_name(&file));
-    let installed = || {
-        let folders = std::fs::read_dir(plugins_folder().ok()?).ok()?.flatten().filter_map(|folder| {
-            let folder_name = folder.file_name().into_string().ok()?;
-            let version = semver::Version::parse(folder_name.strip_prefix(&format!("{kind}-{name}-v"))?).ok()?;
-            Some((version, folder.path().join(&file)))
-        });
-        folders.filter(|(_, plugin)| plugin.is_file()).max().map(|(_, plugin)| plugin)
-    };
-    on_path.into_iter().chain(bundled).find(|plugin| plugin.is_file()).or_else(installed)
-}
 
 /// A plugin that inlay has started. It is killed if this is dropped.
 pub struct Started {

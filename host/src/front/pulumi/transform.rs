@@ -1,248 +1,149 @@
-//! The stack transform: the engine calls it for each resource, and it runs the pipeline.
+//! The stack transform: the engine calls it for each resource, and it hands that to the run.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use anyhow::Context;
 use bytes::Bytes;
 use prost::Message;
 use tonic::{Request, Response, Status};
 
-use super::charts::Charts;
 use super::engine::{self, Log, without_directives};
-use super::lineage::Lineage;
-use super::plugin;
 use super::post_render::PostRenderers;
-use super::turns;
 use super::wire::proto::callbacks_server::{Callbacks, CallbacksServer};
 use super::wire::proto::{
     Callback, CallbackInvokeRequest, CallbackInvokeResponse, TransformRequest, TransformResponse,
 };
 use super::wire::{MAX_MESSAGE_BYTES, options, properties};
-use crate::base::diagnostic::Diagnostic;
+use super::{plugin, turns};
 use crate::base::terminal::printable;
 use crate::model::value::{Data, Marks, Value};
-use crate::model::{Class, Resource, STACK_TYPE};
-use crate::steps::{Fate, Level, Line, Outcome, Pipeline, Reporter, Severity, WayIn, out_of_reach, shortfalls};
+use crate::model::{Class, Resource};
+use crate::report::{Event, Failure, Summary};
+use crate::run::{Decision, Run};
+use crate::steps::{Outcome, TRANSFORMS_TYPE};
 
-/// What a stack transform can carry out.
-pub const WAY_IN: WayIn = WayIn {
-    default_level: Level::Remediate,
-    options: Ok(()),
-    omit: Err("only a Release's objects can be left out, and a Chart's by the built-in `omit`. \
-               Remove it from the program, or use `inlay apply`"),
-    secrecy: Ok(()),
-};
+/// The input by which a stack's own steps tell the provider of a `Transforms` resource that they include
+/// `chart-outputs`. The two are separate processes, and that provider keeps no input in state.
+pub const STACK_HAS_CHART_OUTPUTS: &str = "stackHasChartOutputs";
 
-/// When a blocking finding fails a preview. In an update it always does so at once.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Blocking {
-    /// There will be no later chance.
-    AtOnce,
-    /// A preview touches nothing, so it can go on and list every finding.
-    AtTheEnd,
-}
-
-/// A pipeline that the engine calls back.
+/// A run that the engine calls back.
 pub struct StackTransform {
-    pub(super) pipeline: Pipeline,
-    pub(super) post_renderers: PostRenderers,
-    charts: Charts,
-    blocking: Blocking,
-    pub(super) log: Log,
+    /// The run.
+    pub run: Arc<Run>,
+    post_renderers: PostRenderers,
+    log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
     token: String,
-    state: Mutex<State>,
-}
-
-#[derive(Default)]
-struct State {
-    reporter: Reporter,
-    lineage: Lineage,
-    /// The first reason for which a callback failed.
-    failure: Option<String>,
-    concluded: bool,
-}
-
-/// The answer to one callback, and what to tell the user first.
-struct Answer {
-    lines: Vec<Line>,
-    response: Result<TransformResponse, String>,
 }
 
 impl StackTransform {
-    /// Serves `pipeline`, and registers it with the resource monitor.
-    pub async fn register(
-        pipeline: Pipeline,
-        reporter: Reporter,
-        blocking: Blocking,
-        charts: Charts,
-        log: Log,
-    ) -> anyhow::Result<Arc<Self>> {
-        let state = State { reporter, ..State::default() };
+    /// Serves `run`, and registers it with the resource monitor.
+    pub async fn register(run: Run, monitor_address: &str, log: Log) -> anyhow::Result<Arc<Self>> {
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
-        let (token, post_renderers) = (hex::encode(token), PostRenderers::default());
-        let this = Arc::new(Self { pipeline, post_renderers, charts, blocking, log, token, state: state.into() });
+        let run = Arc::new(run);
+        let post_renderers = PostRenderers::new(run.clone(), log.clone());
+        let this = Arc::new(Self { run, post_renderers, log, token: hex::encode(token) });
 
         let (port, incoming) = plugin::listen().await?;
         let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
         tokio::spawn(tonic::transport::Server::builder().serve_with_incoming(service, incoming));
         let callback =
             Callback { target: format!("127.0.0.1:{port}"), token: this.token.clone(), accepts_byte_string: true };
-        engine::register_stack_transform(this.charts.monitor_address(), callback).await?;
+        engine::register_stack_transform(monitor_address, callback).await?;
         Ok(this)
     }
 
-    /// Adds the steps of an `inlay:index:Transforms` resource.
-    pub fn add_component(&self, component: &Resource) -> Result<(), Diagnostic> {
-        let steps = self.pipeline.add_component(component, std::path::Path::new(""))?;
-        self.state().reporter.expect(&steps);
-        Ok(())
+    /// Removes the post-renderers and ends the run, unless that has been done.
+    pub fn finish(&self) -> Option<Summary> {
+        self.post_renderers.close();
+        self.run.finish_once()
     }
 
-    /// Writes the report, and returns what each step did and whether the run may count as a success.
-    ///
-    /// After a program that ended early the counts would mislead, so they are left out.
-    pub fn conclude(&self, program_succeeded: bool) -> (Vec<Line>, bool) {
-        let unrendered = self.post_renderers.close();
-        let State { reporter, failure, concluded, .. } = &mut *self.state();
-        if std::mem::replace(concluded, true) {
-            return (Vec::new(), false);
+    /// The same, for a plugin that is ended before the program has.
+    pub fn abandon(&self) {
+        self.run.abandon(plugin::ENDED_EARLY);
+        plugin::tell_failures(self.finish());
+    }
+
+    /// The answer to one callback, or the line that refuses it. What to tell the user first is added to `events`.
+    fn answer(&self, request: Bytes, events: &mut Vec<Event>) -> Result<TransformResponse, String> {
+        let request = TransformRequest::decode(request).map_err(|error| self.fail(&error.into()))?;
+        let resource = self.decode(&request).map_err(|error| self.fail(&error))?;
+        // A packaged component comes by a second time, when it registers itself without inputs.
+        if !request.custom && self.run.has_seen(&resource.urn) {
+            return Ok(TransformResponse::default());
         }
-        reporter.warn(self.pipeline.warnings().into_iter().chain(unrendered));
-        let error = failure.clone().or((!program_succeeded).then(|| "the program failed".to_owned()));
-        let mut lines = if error.is_none() { reporter.summary() } else { Vec::new() };
-        let unwritten = reporter.finish(error).err();
-        lines.extend(unwritten.iter().map(|error| Line::new(Severity::Error, &format!("{error:#}"))));
-        (lines, failure.is_none() && unwritten.is_none() && !reporter.is_blocked())
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) fn warn(&self, warnings: impl IntoIterator<Item = Line>) {
-        self.state().reporter.warn(warnings);
-    }
-
-    pub(super) fn record(&self, outcome: &Outcome) -> Vec<Line> {
-        self.state().reporter.record(outcome, None)
-    }
-
-    /// Fails the run from outside a callback. Returns what to tell the user, and the first failure's headline.
-    pub(super) fn fail_with(&self, headline: String, text: String) -> (Vec<Line>, String) {
-        let Answer { lines, response } = self.fail(headline, text);
-        (lines, response.err().unwrap_or_default())
-    }
-
-    fn answer(self: &Arc<Self>, request: Bytes) -> Answer {
-        self.transform(request).unwrap_or_else(|error| {
-            let text = printable(&format!("{error:#}")).into_owned();
-            self.fail(text.clone(), text)
+        let (props, options) = (resource.props.clone(), resource.options.clone());
+        let mut decision = self.run.admit(resource).map_err(|failure| failure.headline())?;
+        events.append(&mut decision.events);
+        if decision.stops {
+            return Err(format!("a finding blocks `{}`", printable(&request.name)));
+        }
+        let edited_props = self.props_to_return(&decision, &props, &options).map_err(|error| self.fail(&error))?;
+        Ok(TransformResponse {
+            properties: edited_props.as_ref().map(properties::encode),
+            options: decision.outcome.options.map(|edited| options::encode(&request.options, &options, &edited)),
         })
     }
 
-    /// The user reads of the first failure once. Each callback that it stops repeats its headline.
-    fn fail(&self, headline: String, text: String) -> Answer {
-        self.pipeline.cancel();
-        let mut state = self.state();
-        let lines = state.failure.is_none().then_some(Line { severity: Severity::Error, text }).into_iter().collect();
-        Answer { lines, response: Err(state.failure.get_or_insert(headline).clone()) }
+    fn fail(&self, error: &anyhow::Error) -> String {
+        self.run.fail(Failure::Other(format!("{error:#}"))).headline()
     }
 
-    fn transform(self: &Arc<Self>, request: Bytes) -> anyhow::Result<Answer> {
-        let request = TransformRequest::decode(request)?;
-        let Some(mut resource) = self.resource(&request)? else {
-            return Ok(Answer { lines: Vec::new(), response: Ok(TransformResponse::default()) });
-        };
-        let marked = self.charts.mark(&resource);
-        resource.props = marked.clone().unwrap_or(resource.props);
-        let mut outcome = match self.pipeline.run(&resource) {
-            Ok(outcome) => outcome,
-            Err(failure) if failure.is_cancelled() => {
-                let cause = self.state().failure.clone().unwrap_or_else(|| failure.to_string());
-                return Ok(Answer { lines: Vec::new(), response: Err(cause) });
-            }
-            Err(failure) => return Ok(self.fail(failure.headline(), failure.to_string())),
-        };
-        outcome.props = outcome.props.or(marked);
-        let carried =
-            outcome.carries_outputs().then(|| self.charts.carry(&outcome.resource, self.pipeline.deployment()));
-        let mut state = self.state();
-        if let Some(carried) = carried {
-            outcome.props = carried.inputs.clone().or(outcome.props);
-            state.reporter.warn(shortfalls(&resource, &carried));
-        }
-        // A component's steps have no gap where they do not reach.
-        if !outcome.carries_outputs() && outcome.steps.iter().any(|done| !matches!(done.fate, Fate::OutOfScope(_))) {
-            state.reporter.warn(out_of_reach(&outcome.resource));
-        }
-        let lines = state.reporter.record(&outcome, None);
-        if outcome.is_blocked() && (self.blocking == Blocking::AtOnce || !self.pipeline.deployment().preview) {
-            let response = Err(format!("a finding blocks `{}`", printable(&resource.name)));
-            return Ok(Answer { lines, response });
-        }
-        drop(state);
-        let props = self.with_post_renderer(&outcome.resource, with_new_dependencies(&resource, &outcome))?;
-        let response = TransformResponse {
-            properties: props.as_ref().map(properties::encode),
-            options: outcome.options.map(|edited| options::encode(&request.options, &resource.options, &edited)),
-        };
-        Ok(Answer { lines, response: Ok(response) })
-    }
-
-    /// The resource that `request` is about, unless it is none for steps to see.
-    fn resource(&self, request: &TransformRequest) -> anyhow::Result<Option<Resource>> {
+    fn decode(&self, request: &TransformRequest) -> anyhow::Result<Resource> {
         let TransformRequest { r#type, name, custom, parent, .. } = request;
-        if r#type == STACK_TYPE {
-            return Ok(None);
-        }
-        let urn = self.pipeline.deployment().urn(parent, r#type, name);
-        let ancestors = {
-            let mut state = self.state();
-            // A packaged component comes by a second time, when it registers itself without inputs.
-            if !state.lineage.add(&urn, parent) && !custom {
-                return Ok(None);
-            }
-            state.lineage.ancestors(parent)
-        };
-        let unreadable = |error| anyhow::anyhow!("cannot read `{name}`: {error}");
-        let props = properties::decode(&request.properties).map_err(|error| unreadable(error.to_string()))?;
-        let options = options::decode(&request.options).map_err(|error| unreadable(error.to_string()))?;
-        let class = if *custom { Class::of(r#type) } else { Class::Component };
-        Ok(Some(Resource {
-            urn,
-            class,
+        let unreadable = || format!("cannot read `{name}`");
+        Ok(Resource {
+            urn: self.run.deployment().urn(parent, r#type, name),
+            class: if *custom { Class::of(r#type) } else { Class::Component },
             parent: Some(parent.clone()),
-            ancestors,
-            options,
-            ..Resource::new(r#type, name, props)
-        }))
+            options: options::decode(&request.options).with_context(unreadable)?,
+            ..Resource::new(r#type, name, properties::decode(&request.properties).with_context(unreadable)?)
+        })
+    }
+
+    /// The properties to send back, if any, for the resource that came with `props` and `options`.
+    fn props_to_return(&self, decision: &Decision, props: &Value, options: &Value) -> anyhow::Result<Option<Value>> {
+        let mut edited = decision.outcome.props.clone();
+        let dependencies = new_dependencies(options, &decision.outcome);
+        if !dependencies.is_empty() {
+            add_dependencies(edited.get_or_insert_with(|| props.clone()), dependencies);
+        }
+        let mut added_input = self.post_renderers.prepare(decision)?;
+        if decision.outcome.resource.type_token == TRANSFORMS_TYPE && self.run.carries_outputs() {
+            added_input = Some((STACK_HAS_CHART_OUTPUTS, true.into()));
+        }
+        if let Some((key, value)) = added_input
+            && let Data::Map(entries) = edited.get_or_insert_with(|| props.clone()).data_mut()
+        {
+            entries.insert(key.to_owned(), value);
+        }
+        Ok(edited)
     }
 }
 
-/// The properties to send back, if any. The engine ignores a stack transform's `dependsOn`, but records
-/// what a property depends on, so each new dependency travels on one that is unlikely to matter.
-fn with_new_dependencies(before: &Resource, outcome: &Outcome) -> Option<Value> {
-    let named = |options: &Value| -> BTreeSet<Arc<str>> {
-        options
-            .get("dependsOn")
-            .into_iter()
-            .flat_map(Value::members)
-            .filter_map(Value::as_text)
-            .map(Arc::from)
-            .collect()
-    };
-    let dependencies = &named(&outcome.resource.options) - &named(&before.options);
-    if dependencies.is_empty() {
-        return outcome.props.clone();
+/// What the steps have added to `dependsOn`, which was as in `options`.
+fn new_dependencies(options: &Value, outcome: &Outcome) -> BTreeSet<Arc<str>> {
+    if outcome.options.is_none() {
+        return BTreeSet::new();
     }
-    let mut props = outcome.props.clone().unwrap_or_else(|| before.props.clone());
-    if let Data::Map(entries) = props.data_mut() {
-        let carrier = entries.get_index_of("apiVersion").unwrap_or(0);
-        entries.get_index_mut(carrier)?.1.mark(&Marks { secret: false, dependencies });
+    let mut added: BTreeSet<Arc<str>> = outcome.resource.depends_on().map(Arc::from).collect();
+    for old in options.get("dependsOn").into_iter().flat_map(Value::members).filter_map(Value::as_text) {
+        added.remove(old);
     }
-    Some(props)
+    added
+}
+
+/// The engine ignores a stack transform's `dependsOn`, but records what a property depends on.
+/// So new dependencies travel on a property that is unlikely to matter.
+fn add_dependencies(props: &mut Value, dependencies: BTreeSet<Arc<str>>) {
+    if let Data::Map(entries) = props.data_mut()
+        && let Some((_, carrier)) = entries.get_index_mut(entries.get_index_of("apiVersion").unwrap_or(0))
+    {
+        carrier.mark(&Marks { secret: false, dependencies });
+    }
 }
 
 struct Service(Arc<StackTransform>);
@@ -258,10 +159,18 @@ impl Callbacks for Service {
             return Err(Status::permission_denied("unknown token"));
         }
         let transform = self.0.clone();
-        let answer = turns::take(move || transform.answer(request)).await;
-        let crashed = |_| self.0.fail("inlay crashed".to_owned(), "inlay crashed; please report this".to_owned());
-        let Answer { lines, response } = answer.unwrap_or_else(crashed);
-        self.0.log.say_all(lines).await;
+        let answered = turns::take(move || {
+            let mut events = Vec::new();
+            (transform.answer(request, &mut events), events)
+        });
+        let (response, mut events) = match answered.await {
+            Ok(answered) => answered,
+            Err(_) => (Err(self.0.fail(&anyhow::anyhow!("inlay crashed; please report this"))), Vec::new()),
+        };
+        if response.is_err() {
+            events.extend(self.0.run.take_events());
+        }
+        self.0.log.tell(&events).await;
         let response = response.map_err(|cause| Status::aborted(format!("inlay: {}", without_directives(&cause))))?;
         Ok(Response::new(CallbackInvokeResponse { response: response.encode_to_vec().into() }))
     }

@@ -5,22 +5,19 @@
 
 use std::collections::HashMap;
 
-use super::SecretTexts;
 use super::stand_in::{self, Variant};
+use super::{Rendering, SecretTexts};
 use crate::model::Resource;
 use crate::model::value::{Data, Marks, Path, Truth, Value};
 
 /// Each group costs a rendering. Any past this many are swapped together, and share their marks.
 const MAX_GROUPS: usize = 16;
 
-/// Renders a chart's children from plain inputs. The error says why not, and may hold a secret.
-pub type Renderer<'a> = dyn FnMut(&Value) -> Result<Vec<Resource>, String> + 'a;
-
 /// A child's type and name.
 type Child = (String, String);
 
 /// The properties of each child.
-type Rendering = HashMap<Child, Value>;
+type Rendered = HashMap<Child, Value>;
 
 /// What a chart's inputs mean for its children.
 #[derive(Default)]
@@ -44,7 +41,7 @@ struct Group {
 }
 
 /// Traces the marked `inputs` of a chart. `defaults` are the chart's own values, which give unknowns their types.
-pub fn carry(inputs: &Value, defaults: Option<&Value>, render: &mut Renderer<'_>) -> Carried {
+pub fn carry(inputs: &Value, defaults: Option<&Value>, render: &mut Rendering<'_>) -> Carried {
     let groups = groups(inputs);
     let give_up = |why: &str| Carried::by_search(inputs, why);
     if groups.is_empty() {
@@ -59,10 +56,12 @@ pub fn carry(inputs: &Value, defaults: Option<&Value>, render: &mut Renderer<'_>
         replace(&mut first, path, stand_in);
     }
     let secrets = SecretTexts::of(inputs);
-    let mut rendering = |inputs: &Value| -> Result<Rendering, String> {
-        let children = render(&plain(inputs)).map_err(|error| match secrets.found_in(&error) {
-            true => "it fails to render, with a message that holds a secret".to_owned(),
-            false => format!("it fails to render: {error}"),
+    let mut rendering = |inputs: &Value| -> Result<Rendered, String> {
+        let children = render(&plain(inputs)).map_err(|error| {
+            if secrets.found_in(&error) {
+                return "it fails to render, with a message that holds a secret".to_owned();
+            }
+            format!("it fails to render: {error}")
         })?;
         Ok(children.into_iter().map(|child| ((child.type_token, child.name), child.props)).collect())
     };
@@ -95,13 +94,13 @@ pub fn carry(inputs: &Value, defaults: Option<&Value>, render: &mut Renderer<'_>
             Err(why) if group.unknown => return give_up(&format!("with a stand-in for an unknown, {why}")),
             Err(why) => {
                 let input = Path::from(inputs.public_part(&paths[0]));
-                carried.shortfalls.push(match group.marks.secret {
-                    true => format!("the secret `{input}` is marked only where its text shows: with a stand-in, {why}"),
-                    false => format!("what `{input}` depends on is not passed to the children: with a stand-in, {why}"),
-                });
-                if group.marks.secret {
+                let shortfall = if group.marks.secret {
                     carried.searched = SecretTexts::of(inputs);
-                }
+                    format!("the secret `{input}` is marked only where its text shows")
+                } else {
+                    format!("what `{input}` depends on is not passed to the children")
+                };
+                carried.shortfalls.push(format!("{shortfall}: with a stand-in, {why}"));
             }
         }
     }
@@ -111,9 +110,10 @@ pub fn carry(inputs: &Value, defaults: Option<&Value>, render: &mut Renderer<'_>
 impl Carried {
     /// Leaves the chart as Pulumi would, but still marks its secrets wherever their text shows.
     pub fn by_search(inputs: &Value, why: &str) -> Self {
-        let outcome = match inputs.contains(&Value::is_unknown) {
-            true => "children not evaluated",
-            false => "secrets are marked only where their text shows",
+        let outcome = if inputs.contains(&Value::is_unknown) {
+            "children not evaluated"
+        } else {
+            "secrets are marked only where their text shows"
         };
         Self { shortfalls: vec![format!("{outcome}: {why}")], searched: SecretTexts::of(inputs), ..Self::default() }
     }
@@ -188,7 +188,7 @@ fn plain(value: &Value) -> Value {
 }
 
 /// The places at which two renderings differ. Where keys or lengths do, the container is the place.
-fn differences(ours: &Rendering, theirs: &Rendering) -> Result<Vec<(Child, Path)>, String> {
+fn differences(ours: &Rendered, theirs: &Rendered) -> Result<Vec<(Child, Path)>, String> {
     fn compare(ours: &Value, theirs: &Value, path: &Path, found: &mut Vec<Path>) {
         match (ours.data(), theirs.data()) {
             (Data::Map(one), Data::Map(other))

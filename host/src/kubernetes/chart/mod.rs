@@ -1,23 +1,19 @@
 //! What a chart's inputs mean for its children.
 //!
-//! "Chart" stands for all of the Kubernetes provider's components that render objects from their inputs.
+//! "Chart" stands for all of the Kubernetes provider's components that render objects from their inputs. Helm sees
+//! only plain values, so [`carry`] renders a chart several times with stand-ins, and compares the results to learn
+//! which leaves an unknown, a secret or a dependency reaches. Each way in that can render supplies a [`Render`].
+//! Where comparing fails, secrets are still found by their text, and the result says what fell short.
 
 mod carry;
 mod defaults;
+mod render;
 mod search;
 mod stand_in;
+mod types;
 
 pub use carry::{Carried, carry};
 pub use defaults::defaults;
+pub use render::{Render, Rendering};
 pub use search::SecretTexts;
-
-/// The type of a Helm chart.
-pub const CHART: &str = "kubernetes:helm.sh/v4:Chart";
-/// The type of a chart that Helm installs itself, so that its objects never reach the engine.
-pub const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
-/// The type of a group of manifests.
-pub const CONFIG_GROUP: &str = "kubernetes:yaml/v2:ConfigGroup";
-/// The type of a file of manifests.
-pub const CONFIG_FILE: &str = "kubernetes:yaml/v2:ConfigFile";
-/// All of those.
-pub const TYPES: [&str; 3] = [CHART, CONFIG_GROUP, CONFIG_FILE];
+pub use types::{CHART, CONFIG_FILE, CONFIG_GROUP, RELEASE, is_traceable};

@@ -1,5 +1,6 @@
 //! What differs between two values.
 
+use super::compare::same_leaf;
 use super::path::path_bytes;
 use super::{Data, MAX_PATHS_BYTES, Map, Marks, Path, Segment, Value};
 
@@ -32,59 +33,75 @@ impl Change {
 ///
 /// Where their paths would take more than [`MAX_PATHS_BYTES`], whole top-level members are the places.
 pub fn diff(before: &Value, after: &Value) -> Vec<Change> {
-    let mut changes = Vec::new();
-    collect(&mut Vec::new(), Some(before), Some(after), &mut changes, &mut 0);
-    changes
+    let mut walk = Walk { path: Vec::new(), changes: Vec::new(), path_bytes: 0 };
+    walk.compare(Some(before), Some(after));
+    walk.changes
 }
 
-fn collect(
-    path: &mut Vec<Segment>,
-    before: Option<&Value>,
-    after: Option<&Value>,
-    changes: &mut Vec<Change>,
-    spent: &mut usize,
-) {
-    if before.zip(after).is_some_and(|(before, after)| before.is(after)) {
-        return;
-    }
-    let found = changes.len();
-    let mut member = |segment: Segment, before: Option<&Value>, after: Option<&Value>| {
-        if path.is_empty() || *spent <= MAX_PATHS_BYTES {
-            path.push(segment);
-            collect(path, before, after, changes, spent);
-            path.pop();
+struct Walk {
+    path: Vec<Segment>,
+    changes: Vec<Change>,
+    /// What the paths of all changes so far have cost, including those that were dropped again.
+    path_bytes: usize,
+}
+
+impl Walk {
+    fn compare(&mut self, before: Option<&Value>, after: Option<&Value>) {
+        if before.zip(after).is_some_and(|(before, after)| before.is(after)) {
+            return;
         }
-    };
-    let secret = before.into_iter().chain(after).any(Value::is_secret);
-    match (before.map(Value::data), after.map(Value::data)) {
-        _ if secret => {}
-        (None | Some(Data::Null | Data::Map(_)), Some(Data::Map(news))) => {
-            let olds = before.and_then(Value::as_map);
-            for (key, new) in news {
-                let old = olds.and_then(|olds| olds.get(key));
-                if !old.is_some_and(|old| old.is(new)) {
-                    member(key.as_str().into(), old, Some(new));
-                }
-            }
-            for (key, old) in olds.into_iter().flatten().filter(|(key, _)| !news.contains_key(*key)) {
-                member(key.as_str().into(), Some(old), None);
+        let found = self.changes.len();
+        let is_secret = before.is_some_and(Value::is_secret) || after.is_some_and(Value::is_secret);
+        if !is_secret {
+            match (before.map(Value::data), after.map(Value::data)) {
+                (None | Some(Data::Null), Some(Data::Map(news))) => self.compare_entries(None, news),
+                (Some(Data::Map(olds)), Some(Data::Map(news))) => self.compare_entries(Some(olds), news),
+                (Some(Data::List(olds)), Some(Data::List(news))) => self.compare_items(olds, news),
+                _ => {}
             }
         }
-        (Some(Data::List(olds)), Some(Data::List(news))) => {
-            let (start, end) = shared_ends(olds, news);
-            let (olds, news) = (&olds[start..olds.len() - end], &news[start..news.len() - end]);
-            for offset in 0..olds.len().max(news.len()) {
-                member((start + offset).into(), olds.get(offset), news.get(offset));
+        if self.is_too_deep_to_afford() {
+            self.changes.truncate(found);
+        }
+        if self.changes.len() == found && before != after {
+            self.path_bytes += path_bytes(&self.path);
+            self.changes.push(Change { path: Path(self.path.clone()), before: before.cloned(), after: after.cloned() });
+        }
+    }
+
+    fn compare_entries(&mut self, olds: Option<&Map>, news: &Map) {
+        for (key, new) in news {
+            let old = olds.and_then(|olds| olds.get(key));
+            if !old.is_some_and(|old| old.is(new)) {
+                self.compare_member(key.as_str().into(), old, Some(new));
             }
         }
-        _ => {}
+        for (key, old) in olds.into_iter().flatten() {
+            if !news.contains_key(key) {
+                self.compare_member(key.as_str().into(), Some(old), None);
+            }
+        }
     }
-    if *spent > MAX_PATHS_BYTES && !path.is_empty() {
-        changes.truncate(found);
+
+    fn compare_items(&mut self, olds: &[Value], news: &[Value]) {
+        let (start, end) = shared_ends(olds, news);
+        let (olds, news) = (&olds[start..olds.len() - end], &news[start..news.len() - end]);
+        for offset in 0..olds.len().max(news.len()) {
+            self.compare_member((start + offset).into(), olds.get(offset), news.get(offset));
+        }
     }
-    if changes.len() == found && before != after {
-        *spent += path_bytes(path);
-        changes.push(Change { path: Path(path.clone()), before: before.cloned(), after: after.cloned() });
+
+    fn compare_member(&mut self, segment: Segment, before: Option<&Value>, after: Option<&Value>) {
+        if !self.is_too_deep_to_afford() {
+            self.path.push(segment);
+            self.compare(before, after);
+            self.path.pop();
+        }
+    }
+
+    /// Once the paths have cost too much, only the members of the top level are told apart.
+    fn is_too_deep_to_afford(&self) -> bool {
+        self.path_bytes > MAX_PATHS_BYTES && !self.path.is_empty()
     }
 }
 
@@ -107,21 +124,26 @@ impl Value {
         if self == other {
             return self.clone();
         }
-        let either = |ours: Option<&Value>, theirs: Option<&Value>| match (ours, theirs) {
-            (Some(ours), Some(theirs)) => ours.or(theirs),
-            _ => ours.or(theirs).map_or_else(Value::unknown, |only| Value::new(Data::Unknown, only.marks_within())),
-        };
         let data = match (self.data(), other.data()) {
             (Data::Map(ours), Data::Map(theirs)) => {
                 let keys = ours.keys().chain(theirs.keys().filter(|key| !ours.contains_key(*key)));
-                Data::Map(keys.map(|key| (key.clone(), either(ours.get(key), theirs.get(key)))).collect::<Map>())
+                Data::Map(keys.map(|key| (key.clone(), either_entry(ours.get(key), theirs.get(key)))).collect::<Map>())
             }
             (Data::List(ours), Data::List(theirs)) if ours.len() == theirs.len() => {
                 Data::List(ours.iter().zip(theirs).map(|(our, their)| our.or(their)).collect())
             }
-            (ours, theirs) if super::compare::same_leaf(ours, theirs) => ours.clone(),
+            (ours, theirs) if same_leaf(ours, theirs) => ours.clone(),
             _ => return Value::new(Data::Unknown, self.marks_within().and(&other.marks_within())),
         };
         Value::new(data, self.marks().and(other.marks()))
+    }
+}
+
+/// [`Value::or`] for an entry that one of two maps may lack.
+fn either_entry(ours: Option<&Value>, theirs: Option<&Value>) -> Value {
+    match (ours, theirs) {
+        (Some(ours), Some(theirs)) => ours.or(theirs),
+        (Some(only), None) | (None, Some(only)) => Value::new(Data::Unknown, only.marks_within()),
+        (None, None) => Value::unknown(),
     }
 }

@@ -79,17 +79,24 @@ impl Editor {
                 Reach::Undecided => self.apply_perhaps(path, edit, &influence),
                 Reach::BelowUnknown | Reach::Withheld => self.defer(path, edit, &influence),
             };
-            done.map_err(|error| match (influence.secret, self.root.marks_along(path).secret) {
-                (true, _) => EditError::Withheld,
-                (false, true) => EditError::InsideSecret(self.root.public_part(path).into()),
-                (false, false) => error,
-            })?;
+            done.map_err(|error| self.without_secrets(error, path, &influence))?;
         }
         // What is absent from a secret is part of the secret.
         if !acted && !influence.secret && !self.looks_in_secret(&selection) {
             self.remarks.push(Remark::Absent(pattern.to_string()));
         }
         Ok(())
+    }
+
+    /// The error of an edit at `path`, or a vaguer one if its details could tell a secret.
+    fn without_secrets(&self, error: EditError, path: &[Segment], influence: &Influence) -> EditError {
+        if influence.secret {
+            EditError::Withheld
+        } else if self.root.marks_along(path).secret {
+            EditError::InsideSecret(self.root.public_part(path).into())
+        } else {
+            error
+        }
     }
 
     fn apply_at(&mut self, path: &[Segment], edit: &Edit, influence: &Influence) -> Result<(), EditError> {
@@ -225,8 +232,11 @@ impl Editor {
         if Truth::any(items.iter().map(|other| other.equals_in_public(item))) == Truth::Undecided {
             // The list's length now hangs on the secrets or the unknowns that were compared.
             let mut compared = item.marks_within();
-            let alike = items.iter().filter(|other| other.equals_in_public(item) == Truth::Undecided);
-            alike.for_each(|other| compared.add(&other.marks_within()));
+            for other in items {
+                if other.equals_in_public(item) == Truth::Undecided {
+                    compared.add(&other.marks_within());
+                }
+            }
             self.mark(list, &compared);
         }
         match present {

@@ -1,5 +1,7 @@
 //! Values as JSON, with markers for what JSON cannot say.
 
+use std::fmt;
+
 use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
@@ -89,6 +91,13 @@ impl Value {
     }
 }
 
+/// Shows JSON, with secrets redacted.
+impl fmt::Debug for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}", self.to_json(Secrets::Redact))
+    }
+}
+
 /// Secrets are redacted.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -133,28 +142,34 @@ struct Writer {
 impl Writer {
     /// Only edited maps are taken apart, so no part is read more than twice.
     fn value(&mut self, value: &Value) {
-        let (start, source) = (self.text.len(), value.0.source.as_ref());
+        let (start, source) = (self.text.len(), value.any_source());
         if source.is_some_and(|source| source.write_plain_json(&mut self.text)) {
             return;
         }
         self.text.truncate(start);
-        match value.as_map().filter(|_| source.is_none() && !value.is_secret()) {
-            Some(entries) => {
+        match value.as_map() {
+            Some(entries) if source.is_none() && !value.is_secret() => {
                 self.marks.add(value.marks());
-                self.text.push(b'{');
-                for (position, (key, entry)) in entries.iter().enumerate() {
-                    self.text.extend((position > 0).then_some(b','));
-                    self.whole(key);
-                    self.text.push(b':');
-                    self.value(entry);
-                }
-                self.text.push(b'}');
+                self.entries(entries);
             }
-            None => {
+            _ => {
                 self.marks.add(&value.marks_within());
                 self.whole(&AsJson(value, self.secrets));
             }
         }
+    }
+
+    fn entries(&mut self, entries: &Map) {
+        self.text.push(b'{');
+        for (position, (key, entry)) in entries.iter().enumerate() {
+            if position > 0 {
+                self.text.push(b',');
+            }
+            self.whole(key);
+            self.text.push(b':');
+            self.value(entry);
+        }
+        self.text.push(b'}');
     }
 
     fn whole(&mut self, part: &impl Serialize) {

@@ -1,7 +1,6 @@
 //! Writing one value over another without losing a mark.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::compare::same_leaf;
 use super::{Data, Map, Marks, Value};
@@ -19,21 +18,12 @@ pub(super) fn overwrite(old: &Value, new: &Value, above: &Marks) -> Value {
     let within = held.and(new.marks());
     let (data, same) = match (old.data(), new.data()) {
         (Data::Map(olds), Data::Map(news)) => {
-            let kept =
-                olds.iter().filter_map(|(key, old)| Some((key.clone(), overwrite(old, news.get(key)?, &within))));
-            let added = news.iter().filter(|(key, _)| !olds.contains_key(*key));
-            let entries: Map = kept.chain(added.map(|(key, new)| (key.clone(), new.clone()))).collect();
+            let entries = overwrite_entries(olds, news, &within);
             let same = entries.keys().eq(olds.keys()) && all_same(entries.values(), olds.values());
             (Data::Map(entries), same)
         }
         (Data::List(olds), Data::List(news)) => {
-            // An item that has only moved brings its own marks along.
-            let moved: HashSet<_> = olds.iter().map(|item| Arc::as_ptr(&item.0)).collect();
-            let item = |(index, new): (usize, &Value)| match olds.get(index) {
-                Some(old) if !moved.contains(&Arc::as_ptr(&new.0)) => overwrite(old, new, &within),
-                _ => new.clone(),
-            };
-            let items: Vec<Value> = news.iter().enumerate().map(item).collect();
+            let items = overwrite_items(olds, news, &within);
             let same = items.len() == olds.len() && all_same(items.iter(), olds.iter());
             (Data::List(items), same)
         }
@@ -43,6 +33,35 @@ pub(super) fn overwrite(old: &Value, new: &Value, above: &Marks) -> Value {
         }
     };
     if same && held.covers(new.marks()) { old.clone() } else { Value::new(data, marks) }
+}
+
+/// The entries that were there keep their order, and the added ones follow.
+fn overwrite_entries(olds: &Map, news: &Map, above: &Marks) -> Map {
+    let mut entries = Map::new();
+    for (key, old) in olds {
+        if let Some(new) = news.get(key) {
+            entries.insert(key.clone(), overwrite(old, new, above));
+        }
+    }
+    for (key, new) in news {
+        if !olds.contains_key(key) {
+            entries.insert(key.clone(), new.clone());
+        }
+    }
+    entries
+}
+
+fn overwrite_items(olds: &[Value], news: &[Value], above: &Marks) -> Vec<Value> {
+    // An item that has only moved brings its own marks along.
+    let old_addresses: HashSet<_> = olds.iter().map(Value::address).collect();
+    let mut items = Vec::with_capacity(news.len());
+    for (index, new) in news.iter().enumerate() {
+        match olds.get(index) {
+            Some(old) if !old_addresses.contains(&new.address()) => items.push(overwrite(old, new, above)),
+            _ => items.push(new.clone()),
+        }
+    }
+    items
 }
 
 fn all_same<'a>(ours: impl Iterator<Item = &'a Value>, theirs: impl Iterator<Item = &'a Value>) -> bool {

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::Value;
-
 /// One step into a map or a list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
@@ -54,13 +52,6 @@ impl Path {
     #[must_use]
     pub fn join(&self, segment: impl Into<Segment>) -> Self {
         self.iter().cloned().chain([segment.into()]).collect()
-    }
-}
-
-impl Value {
-    /// The value that these keys lead to, through maps alone.
-    pub fn under(&self, keys: &[&str]) -> Option<&Value> {
-        keys.iter().try_fold(self, |value, key| value.get(key))
     }
 }
 

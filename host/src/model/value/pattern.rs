@@ -79,7 +79,10 @@ impl FromStr for Pattern {
         let mut rest = text;
         while !rest.is_empty() {
             let first = rest.len() == text.len();
-            if let Some(inside) = rest.strip_prefix('[').or_else(|| rest.strip_prefix(".[").filter(|_| !first)) {
+            if !first && rest.starts_with(".[") {
+                rest = &rest[1..];
+            }
+            if let Some(inside) = rest.strip_prefix('[') {
                 let (selector, after) = bracketed(inside)?;
                 pattern.selectors.push(selector);
                 rest = after;
@@ -176,17 +179,19 @@ impl fmt::Display for Pattern {
             Some(Anchor::PodMetadata) => formatter.write_str("$podMetadata")?,
             None => {}
         }
-        let word = |text: &str| {
-            let plain = !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
-            if plain { text.to_owned() } else { serde_json::Value::from(text).to_string() }
-        };
         for (position, selector) in self.selectors.iter().enumerate() {
             match selector {
                 Selector::Exact(segment) => segment.write(position == 0 && self.anchor.is_none(), formatter)?,
                 Selector::Each => formatter.write_str("[*]")?,
-                Selector::Where { field, text } => write!(formatter, "[{}={}]", word(field), word(text))?,
+                Selector::Where { field, text } => write!(formatter, "[{}={}]", filter_word(field), filter_word(text))?,
             }
         }
         Ok(())
     }
+}
+
+/// One side of a filter's `=`, in quotes unless it is plain.
+fn filter_word(text: &str) -> String {
+    let is_plain = !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
+    if is_plain { text.to_owned() } else { serde_json::Value::from(text).to_string() }
 }

@@ -34,9 +34,11 @@ impl Removed {
         }
         if has_marks(&old) {
             // Items that are removed one after another at one index lay side by side.
-            let mut places = (index..).map(|index| Path::from(list).join(index));
-            let free = places.find(|place| !self.0.contains_key(place));
-            self.0.extend(free.map(|place| (place, old)));
+            let mut free = index;
+            while self.0.contains_key(&Path::from(list).join(free)) {
+                free += 1;
+            }
+            self.0.insert(Path::from(list).join(free), old);
         }
     }
 
@@ -51,8 +53,10 @@ impl Removed {
 
     /// Gives each entry that has come back in `root` the marks that it had.
     pub(super) fn restore_marks(&self, root: &mut Value) {
-        for (path, old) in self.0.iter().filter(|(path, _)| matches!(path.last(), Some(Segment::Key(_)))) {
-            if let Some(new) = root.at_mut(path) {
+        for (path, old) in &self.0 {
+            if matches!(path.last(), Some(Segment::Key(_)))
+                && let Some(new) = root.at_mut(path)
+            {
                 *new = overwrite(old, new, &Marks::default());
             }
         }
@@ -60,12 +64,15 @@ impl Removed {
 
     /// Takes out what was removed from inside the items of `list` from `first` on, each with its item's index.
     fn take_inside_items(&mut self, list: &[Segment], first: usize) -> Vec<(Path, usize, Value)> {
-        let later = self.0.range(Path::from(list).join(first)..).take_while(|(path, _)| path.starts_with(list));
-        let inside = later.filter_map(|(path, value)| match path[list.len()..] {
-            [Segment::Index(position), _, ..] => Some((path.clone(), position, value.clone())),
-            _ => None,
-        });
-        let inside: Vec<_> = inside.collect();
+        let mut inside = Vec::new();
+        for (path, value) in self.0.range(Path::from(list).join(first)..) {
+            if !path.starts_with(list) {
+                break;
+            }
+            if let [Segment::Index(position), _, ..] = path[list.len()..] {
+                inside.push((path.clone(), position, value.clone()));
+            }
+        }
         for (path, ..) in &inside {
             self.0.remove(path);
         }

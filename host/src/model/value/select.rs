@@ -88,7 +88,9 @@ impl Walk {
             (Selector::Where { field, text }, Some(Data::List(items))) => {
                 let field = [field.as_str().into()];
                 let mut consulted = Marks::default();
-                items.iter().for_each(|item| consulted.add(&item.marks_along(&field)));
+                for item in items {
+                    consulted.add(&item.marks_along(&field));
+                }
                 if consulted.secret && !self.see_secrets {
                     return self.found(Reach::Withheld);
                 }

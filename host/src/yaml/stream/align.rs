@@ -1,6 +1,6 @@
 //! Which items of an edited list are the old ones, so that each keeps its own comments.
 
-use super::check::same;
+use super::same::same;
 use crate::model::value::{Data, Value};
 
 /// How far an item may have moved, beyond what the change in length explains.

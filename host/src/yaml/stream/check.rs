@@ -1,32 +1,18 @@
 //! Makes sure that a value can be written, and that what was written reads back as that value.
 
-use super::plan::Plan;
+use super::draft::Draft;
+use super::same::same;
 use super::splice::{self, Splice};
-use crate::model::value::{Data, Path, Segment, Truth, Value};
+use crate::model::value::{Data, Path, Segment, Value};
 use crate::yaml::Dialect;
 use crate::yaml::lines::line_start;
+use crate::yaml::parse::parse_piece;
 use crate::yaml::pieces::pieces;
 use crate::yaml::scalar::non_finite;
 use crate::yaml::tree::{Role, Tree};
 
 /// An untouched top-level entry shorter than this is read back along with the touched ones.
 const WORTH_SKIPPING: usize = 256;
-
-/// Whether the contents are equal, whatever the marks. Shared parts are not looked into.
-pub(super) fn same(ours: &Value, theirs: &Value) -> bool {
-    ours.is(theirs)
-        || match (ours.data(), theirs.data()) {
-            (Data::List(ours), Data::List(theirs)) => {
-                ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(our, their)| same(our, their))
-            }
-            (Data::Map(ours), Data::Map(theirs)) => {
-                ours.len() == theirs.len()
-                    && ours.iter().all(|(key, our)| theirs.get(key).is_some_and(|their| same(our, their)))
-            }
-            (Data::Opaque(our), Data::Opaque(their)) if our.kind != their.kind => false,
-            _ => ours.equals(theirs) == Truth::Yes,
-        }
-}
 
 /// The first value in `new` that the document has no way to say. The path stops at a secret.
 pub(super) fn unwritable<'a>(tree: &Tree, new: &'a Value) -> Option<(Path, &'a Value)> {
@@ -52,23 +38,23 @@ fn find_unwritable<'a>(old: Option<&Value>, new: &'a Value, is_json: bool) -> Op
     }
 }
 
-/// The text that `plan` gives, provided that it reads as `new`.
-pub(super) fn verified(plan: &Plan<'_>, new: &Value) -> Option<String> {
+/// The text that `draft` gives, provided that it reads as `new`.
+pub(super) fn verified(draft: &Draft<'_>, new: &Value) -> Option<String> {
     let mut expected = new.clone();
-    let cuts = cut_untouched(plan, &mut expected);
-    let sample = splice::apply(plan.text, plan.splices.iter().chain(&cuts))?;
-    let read = Tree::parse(&sample, Dialect::Kubernetes).ok()??;
-    if !same(read.value(), &expected) || plan.tree.is_json && !read.is_json || pieces(&sample).len() != 1 {
+    let cuts = cut_untouched(draft, &mut expected);
+    let sample = splice::apply(draft.text, draft.splices.iter().chain(&cuts))?;
+    let read = parse_piece(&sample, Dialect::Kubernetes).ok()??;
+    if !same(read.value(), &expected) || draft.tree.is_json && !read.is_json || pieces(&sample).len() != 1 {
         return None;
     }
-    if cuts.is_empty() { Some(sample) } else { splice::apply(plan.text, plan.splices.iter()) }
+    if cuts.is_empty() { Some(sample) } else { splice::apply(draft.text, draft.splices.iter()) }
 }
 
 /// Splices that stub out the large top-level entries which no edit comes near, here and in `expected`.
 ///
 /// Without aliases and merges, such an entry reads the same whatever the others hold.
-fn cut_untouched(plan: &Plan<'_>, expected: &mut Value) -> Vec<Splice> {
-    let (text, tree) = (plan.text, plan.tree);
+fn cut_untouched(draft: &Draft<'_>, expected: &mut Value) -> Vec<Splice> {
+    let (text, tree) = (draft.text, draft.tree);
     let root = &tree[tree.root];
     let members = root.members();
     let is_plain_map = members.iter().enumerate().all(|(slot, member)| member.role == Role::Entry(slot));
@@ -76,19 +62,28 @@ fn cut_untouched(plan: &Plan<'_>, expected: &mut Value) -> Vec<Splice> {
         return Vec::new();
     }
     let mut touched = vec![false; members.len()];
-    for Splice { range, .. } in &plan.splices {
+    for Splice { range, .. } in &draft.splices {
         let first = members.partition_point(|member| member.start <= range.start).saturating_sub(1);
         let last = members.partition_point(|member| member.start <= range.end);
-        touched.iter_mut().take(last).skip(first).for_each(|touched| *touched = true);
+        for is_touched in touched.iter_mut().take(last).skip(first) {
+            *is_touched = true;
+        }
     }
-    let cut = |position: usize| {
-        let member = &members[position];
+    let mut cuts = Vec::new();
+    for (position, member) in members.iter().enumerate() {
+        if touched[position] {
+            continue;
+        }
         let end = members.get(position + 1).map_or(text.len(), |next| line_start(text, next.start));
-        let range = Some(member.indicator?..end).filter(|range| range.len() >= WORTH_SKIPPING)?;
-        let (key, old) = root.entry(member)?;
-        let value = expected.at_mut(&[key.as_str().into()]).filter(|value| same(old, value))?;
-        *value = Data::Null.into();
-        Some(Splice { range, text: " null\n".to_owned(), seal: None })
-    };
-    (0..members.len()).filter(|position| !touched[*position]).filter_map(cut).collect()
+        if let Some(start) = member.indicator
+            && end.saturating_sub(start) >= WORTH_SKIPPING
+            && let Some((key, old)) = root.entry(member)
+            && let Some(value) = expected.at_mut(&[key.as_str().into()])
+            && same(old, value)
+        {
+            *value = Data::Null.into();
+            cuts.push(Splice { range: start..end, text: " null\n".to_owned(), seal: None });
+        }
+    }
+    cuts
 }

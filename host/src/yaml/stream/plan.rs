@@ -1,25 +1,20 @@
 //! Decides which nodes stay, go or change, and follows what that does to aliases and merges.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use super::align::align;
 use super::block::{self, BlockPlace, block_column};
-use super::check::same;
+use super::draft::{Draft, Outcome};
 use super::flow;
-use super::splice::{Seal, Splice};
+use super::same::same;
 use crate::model::value::{Data, Map, Value};
 use crate::yaml::lines::indentation;
-use crate::yaml::tree::{Layout, Member, Node, NodeId, Role, Shape, Style, Tree};
-use crate::yaml::writer::{BlockWriter, FlowWriter, Holder, NewMember};
+use crate::yaml::tree::{Layout, Member, Node, NodeId, Role, Shape, Tree};
+use crate::yaml::writer::Holder;
 
 /// The splices that turn a document into one that should read as a new value.
 pub(super) struct Plan<'a> {
-    pub text: &'a str,
-    pub tree: &'a Tree,
-    pub block: BlockWriter,
-    pub flow: FlowWriter<'a>,
-    pub splices: Vec<Splice>,
+    pub draft: Draft<'a>,
     /// The depth of the deepest node that is replaced, added or removed. A lower limit gives a coarser plan.
     pub deepest: usize,
     /// Changed nodes at this depth are written anew instead of being edited.
@@ -37,35 +32,20 @@ enum Place {
     Flow(usize),
 }
 
-/// What happens to the members of one collection.
-pub(super) struct Outcome<'v> {
-    pub kept: Vec<bool>,
-    /// New members, in runs that follow the kept member at a position, or else precede all kept ones.
-    pub added: Vec<(Option<usize>, Vec<NewMember<'v>>)>,
-}
-
 impl<'a> Plan<'a> {
     pub fn new(text: &'a str, tree: &'a Tree, new: &Value, depth_limit: usize) -> Self {
         let (block, flow) = (block::writer_like(text, tree), flow::writer_like(text, tree));
-        let mut plan =
-            Self { text, tree, block, flow, splices: Vec::new(), deepest: 0, depth_limit, anchors: HashMap::new() };
+        let draft = Draft { text, tree, block, flow, splices: Vec::new() };
+        let mut plan = Self { draft, deepest: 0, depth_limit, anchors: HashMap::new() };
         plan.visit(tree.root, new, Place::Root, 0);
-        plan.guard_unterminated_block_scalar();
+        block::guard_unterminated_scalar(&mut plan.draft);
         plan
-    }
-
-    pub fn splice(&mut self, range: Range<usize>, text: impl Into<String>) {
-        self.sealed_splice(range, text, None);
-    }
-
-    pub fn sealed_splice(&mut self, range: Range<usize>, text: impl Into<String>, seal: Option<Seal>) {
-        self.splices.push(Splice { range, text: text.into(), seal });
     }
 
     /// Makes a node read as `new`. Nodes are visited in the order of the text, so anchors come first.
     fn visit(&mut self, id: NodeId, new: &Value, place: Place, depth: usize) {
-        let node = &self.tree[id];
-        if node.value.is(new) && !self.tree.has_aliases {
+        let node = &self.draft.tree[id];
+        if node.value.is(new) && !self.draft.tree.has_aliases {
             return;
         }
         let stays = match &node.shape {
@@ -79,22 +59,30 @@ impl<'a> Plan<'a> {
         let keeps_anchor = stays || new.members().next().is_none();
         if !stays {
             self.deepest = self.deepest.max(depth);
-            let anchor = node.anchor.as_deref().filter(|_| keeps_anchor);
-            match place {
-                Place::Root => self.replace_root(node, new),
-                Place::Block(place) => self.replace_in_block(node, new, anchor, place),
-                Place::Flow(start) => self.replace_in_flow(node, new, anchor, indentation(self.text, start)),
-            }
+            let anchor = if keeps_anchor { node.anchor.as_deref() } else { None };
+            self.replace(node, new, anchor, place);
         }
         if node.anchor.is_some() && keeps_anchor {
             self.anchors.insert(id, new.clone());
         }
     }
 
+    fn replace(&mut self, node: &Node, new: &Value, anchor: Option<&str>, place: Place) {
+        let draft = &mut self.draft;
+        match place {
+            Place::Root if matches!(node.shape, Shape::Collection(Layout::Flow, _)) => {
+                flow::replace_root(draft, node, new)
+            }
+            Place::Root => block::replace_root(draft, node, new),
+            Place::Block(place) => block::replace(draft, node, new, anchor, place),
+            Place::Flow(start) => flow::replace(draft, node, new, anchor, indentation(draft.text, start)),
+        }
+    }
+
     /// Edits a collection member by member. Returns false, having done nothing, if it must be replaced.
     fn edit(&mut self, node: &Node, new: &Value, depth: usize) -> bool {
         let members = node.members();
-        let column = block_column(self.text, node);
+        let column = block_column(self.draft.text, node);
         let outcome = match (node.value.data(), new.data()) {
             (Data::Map(_), Data::Map(news)) => self.edit_map(node, news, column, depth + 1),
             (Data::List(olds), Data::List(news)) => self.edit_list(members, olds, news, column, depth + 1),
@@ -105,8 +93,10 @@ impl<'a> Plan<'a> {
         }
         let keeps_any = outcome.kept.contains(&true);
         match column {
-            Some(column) if keeps_any || !outcome.added.is_empty() => self.edit_block(members, &outcome, column),
-            None if keeps_any => self.edit_flow(members, &outcome),
+            Some(column) if keeps_any || !outcome.added.is_empty() => {
+                block::edit_members(&mut self.draft, members, &outcome, column)
+            }
+            None if keeps_any => flow::edit_members(&mut self.draft, members, &outcome),
             _ => return false,
         }
         self.deepest = self.deepest.max(depth + 1);
@@ -136,31 +126,48 @@ impl<'a> Plan<'a> {
     fn edit_map<'v>(&mut self, node: &Node, news: &'v Map, column: Option<usize>, depth: usize) -> Outcome<'v> {
         // Whether the members kept so far give each entry of `news` its value.
         let mut given = vec![false; news.len()];
-        let mut keep = |member: &Member| match node.entry(member) {
-            None => self.keep_merge(member, news, &mut given, column, depth),
-            Some((key, winner)) => {
-                let Some((slot, _, new)) = news.get_full(key) else { return false };
-                let own = &self.tree[member.node].value;
-                let wanted = if own.is(winner) { new } else { own };
-                if member.indicator.is_none() && !same(own, wanted) || !self.keep_key(member) {
-                    return false;
-                }
-                self.visit(member.node, wanted, place_of(member, column), depth);
-                given[slot] = own.is(winner) || same(own, new);
-                true
-            }
-        };
-        let mut outcome = Outcome { kept: node.members().iter().map(&mut keep).collect(), added: Vec::new() };
+        let mut outcome = Outcome { kept: Vec::with_capacity(node.members().len()), added: Vec::new() };
+        for member in node.members() {
+            outcome.kept.push(match node.entry(member) {
+                Some(entry) => self.keep_entry(member, entry, news, &mut given, column, depth),
+                None => self.keep_merge(member, news, &mut given, column, depth),
+            });
+        }
         let missing = news.iter().zip(given).filter(|(_, given)| !given);
         let last = outcome.kept.iter().rposition(|kept| *kept);
         outcome.add(last, missing.map(|((key, value), _)| (Some(key.as_str()), value)));
         outcome
     }
 
+    /// An entry stays if its key is still wanted. Of several with one key, only the `winner` takes the new value.
+    fn keep_entry(
+        &mut self,
+        member: &Member,
+        (key, winner): (&String, &Value),
+        news: &Map,
+        given: &mut [bool],
+        column: Option<usize>,
+        depth: usize,
+    ) -> bool {
+        let Some((slot, _, new)) = news.get_full(key) else { return false };
+        let own = &self.draft.tree[member.node].value;
+        let wanted = if own.is(winner) { new } else { own };
+        // A key without a `:` has no place for another value.
+        if member.indicator.is_none() && !same(own, wanted) {
+            return false;
+        }
+        if !self.keep_key(member) {
+            return false;
+        }
+        self.visit(member.node, wanted, place_of(member, column), depth);
+        given[slot] = own.is(winner) || same(own, new);
+        true
+    }
+
     /// Whether a key still reads as it did, which an alias may not.
     fn keep_key(&mut self, member: &Member) -> bool {
         let Some(id) = member.linked_key else { return true };
-        let key = &self.tree[id];
+        let key = &self.draft.tree[id];
         if let Shape::Alias(target) = &key.shape {
             return self.anchors.get(target).is_some_and(|value| same(value, &key.value));
         }
@@ -177,7 +184,7 @@ impl<'a> Plan<'a> {
         column: Option<usize>,
         depth: usize,
     ) -> bool {
-        let tree = self.tree;
+        let tree = self.draft.tree;
         let mut brought = Vec::new();
         for source in tree.merged(member.node).into_iter().rev() {
             let value = match &tree[source].shape {
@@ -196,7 +203,7 @@ impl<'a> Plan<'a> {
         // A map written in place may hold anchors and aliases of its own.
         let value = &tree[member.node];
         let (holders, column) = match value.value.as_list() {
-            Some(_) => (value.members(), block_column(self.text, value)),
+            Some(_) => (value.members(), block_column(self.draft.text, value)),
             None => (std::slice::from_ref(member), column),
         };
         for holder in holders.iter().filter(|holder| !matches!(tree[holder.node].shape, Shape::Alias(_))) {
@@ -206,17 +213,9 @@ impl<'a> Plan<'a> {
     }
 
     fn holds_alias(&self, node: &Node) -> bool {
-        let in_member = |member: &Member| member.linked_key.is_some() || self.holds_alias(&self.tree[member.node]);
-        self.tree.has_aliases && (matches!(node.shape, Shape::Alias(_)) || node.members().iter().any(in_member))
-    }
-}
-
-impl<'v> Outcome<'v> {
-    fn add(&mut self, after: Option<usize>, members: impl Iterator<Item = NewMember<'v>>) {
-        let members: Vec<_> = members.collect();
-        if !members.is_empty() {
-            self.added.push((after, members));
-        }
+        let in_member =
+            |member: &Member| member.linked_key.is_some() || self.holds_alias(&self.draft.tree[member.node]);
+        self.draft.tree.has_aliases && (matches!(node.shape, Shape::Alias(_)) || node.members().iter().any(in_member))
     }
 }
 
@@ -226,13 +225,5 @@ fn place_of(member: &Member, column: Option<usize>) -> Place {
     match column.zip(member.indicator) {
         Some((column, indicator)) => Place::Block(BlockPlace { holder, column, indicator }),
         None => Place::Flow(member.start),
-    }
-}
-
-/// The style in which text that takes the place of `node` is best written.
-pub(super) fn style_of(node: &Node) -> Style {
-    match node.shape {
-        Shape::Scalar(style) => style,
-        _ => Style::Plain,
     }
 }

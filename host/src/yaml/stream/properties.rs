@@ -3,9 +3,11 @@
 use proptest::prelude::*;
 use serde_json::Value as Json;
 
-use super::check::{same, verified};
+use super::check::verified;
+use super::plan::Plan;
+use super::same::same;
 use super::*;
-use crate::model::value::{Data, Secrets};
+use crate::model::value::{Data, Secrets, Segment, Value};
 use crate::yaml::tests::{awkward_json, awkward_text, seeded};
 
 /// Decisions drawn from a list of numbers, so that proptest can shrink them.
@@ -185,9 +187,9 @@ fn parse(text: &str) -> Option<Parsed<'_>> {
 
 /// Rewrites, and insists that the first plan was good enough.
 fn spliced(parsed: &Parsed<'_>, new: &Value) -> String {
-    let plan = Plan::new(parsed.chunk.text, parsed.tree().unwrap(), new, usize::MAX);
-    let attempt = || splice::apply(plan.text, plan.splices.iter());
-    assert!(verified(&plan, new).is_some(), "{:?}\nto {new:?}\ngave {:?}", plan.text, attempt());
+    let draft = Plan::new(parsed.chunk.text(), parsed.tree().unwrap(), new, usize::MAX).draft;
+    let attempt = || splice::apply(draft.text, draft.splices.iter());
+    assert!(verified(&draft, new).is_some(), "{:?}\nto {new:?}\ngave {:?}", draft.text, attempt());
     let text = parsed.rewrite(new).unwrap().into_owned();
     assert!(same(parse(&text).unwrap().value().unwrap(), new), "{text}");
     text
@@ -199,7 +201,7 @@ fn comments(text: &str) -> impl Iterator<Item = &str> {
 
 /// The comments that are not on the lines of a member which `new` replaces or lacks.
 fn safe_comments<'a>(parsed: &Parsed<'a>, new: &Value) -> Vec<&'a str> {
-    let (text, tree) = (parsed.chunk.text, parsed.tree().unwrap());
+    let (text, tree) = (parsed.chunk.text(), parsed.tree().unwrap());
     let changes = crate::model::value::diff(tree.value(), new);
     let top_level = |member: &&crate::yaml::tree::Member| {
         let key = tree[tree.root].entry(member).map(|(key, _)| Segment::from(key.as_str()));

@@ -53,7 +53,9 @@ struct Output<'a> {
 impl Output<'_> {
     fn copy(&mut self, Range { mut start, end }: Range<usize>) -> Option<()> {
         let text = self.text;
-        while let Some(seal) = self.seal.filter(|_| start < end) {
+        while start < end
+            && let Some(seal) = self.seal
+        {
             let line = after_break(text, start)?;
             let content = skip_blanks(text, line);
             if content == line_end(text, content) && content < text.len() {

@@ -1,9 +1,12 @@
 //! Splitting and editing, by example.
 
+use std::borrow::Cow;
+
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::model::value::{Data, Opaque};
+use crate::base::diagnostic::Diagnostic;
+use crate::model::value::{Data, Opaque, Segment, Value};
 
 fn path(steps: &str) -> Vec<Segment> {
     steps.split('.').map(|step| step.parse::<usize>().map_or(step.into(), Segment::from)).collect()

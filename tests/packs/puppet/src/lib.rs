@@ -76,6 +76,7 @@ impl Puppet {
         match line[0].as_str().unwrap() {
             "read" => drop(text(1)),
             "log" => host::log(&text(1)),
+            "dependencies" => host::log(&format!("{:?}", self.value(&line[1]).dependencies())),
             "fail" => host::fail(&text(1)),
             "note" => self.target.note(&text(1), &text(2)),
             "violation" => self.target.violation(&text(1), &text(2), &text(3)),

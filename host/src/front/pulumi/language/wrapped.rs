@@ -9,15 +9,16 @@ use tonic::Status;
 use tonic::body::Body;
 use tower::ServiceExt;
 
+use crate::front::pulumi::Plugins;
 use crate::front::pulumi::engine::without_directives;
-use crate::front::pulumi::started::{self, Started};
+use crate::front::pulumi::started::Started;
 use crate::project::{Project, YAML, nearest_language};
 use crate::sys::descendants;
 
 /// It is started on the first call that it must answer.
-#[derive(Default)]
 pub struct WrappedHost {
     arguments: Vec<String>,
+    plugins: Plugins,
     is_wanted: AtomicBool,
     /// Its language, and the process.
     started: OnceCell<(String, Started)>,
@@ -27,8 +28,8 @@ pub struct WrappedHost {
 
 impl WrappedHost {
     /// The host will get the same `arguments` as inlay did.
-    pub fn new(arguments: Vec<String>) -> Self {
-        Self { arguments, ..Self::default() }
+    pub fn new(arguments: Vec<String>, plugins: Plugins) -> Self {
+        Self { arguments, plugins, is_wanted: false.into(), started: OnceCell::new(), unanswered: 0.into() }
     }
 
     /// The host's language.
@@ -47,7 +48,7 @@ impl WrappedHost {
         let folder = std::env::current_dir()?;
         let project = folder.ancestors().find_map(Project::file_in).as_deref().map(Project::read).transpose()?;
         let language = project.as_ref().map_or(Ok(YAML), Project::language)?;
-        let program = started::find("language", language).with_context(|| {
+        let program = self.plugins.find("language", language).with_context(|| {
             let places = "on PATH, beside `pulumi` or among the installed plugins";
             let hint = nearest_language(language).map(|near| format!("; did you mean `language: {near}`?"));
             format!("cannot find `pulumi-language-{language}` {places}{}", hint.unwrap_or_default())

@@ -1,77 +1,76 @@
 //! The Analyzer's side of the protocol.
 
-use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tonic::transport::Server;
 use tonic::{Request, Response, Status};
 
-use super::analyzer::{Analyzer, Override, Verdict};
-use super::{FILE, PolicyFile, WAY_IN};
+use super::configuration::{configure, enforcement_level};
+use super::request;
 use crate::base::terminal::printable;
 use crate::front::pulumi::engine::{Log, without_directives};
-use crate::front::pulumi::plugin;
-use crate::front::pulumi::turns;
-use crate::front::pulumi::wire::proto::analyzer_server::{self, AnalyzerServer};
+use crate::front::pulumi::wire::proto::analyzer_server::{Analyzer, AnalyzerServer};
 use crate::front::pulumi::wire::proto::{
     AnalyzeDiagnostic, AnalyzeRequest, AnalyzeResponse, AnalyzeStackRequest, AnalyzerInfo,
     AnalyzerStackConfigureRequest, AnalyzerStackConfigureResponse, ConfigureAnalyzerRequest, Empty, EnforcementLevel,
     PluginInfo, PolicyInfo, RemediateResponse, Remediation,
 };
-use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, options, properties};
-use crate::model::{Class, Deployment, Resource, STACK_TYPE};
-use crate::steps::{Level, Pipeline, Step};
-
-const LEVELS: [(Level, EnforcementLevel); 4] = [
-    (Level::Advisory, EnforcementLevel::Advisory),
-    (Level::Mandatory, EnforcementLevel::Mandatory),
-    (Level::Disabled, EnforcementLevel::Disabled),
-    (Level::Remediate, EnforcementLevel::Remediate),
-];
+use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, properties};
+use crate::front::pulumi::{plugin, turns};
+use crate::model::Deployment;
+use crate::project::PolicyFile;
+use crate::report::policy::{self, Violation};
+use crate::report::{Event, Reporter, Settings, Summary, Verdict};
+use crate::run::{Profile, Run};
+use crate::steps::{Step, Steps};
 
 /// Serves the policy pack in `folder` on the port that is returned, until the task set is dropped.
-pub async fn start(folder: &Path, log: Log) -> anyhow::Result<(u16, JoinSet<()>, Policy)> {
-    let file = Arc::new(PolicyFile::read(&folder.join(FILE))?);
-    let policy = Policy(Arc::new(Service { file, log, set_up: Mutex::default() }));
-    let service = AnalyzerServer::from_arc(policy.0.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
+pub async fn start(folder: &Path, settings: Settings, log: Log) -> anyhow::Result<(u16, JoinSet<()>, Policy)> {
+    settings.remove_earlier_report();
+    let file = Arc::new(PolicyFile::read(&folder.join(PolicyFile::NAME))?);
+    let service = Arc::new(Service { file, settings, log, set_up: Mutex::default(), judging: OnceLock::new() });
+    let server = AnalyzerServer::from_arc(service.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let (port, incoming) = plugin::listen().await?;
     let mut tasks = JoinSet::new();
-    tasks.spawn(async { _ = Server::builder().serve_with_incoming(service, incoming).await });
-    Ok((port, tasks, policy))
+    tasks.spawn(async { _ = Server::builder().serve_with_incoming(server, incoming).await });
+    Ok((port, tasks, Policy(service)))
 }
 
 /// A policy pack that has been served.
 pub struct Policy(Arc<Service>);
 
 impl Policy {
-    /// Writes the report, if that is still to do. The engine does not ask about the stack after a blocked update.
+    /// Writes the report, if that is still to do.
     pub fn abandon(&self) {
-        // The lock is held for longer than a moment only while packs load, when there is nothing to report.
-        let analyzer = self.0.set_up.try_lock().ok().and_then(|set_up| set_up.analyzer.clone());
-        if let Some(Err(error)) = analyzer.map(|analyzer| analyzer.conclude(Some(plugin::ENDED_EARLY.to_owned()))) {
-            crate::base::terminal::tell(&format!("inlay: {error:#}"));
-        }
+        plugin::tell_failures(self.0.abandon());
     }
 }
 
 struct Service {
     file: Arc<PolicyFile>,
+    settings: Settings,
     log: Log,
     set_up: Mutex<SetUp>,
+    /// Starts with the first resource, after which nothing may change the policies.
+    judging: OnceLock<Arc<Judging>>,
 }
 
-/// The engine names the stack, asks for the policies, and then configures them.
 #[derive(Default)]
 struct SetUp {
-    deployment: Deployment,
-    /// The steps as the file has them, kept so that configuring them loads no pack again.
-    written: Option<Arc<Pipeline>>,
-    analyzer: Option<Arc<Analyzer>>,
-    /// Whether a resource has been judged, after which nothing may change the policies.
-    in_use: bool,
+    /// Nothing for stored state, for which the engine names no stack.
+    deployment: Option<Deployment>,
+    /// The steps as the file has them.
+    written: Option<Steps>,
+    configured: Option<Steps>,
+}
+
+struct Judging {
+    run: Run,
+    steps: Vec<Arc<Step>>,
+    is_stored: bool,
 }
 
 fn refuse(error: impl std::fmt::Display) -> Status {
@@ -83,67 +82,96 @@ fn shown(text: &str) -> String {
 }
 
 impl Service {
-    async fn load(&self, set_up: &mut SetUp, overrides: BTreeMap<String, Override>) -> Result<Arc<Analyzer>, Status> {
-        if set_up.in_use {
-            return Err(refuse("the policies are in use already"));
+    async fn written(&self, set_up: &mut SetUp) -> Result<Steps, Status> {
+        if let Some(written) = &set_up.written {
+            return Ok(written.clone());
         }
-        let (file, deployment, written) = (self.file.clone(), set_up.deployment.clone(), set_up.written.take());
-        let run_id = self.log.run_id(deployment.preview);
-        let loaded = turns::take(move || {
-            let written = written.map_or_else(|| Pipeline::load(&file.steps, WAY_IN, deployment).map(Arc::new), Ok)?;
-            Analyzer::new(&written, &overrides, run_id).map(|analyzer| (written, analyzer))
-        });
-        let (written, analyzer) = loaded.await.map_err(refuse)?.map_err(refuse)?;
-        set_up.written = Some(written);
-        Ok(set_up.analyzer.insert(Arc::new(analyzer)).clone())
+        // In stored state, as in a preview, a value may be unknown: one that is encrypted.
+        let deployment = set_up.deployment.clone().unwrap_or(Deployment { preview: true, ..Deployment::default() });
+        let file = self.file.clone();
+        let loaded = turns::take(move || Steps::load(&file.steps, &Profile::POLICY.capabilities, deployment));
+        Ok(set_up.written.insert(loaded.await.map_err(refuse)?.map_err(refuse)?).clone())
+    }
+
+    async fn steps(&self, set_up: &mut SetUp) -> Result<Steps, Status> {
+        match &set_up.configured {
+            Some(configured) => Ok(configured.clone()),
+            None => self.written(set_up).await,
+        }
+    }
+
+    /// The set-up, for as long as it may be changed.
+    async fn set_up(&self) -> Result<tokio::sync::MutexGuard<'_, SetUp>, Status> {
+        let set_up = self.set_up.lock().await;
+        if self.judging.get().is_some() { Err(refuse("the policies are in use already")) } else { Ok(set_up) }
+    }
+
+    async fn judging(&self) -> Result<Arc<Judging>, Status> {
+        let mut set_up = self.set_up.lock().await;
+        if let Some(judging) = self.judging.get() {
+            return Ok(judging.clone());
+        }
+        let steps = self.steps(&mut set_up).await?;
+        let is_stored = set_up.deployment.is_none();
+        let profile = if is_stored { Profile::POLICY_ON_STATE } else { Profile::POLICY };
+        let reporter = Reporter::new(&self.log.shared_settings(&self.settings, steps.deployment.preview));
+        let judging = Judging { steps: steps.list.clone(), run: Run::new(steps, profile, None, reporter), is_stored };
+        Ok(self.judging.get_or_init(|| Arc::new(judging)).clone())
     }
 
     /// Runs `work` off the async threads, one for each core at a time.
-    async fn judge<T: Send + 'static>(
+    async fn in_turn<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Analyzer) -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T, Status> {
-        let analyzer = {
-            let mut set_up = self.set_up.lock().await;
-            set_up.in_use = true;
-            set_up.analyzer.clone().ok_or_else(|| refuse("the engine has not asked for the policies"))?
-        };
-        turns::take(move || work(&analyzer)).await.map_err(refuse)?.map_err(refuse)
+        work: impl FnOnce(&Judging) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<(Arc<Judging>, T), Status> {
+        let judging = self.judging().await?;
+        let working = judging.clone();
+        Ok((judging, turns::take(move || work(&working)).await.map_err(refuse)?.map_err(refuse)?))
     }
 
-    fn respond(&self, verdicts: Vec<Verdict>) -> Response<AnalyzeResponse> {
-        let diagnostics = verdicts.into_iter().map(|Verdict { step, urn, message, blocks }| AnalyzeDiagnostic {
-            policy_name: shown(&step.name),
+    /// Answers with `violations` and with those among `events`. The other events go to the log.
+    async fn respond(
+        &self,
+        judging: &Judging,
+        events: &[Event],
+        violations: Vec<Violation>,
+    ) -> Response<AnalyzeResponse> {
+        let mut all = Vec::new();
+        // A failure is a violation on each resource that it stops.
+        for event in events.iter().filter(|event| !matches!(event, Event::Failed(_))) {
+            let own = policy::violations(event, !judging.is_stored);
+            if own.is_empty() {
+                self.log.tell(std::slice::from_ref(event)).await;
+            }
+            all.extend(own);
+        }
+        all.extend(violations);
+        Response::new(AnalyzeResponse { diagnostics: all.into_iter().map(|it| self.diagnostic(it, judging)).collect() })
+    }
+
+    fn diagnostic(&self, Violation { step, urn, message, blocks }: Violation, judging: &Judging) -> AnalyzeDiagnostic {
+        let summary = judging.steps.iter().find(|known| known.name == step).map(|step| step.summary());
+        AnalyzeDiagnostic {
+            policy_name: shown(&step),
             policy_pack_name: shown(&self.file.name),
             policy_pack_version: shown(&self.file.version),
-            description: description(&step),
+            description: shown(&summary.unwrap_or_default()),
             message: without_directives(&message),
             enforcement_level: if blocks { EnforcementLevel::Mandatory } else { EnforcementLevel::Advisory }.into(),
             urn,
-        });
-        Response::new(AnalyzeResponse { diagnostics: diagnostics.collect() })
+        }
     }
-}
 
-fn description(step: &Step) -> String {
-    shown(&step.summary())
-}
-
-/// The resource that `request` is about, unless it is the stack.
-fn resource(analyzer: &Analyzer, request: AnalyzeRequest) -> anyhow::Result<Option<Resource>> {
-    let AnalyzeRequest { r#type, properties, urn, name, options, provider } = request;
-    let options = options.unwrap_or_default();
-    let mut resource = Resource::new(r#type, name, properties::decode(&properties)?);
-    if provider.is_none() && resource.class == Class::Custom {
-        resource.class = Class::Component;
+    /// Ends a run that has started and not ended. The engine does not ask about the stack after a blocked update.
+    fn abandon(&self) -> Option<Summary> {
+        let run = &self.judging.get()?.run;
+        run.abandon(plugin::ENDED_EARLY);
+        run.finish_once()
     }
-    (resource.urn, resource.options, resource.parent) = (urn, options::of_policy(&options), Some(options.parent));
-    analyzer.place(&mut resource);
-    Ok((resource.type_token != STACK_TYPE).then_some(resource))
 }
 
 #[tonic::async_trait]
-impl analyzer_server::Analyzer for Service {
+impl Analyzer for Service {
     async fn get_plugin_info(&self, _: Request<Empty>) -> Result<Response<PluginInfo>, Status> {
         Ok(Response::new(plugin::info()))
     }
@@ -153,70 +181,84 @@ impl analyzer_server::Analyzer for Service {
         request: Request<AnalyzerStackConfigureRequest>,
     ) -> Result<Response<AnalyzerStackConfigureResponse>, Status> {
         let AnalyzerStackConfigureRequest { stack, project, dry_run } = request.into_inner();
-        let mut set_up = self.set_up.lock().await;
-        (set_up.deployment, set_up.written) = (Deployment { project, stack, preview: dry_run }, None);
+        if !stack.is_empty() {
+            let deployment = Some(Deployment { project, stack, preview: dry_run });
+            *self.set_up().await? = SetUp { deployment, ..SetUp::default() };
+        }
         Ok(Response::new(AnalyzerStackConfigureResponse {}))
     }
 
     async fn get_analyzer_info(&self, _: Request<Empty>) -> Result<Response<AnalyzerInfo>, Status> {
-        let mut set_up = self.set_up.lock().await;
-        let analyzer = match set_up.analyzer.clone() {
-            Some(analyzer) => analyzer,
-            None => self.load(&mut set_up, BTreeMap::new()).await?,
-        };
-        let policies = analyzer.steps().map(|step| PolicyInfo {
+        let steps = self.steps(&mut *self.set_up.lock().await).await?;
+        let policies = steps.list.iter().map(|step| PolicyInfo {
             name: shown(&step.name),
-            description: description(step),
-            enforcement_level: LEVELS.iter().find(|(ours, _)| *ours == step.level).map_or(0, |(_, it)| (*it).into()),
+            description: shown(&step.summary()),
+            enforcement_level: enforcement_level(step.level).into(),
         });
         let (name, version) = (shown(&self.file.name), shown(&self.file.version));
         Ok(Response::new(AnalyzerInfo { name, version, policies: policies.collect(), supports_config: true }))
     }
 
-    /// The engine does nothing with levels, not even `disabled`: they are ours to apply.
     async fn configure(&self, request: Request<ConfigureAnalyzerRequest>) -> Result<Response<Empty>, Status> {
-        let overrides = request.into_inner().policy_config.into_iter().map(|(name, config)| {
-            let level = LEVELS.iter().find(|(_, theirs)| config.enforcement_level == i32::from(*theirs));
-            let (level, _) = *level.ok_or_else(|| refuse("the engine names a level that inlay does not know"))?;
-            Ok((name, Override { level, settings: properties::decode(&config.properties).map_err(refuse)? }))
-        });
-        self.load(&mut *self.set_up.lock().await, overrides.collect::<Result<_, Status>>()?).await?;
+        let mut set_up = self.set_up().await?;
+        let written = self.written(&mut set_up).await?;
+        let configured = turns::take(move || configure(&written, &request.get_ref().policy_config));
+        set_up.configured = Some(configured.await.map_err(refuse)?.map_err(refuse)?);
         Ok(Response::new(Empty {}))
     }
 
     async fn remediate(&self, request: Request<AnalyzeRequest>) -> Result<Response<RemediateResponse>, Status> {
-        let remediated =
-            self.judge(|analyzer| Ok(resource(analyzer, request.into_inner())?.map(|it| analyzer.remediate(it))));
-        let remediations = remediated.await?.into_iter().flatten().map(|(step, props)| Remediation {
-            policy_name: shown(&step.name),
+        let remediated = self.in_turn(|judging| {
+            let resource = request::resource(request.into_inner(), judging.is_stored)?;
+            // A step that fails here fails again when it judges the resource, which is where the engine can be told.
+            Ok(judging.run.remediate(resource).unwrap_or_default())
+        });
+        let (_, remediations) = remediated.await?;
+        let remediations = remediations.into_iter().map(|remediation| Remediation {
+            policy_name: shown(&remediation.step.name),
             policy_pack_name: shown(&self.file.name),
             policy_pack_version: shown(&self.file.version),
-            description: description(&step),
-            properties: properties::encode(&props),
+            description: shown(&remediation.step.summary()),
+            properties: properties::encode(&remediation.props),
         });
         Ok(Response::new(RemediateResponse { remediations: remediations.collect() }))
     }
 
     async fn analyze(&self, request: Request<AnalyzeRequest>) -> Result<Response<AnalyzeResponse>, Status> {
-        let analyzed =
-            self.judge(|analyzer| Ok(resource(analyzer, request.into_inner())?.map(|it| analyzer.analyze(&it))));
-        let (verdicts, lines) = analyzed.await?.unwrap_or_default();
-        self.log.say_all(lines).await;
-        Ok(self.respond(verdicts))
+        let judged = self.in_turn(|judging| {
+            let resource = request::resource(request.into_inner(), judging.is_stored)?;
+            let urn = resource.urn.clone();
+            match judging.run.judge(resource) {
+                Ok(decision) => Ok((decision.events, policy::exemptions(&decision.outcome))),
+                Err(failure) => {
+                    Ok((judging.run.take_events(), vec![policy::of_failure(&failure, &urn).ok_or(failure)?]))
+                }
+            }
+        });
+        let (judging, (events, violations)) = judged.await?;
+        Ok(self.respond(&judging, &events, violations).await)
     }
 
     async fn analyze_stack(&self, request: Request<AnalyzeStackRequest>) -> Result<Response<AnalyzeResponse>, Status> {
-        let analyzed = self.judge(|analyzer| {
-            let resources = request.into_inner().resources.into_iter().map(|it| {
-                let outputs = properties::decode(&it.properties)?;
-                Ok(Resource { urn: it.urn, parent: Some(it.parent), ..Resource::new(it.r#type, it.name, outputs) })
-            });
-            let verdicts = analyzer.analyze_stack(&resources.collect::<anyhow::Result<Vec<_>>>()?);
-            let lines = analyzer.conclude(verdicts.first().map(|dropped| dropped.message.clone()))?;
-            Ok((verdicts, lines))
+        let finished = self.in_turn(|judging| {
+            for resource in request.into_inner().resources {
+                judging.run.check_outputs(&request::deployed(resource)?);
+            }
+            Ok(judging.run.finish_once())
         });
-        let (verdicts, lines) = analyzed.await?;
-        self.log.say_all(lines).await;
-        Ok(self.respond(verdicts))
+        let (judging, Some(summary)) = finished.await? else { return Err(refuse(plugin::ENDED_EARLY)) };
+        if summary.verdict == Verdict::BadInput {
+            self.log.tell(&summary.events).await;
+            return Err(refuse("the run has no report"));
+        }
+        Ok(self.respond(&judging, &summary.events, Vec::new()).await)
+    }
+
+    /// The engine sends this before it ends the plugin, while it still shows what is logged.
+    async fn cancel(&self, _: Request<Empty>) -> Result<Response<Empty>, Status> {
+        if let Some(summary) = self.abandon() {
+            self.log.tell(&summary.events).await;
+        }
+        Ok(Response::new(Empty {}))
     }
 }

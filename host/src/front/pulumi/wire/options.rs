@@ -11,6 +11,7 @@ use super::fields::Fields;
 use super::properties;
 use super::proto::register_resource_request::CustomTimeouts;
 use super::proto::{Alias, AnalyzerResourceOptions, TransformResourceOptions, alias};
+use crate::model::options::ResourceOption;
 use crate::model::value::{Data, Value};
 
 /// Reads the options that are set.
@@ -55,17 +56,23 @@ pub fn decode(message: &Bytes) -> anyhow::Result<Value> {
 
 /// Reads the options that the engine shows to a policy, which are fewer.
 pub fn of_policy(options: &AnalyzerResourceOptions) -> Value {
-    let seconds = |seconds: f64| if seconds > 0.0 { format!("{seconds}s") } else { String::new() };
     Value::from_marked_json(&set_only(json!({
         "additionalSecretOutputs": options.additional_secret_outputs,
         "aliases": options.aliases,
-        "customTimeouts": options.custom_timeouts.map(|it| set_only(json!({
-            "create": seconds(it.create), "update": seconds(it.update), "delete": seconds(it.delete), "read": seconds(it.read),
-        }))),
+        "customTimeouts": options.custom_timeouts.map(|it| timeouts_of_seconds([it.create, it.update, it.delete, it.read])),
         "deleteBeforeReplace": options.delete_before_replace_defined.then_some(options.delete_before_replace),
         "ignoreChanges": options.ignore_changes,
         "protect": options.protect.then_some(true),
     })))
+}
+
+/// The operations that can have a timeout.
+pub const OPERATIONS: [&str; 4] = ["create", "update", "delete", "read"];
+
+/// `customTimeouts`, from the seconds for each of the [`OPERATIONS`]. The engine keeps them so, with zero for none.
+pub fn timeouts_of_seconds(seconds: [f64; 4]) -> Json {
+    let set = OPERATIONS.into_iter().zip(seconds).filter(|(_, seconds)| *seconds > 0.0);
+    set.map(|(operation, seconds)| (operation, format!("{seconds}s"))).collect()
 }
 
 /// Protobuf cannot tell an empty field from one that is not set.
@@ -111,27 +118,29 @@ fn alias_message(alias: &Value) -> Alias {
 pub fn encode(message: &[u8], before: &Value, after: &Value) -> Bytes {
     let mut changed = TransformResourceOptions::default();
     let mut replaced = Vec::new();
-    let mut new = |name: &str, number: u32| {
-        let differs = before.get(name) != after.get(name);
-        replaced.extend(differs.then_some(number));
-        after.get(name).filter(|_| differs)
+    let mut new = |name: &str| {
+        if before.get(name) == after.get(name) {
+            return None;
+        }
+        replaced.extend(ResourceOption::named(name).map(|option| option.field));
+        after.get(name)
     };
     let texts = |list: Option<&Value>| {
         list.into_iter().flat_map(Value::members).filter_map(Value::as_text).map(str::to_owned).collect()
     };
-    changed.depends_on = texts(new("dependsOn", 1));
-    changed.protect = new("protect", 2).map(Value::is_true);
-    changed.ignore_changes = texts(new("ignoreChanges", 3));
-    changed.replace_on_changes = texts(new("replaceOnChanges", 4));
-    changed.aliases = new("aliases", 6).into_iter().flat_map(Value::members).map(alias_message).collect();
-    changed.provider = new("provider", 7).and_then(Value::as_text).unwrap_or_default().to_owned();
-    changed.custom_timeouts = new("customTimeouts", 8).map(|timeouts| {
+    changed.depends_on = texts(new("dependsOn"));
+    changed.protect = new("protect").map(Value::is_true);
+    changed.ignore_changes = texts(new("ignoreChanges"));
+    changed.replace_on_changes = texts(new("replaceOnChanges"));
+    changed.aliases = new("aliases").into_iter().flat_map(Value::members).map(alias_message).collect();
+    changed.provider = new("provider").and_then(Value::as_text).unwrap_or_default().to_owned();
+    changed.custom_timeouts = new("customTimeouts").map(|timeouts| {
         let text = |key| timeouts.get(key).and_then(Value::as_text).unwrap_or_default().to_owned();
         CustomTimeouts { create: text("create"), update: text("update"), delete: text("delete"), read: text("read") }
     });
-    changed.retain_on_delete = new("retainOnDelete", 10).map(Value::is_true);
-    changed.delete_before_replace = new("deleteBeforeReplace", 12).map(Value::is_true);
-    changed.additional_secret_outputs = texts(new("additionalSecretOutputs", 13));
+    changed.retain_on_delete = new("retainOnDelete").map(Value::is_true);
+    changed.delete_before_replace = new("deleteBeforeReplace").map(Value::is_true);
+    changed.additional_secret_outputs = texts(new("additionalSecretOutputs"));
 
     let kept = Fields(message).filter(|field| !replaced.contains(&field.number));
     kept.flat_map(|field| field.raw).copied().chain(changed.encode_to_vec()).collect()

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::fields::{Fields, put};
 use super::proto::{Alias, TransformResourceOptions, alias, register_resource_request};
 use super::{options, properties};
-use crate::model::options::OptionSet;
+use crate::model::options::{OPTIONS, OptionSet};
 use crate::model::value::{Data, Marks, Secrets, Value};
 use crate::model::{SIGNATURE_KEY, UNKNOWN_SENTINELS};
 
@@ -163,6 +163,17 @@ fn changing_one_option_keeps_every_other_field_byte_for_byte() {
     let others = |message| Fields(message).filter(|field| field.number != 2).map(|field| field.raw).collect::<Vec<_>>();
     assert_eq!(others(&edited), others(&message));
     assert_eq!(options::decode(&edited).unwrap(), after);
+}
+
+#[test]
+fn the_table_of_options_has_each_field_under_its_number() {
+    let message = every_option();
+    for option in &OPTIONS {
+        let alone: Bytes =
+            Fields(&message).filter(|it| it.number == option.field).flat_map(|it| it.raw).copied().collect();
+        let decoded = options::decode(&alone).unwrap();
+        assert_eq!(decoded.as_map().unwrap().keys().collect::<Vec<_>>(), [option.name]);
+    }
 }
 
 #[test]

@@ -1,0 +1,76 @@
+//! From the name under which the binary was started to what it does.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use super::arguments::{self, Arguments, Command};
+use super::environment::Environment;
+use super::threads::{self, serve};
+use super::{apply, build, check, completions, inspect, install, log, new, output, preview, schema, test};
+use crate::front::pulumi;
+use crate::pack;
+use crate::report::Verdict;
+use crate::sys::signals;
+
+/// Does what the name under which the binary was started, and its arguments, ask for.
+pub fn main() -> ExitCode {
+    signals::survive_file_size_limit();
+    let environment = Environment::read();
+    if environment.wants_log {
+        log::start();
+    }
+    if let Some(folder) = &environment.cache_folder {
+        pack::use_cache(folder.clone());
+    }
+    threads::start_pool();
+    let verdict = run(environment).unwrap_or_else(|error| {
+        output::error(format_args!("{error:#}"));
+        Verdict::BadInput
+    });
+    ExitCode::from(verdict as u8)
+}
+
+fn run(environment: Environment) -> anyhow::Result<Verdict> {
+    let mut arguments = std::env::args_os().map(|argument| argument.to_string_lossy().into_owned());
+    let program = arguments.next().unwrap_or_default();
+    let name = Path::new(&program).file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    if name.starts_with(pulumi::POST_RENDERER_PREFIX) {
+        pulumi::relay(Path::new(&program))?;
+        return Ok(Verdict::Passed);
+    }
+    match name {
+        pulumi::LANGUAGE_PLUGIN => {
+            serve(pulumi::language::serve(arguments.collect(), environment.settings, environment.plugins))
+        }
+        pulumi::RESOURCE_PLUGIN => {
+            serve(pulumi::provider::serve(arguments.collect(), environment.settings, environment.plugins))
+        }
+        _ => match arguments::parse() {
+            Ok(arguments) => run_command(arguments.command, &environment),
+            Err(error) => {
+                // A command that is written wrongly has judged nothing. Asking for help is no such mistake.
+                if error.use_stderr() {
+                    environment.settings.remove_earlier_report();
+                }
+                error.exit()
+            }
+        },
+    }
+}
+
+fn run_command(command: Command, environment: &Environment) -> anyhow::Result<Verdict> {
+    match command {
+        Command::Preview(arguments) => preview::run(arguments, environment),
+        Command::Check(arguments) => check::run(&arguments, environment),
+        Command::Apply(arguments) => apply::run(&arguments, environment),
+        Command::Install(arguments) => install::run(&arguments, environment),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Build(arguments) => build::run(&arguments, &environment.build),
+        Command::Test(arguments) => test::run(&arguments, &environment.build),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Schema => schema::run(),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
+    }
+}

@@ -1,0 +1,165 @@
+//! Going through a program's declarations, as Pulumi's YAML host and the engine would.
+
+use std::collections::HashMap;
+
+use super::charts::Charts;
+use super::expression::Expressions;
+use super::order::{self, Declaration, Kind};
+use super::program::{Program, section};
+use super::registry::Registry;
+use super::scope::ProgramScope;
+use super::{options, props, types};
+use crate::base::budget::Budget;
+use crate::base::diagnostic::Diagnostic;
+use crate::kubernetes::chart;
+use crate::model::value::{MAX_DEPTH, Map, Path, Value};
+use crate::model::{Class, Resource, STACK_TYPE};
+use crate::project::StackConfig;
+use crate::report::{Event, Failure, NotRendered};
+use crate::run::Run;
+use crate::steps::{Outcome, TRANSFORMS_TYPE};
+
+const RESOURCE_KEYS: [&str; 6] = ["type", "name", "defaultProvider", "properties", "options", "get"];
+const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
+
+/// The state of an evaluation.
+pub(super) struct Evaluator<'a> {
+    program: &'a Program,
+    config: &'a StackConfig,
+    run: &'a Run,
+    charts: &'a Charts,
+    budget: Budget,
+    variables: HashMap<String, Value>,
+    registry: Registry,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn new(program: &'a Program, config: &'a StackConfig, run: &'a Run, charts: &'a Charts) -> Self {
+        let budget = Budget::for_program();
+        Self { program, config, run, charts, budget, variables: HashMap::new(), registry: Registry::default() }
+    }
+
+    /// The program's resources after the steps, and its outputs.
+    pub(super) fn evaluate(mut self) -> Result<(Vec<Outcome>, Value), Failure> {
+        for Declaration { kind, name, path, value } in order::declarations(&self.program.document)? {
+            match kind {
+                Kind::Variable => {
+                    let value = self.expressions().evaluate(&value, &path)?;
+                    self.variables.insert(name, value);
+                }
+                Kind::Resource => self.declare(&name, &value, &path)?,
+            }
+        }
+        let mut outputs = Map::new();
+        for (name, output) in section(&self.program.document, "outputs")?.into_iter().flatten() {
+            outputs.insert(name.clone(), self.expressions().evaluate(output, &Path::from_iter(["outputs", name]))?);
+        }
+        Ok((self.registry.into_outcomes(), outputs.into()))
+    }
+
+    fn expressions(&self) -> Expressions<'_> {
+        let Self { program, config, variables, registry, budget, .. } = self;
+        Expressions { program, budget, scope: ProgramScope { program, config, variables, registry } }
+    }
+
+    /// Evaluates and registers the resource called `key`, and then its children.
+    fn declare(&mut self, key: &str, declared: &Value, path: &Path) -> Result<(), Failure> {
+        self.program.check_keys(declared, path, &RESOURCE_KEYS)?;
+        let type_token = self.type_of(key, declared, path)?;
+        let name = declared.get("name").and_then(Value::as_text).filter(|name| !name.is_empty()).unwrap_or(key);
+        let expressions = self.expressions();
+        let inputs = props::evaluate(&type_token, declared.get("properties"), &path.join("properties"), &expressions)?;
+        let mut resource = Resource::new(type_token, name, inputs);
+        if let Some(get) = declared.get("get") {
+            expressions.evaluate(get, &path.join("get"))?;
+        }
+        options::set(&mut resource, declared.get("options"), &path.join("options"), &expressions)?;
+        if resource.class != Class::Component {
+            props::drop_dependencies(&mut resource.props);
+        }
+
+        // The engine runs no transform on a resource that is only read.
+        let is_read = declared.get("get").is_some() || resource.type_token == STACK_REFERENCE;
+        let outcome = self.register(resource, is_read, path)?;
+        let registered = outcome.resource.clone();
+        let inputs = outcome.props.clone().unwrap_or_else(|| registered.props.clone());
+        self.registry.declare(key, &registered.urn, order::default_provider_for(declared));
+        if registered.type_token == TRANSFORMS_TYPE {
+            let added = self.run.add_transforms(&registered, &self.program.folder);
+            added.map_err(|error| error.at(self.program.document.locate_key(path)))?;
+        } else if registered.renders_children() {
+            self.register_children(&registered, &inputs, path)?;
+        }
+        Ok(())
+    }
+
+    fn type_of(&self, key: &str, declared: &Value, path: &Path) -> Result<String, Diagnostic> {
+        let document = &self.program.document;
+        let Some(written) = declared.get("type").and_then(Value::as_text) else {
+            return Err(Diagnostic::new(format!("the resource `{key}` has no `type`")).at(document.locate_key(path)));
+        };
+        let (type_token, is_sure) =
+            types::full_type(written).map_err(|error| error.at(document.locate(&path.join("type"))))?;
+        if !is_sure {
+            self.run.warn(Event::TypeAsWritten { type_token: written.to_owned() });
+        }
+        Ok(type_token)
+    }
+
+    /// Does what the engine does: gives `resource` its URN and what its parent hands down, and runs the steps on it.
+    fn register(&mut self, mut resource: Resource, is_read: bool, path: &Path) -> Result<&Outcome, Failure> {
+        let refuse = |diagnostic: Diagnostic| Failure::from(diagnostic.at(self.program.document.locate_key(path)));
+        if let Some(parent) = self.registry.parent_of(&resource) {
+            if parent.ancestors.len() >= MAX_DEPTH {
+                let deep = Diagnostic::new(format!("resources are nested more than {MAX_DEPTH} deep"));
+                return Err(refuse(deep.hint("give this one a `parent` further up")));
+            }
+            options::inherit(&mut resource.options, &parent.options);
+        }
+        let deployment = self.run.deployment();
+        let stack_name = format!("{}-{}", deployment.project, deployment.stack);
+        let parent = resource.parent.get_or_insert_with(|| deployment.urn("", STACK_TYPE, &stack_name));
+        resource.urn = deployment.urn(parent, &resource.type_token, &resource.name);
+        if self.registry.by_urn(&resource.urn).is_some() {
+            return Err(refuse(Diagnostic::new(format!("two resources have the URN `{}`", resource.urn))));
+        }
+        if resource.renders_children() {
+            self.charts.set_provider_namespace(&resource, self.provider_namespace(&resource));
+        }
+        let decision = if is_read { self.run.pass(resource) } else { self.run.admit(resource)? };
+        Ok(self.registry.add(decision.outcome))
+    }
+
+    fn provider_namespace(&self, chart: &Resource) -> Option<Value> {
+        match self.registry.provider_of(chart) {
+            Some(provider) => provider.props.get("namespace").cloned(),
+            None => self.config.get("kubernetes:namespace"),
+        }
+    }
+
+    /// Does what the Kubernetes provider does with the `inputs` that the steps leave to `chart`.
+    fn register_children(&mut self, chart: &Resource, inputs: &Value, path: &Path) -> Result<(), Failure> {
+        if !chart::is_traceable(&chart.type_token) {
+            self.run.set_rendered(chart, Err(NotRendered::NeedsProvider(chart.type_token.clone())));
+            return Ok(());
+        }
+        // The provider renders nothing then, which the run expects.
+        if inputs.contains(&Value::is_unknown) {
+            return Ok(());
+        }
+        let Some(namespace) = self.charts.namespace_of(chart) else {
+            self.run.set_rendered(chart, Err(NotRendered::UnknownNamespace));
+            return Ok(());
+        };
+        let children = self.charts.render(chart, inputs, &namespace);
+        let children = children.map_err(|error| error.at(self.program.document.locate_key(path)))?;
+        self.run.set_rendered(chart, Ok(()));
+        for child in children {
+            if let (Some(is_namespaced), Some(object)) = (child.guessed_scope, child.resource.object_type()) {
+                self.run.warn(Event::GuessedScope { kind: object.kind.to_owned(), is_namespaced });
+            }
+            self.register(Resource { parent: Some(chart.urn.clone()), ..child.resource }, false, path)?;
+        }
+        Ok(())
+    }
+}

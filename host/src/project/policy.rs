@@ -1,0 +1,42 @@
+//! The file that makes a folder a policy pack.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::base::diagnostic::Diagnostic;
+use crate::model::value::Value;
+use crate::steps::{NoScope, StepSource};
+use crate::yaml::Document;
+
+/// A `PulumiPolicy.yaml`.
+pub struct PolicyFile {
+    /// The pack's name.
+    pub name: String,
+    /// Its version.
+    pub version: String,
+    /// Its steps. They cannot refer to a stack's config, so a stack cannot loosen them.
+    pub steps: StepSource,
+}
+
+impl PolicyFile {
+    /// What the file is called.
+    pub const NAME: &str = "PulumiPolicy.yaml";
+
+    /// Reads the file.
+    pub fn read(file: &Path) -> Result<Self, Diagnostic> {
+        let document = Arc::new(Document::read(file)?);
+        let folder = file.parent().unwrap_or(file);
+        let steps = StepSource::in_document(&document, folder, &NoScope)?;
+        if document.value().get("transforms").is_none_or(|steps| steps.members().next().is_none()) {
+            let empty = Diagnostic::new("the policy pack has no steps, so it would pass everything");
+            return Err(empty.hint("list them under `transforms:`").at(document.locate(&[])));
+        }
+        let text = |key| document.value().get(key).and_then(Value::spelling).map(String::from);
+        let name = text("name").or_else(|| folder_name(folder)).unwrap_or_default();
+        Ok(Self { name, version: text("version").unwrap_or_else(|| "0.0.0".to_owned()), steps })
+    }
+}
+
+fn folder_name(folder: &Path) -> Option<String> {
+    Some(folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned())
+}

@@ -1,0 +1,56 @@
+//! Why a run ended early.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::base::diagnostic::{Diagnostic, Location};
+use crate::base::terminal::printable;
+use crate::steps::StepFailure;
+
+/// Why a run ended early. It displays as text that is safe to print.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Failure {
+    /// The input or the configuration is at fault.
+    Input(#[from] Diagnostic),
+    /// A step failed on the resource that is written here.
+    Step(Arc<StepFailure>, Option<Location>),
+    /// What Helm rendered for the Release or the Chart with this name could not be patched.
+    PostRender(String, Box<Failure>),
+    /// Anything else, such as a program that failed.
+    Other(String),
+}
+
+impl Failure {
+    /// Its first line, for a caller to whom the whole has been told already.
+    pub fn headline(&self) -> String {
+        match self {
+            Self::Input(diagnostic) => printable(diagnostic.cause()).into_owned(),
+            Self::Step(failure, _) => failure.headline(),
+            Self::PostRender(parent, _) => format!("cannot patch the objects of `{}`", printable(parent)),
+            Self::Other(text) => printable(text).into_owned(),
+        }
+    }
+
+    /// Whether a run in which both happened should report this one. Then what it says does not hang on timing.
+    pub fn precedes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Input(_), Self::Step(..)) => true,
+            (Self::Step(_, Some(ours)), Self::Step(_, Some(theirs))) => {
+                (ours.line, ours.column) < (theirs.line, theirs.column)
+            }
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Input(diagnostic) => write!(formatter, "{diagnostic}"),
+            Self::Step(failure, None) => write!(formatter, "{failure}"),
+            Self::Step(failure, Some(at)) => write!(formatter, "{failure}\n  = in: {}", printable(&at.to_string())),
+            Self::PostRender(_, cause) => write!(formatter, "{}: {cause}", self.headline()),
+            Self::Other(_) => formatter.write_str(&self.headline()),
+        }
+    }
+}

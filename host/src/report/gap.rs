@@ -1,0 +1,139 @@
+//! What a step should have seen and did not.
+
+use super::Subject;
+use crate::steps::{Grant, Obstacle};
+
+/// A gap in what steps saw of one resource, or of the objects that it stands for.
+#[derive(Clone, Debug)]
+pub struct Unjudged {
+    /// What was not seen, and why.
+    pub gap: Gap,
+    /// The resource.
+    pub subject: Subject,
+    /// The steps that should have seen it.
+    pub steps: Vec<Affected>,
+}
+
+/// What was not seen, and why.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gap {
+    /// The step matched the resource, and then lacked something.
+    Obstacle(Obstacle),
+    /// An unknown hides a whole step of this `Transforms` resource.
+    UnknownStep,
+    /// The children of a chart.
+    Children(NotRendered),
+    /// The objects of a Release in a preview. Its update shows them to the steps.
+    ReleaseNotPreviewed,
+    /// The objects of a Release, which this way in never sees.
+    ReleaseNotCovered,
+    /// The hooks of a Release.
+    Hooks {
+        /// The Release's switches that would turn some off.
+        switches: Vec<&'static str>,
+        /// Whether it has hooks for its deletion, which no switch turns off, if that is known.
+        on_deletion: Option<bool>,
+    },
+    /// The files in the `crds/` of a Release.
+    Crds,
+    /// The step edits options, which the objects of a Release do not have.
+    ReleaseOptions,
+}
+
+/// Why a chart has no children in a preview.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NotRendered {
+    /// One of its inputs is unknown.
+    UnknownInput,
+    /// The same, and `chart-outputs` could not get around it.
+    NotCarried,
+    /// Its provider's namespace is unknown.
+    UnknownNamespace,
+    /// Only its provider can render this type.
+    NeedsProvider(String),
+    /// None came by. It may have none, or its provider's configuration may be unknown.
+    NoneSeen,
+}
+
+/// A step that a gap bears on.
+#[derive(Clone, Debug)]
+pub struct Affected {
+    /// The step's name.
+    pub step: String,
+    /// What the gap means for the run.
+    pub consequence: Consequence,
+}
+
+/// What a gap means for the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Consequence {
+    /// One of the step's exceptions accepts it, so it does not count as unjudged.
+    Excepted,
+    /// It is reported.
+    Reported,
+    /// It blocks, because the step is mandatory.
+    Mandatory,
+    /// It blocks, because the run is strict.
+    Strict,
+}
+
+impl Consequence {
+    /// Whether it stops the run.
+    pub fn blocks(self) -> bool {
+        matches!(self, Self::Mandatory | Self::Strict)
+    }
+}
+
+impl Gap {
+    /// The `reason` in the JSON report. Programs rely on these.
+    pub fn id(&self) -> &'static str {
+        match self {
+            Self::Obstacle(Obstacle::Options(_)) => "option-not-visible",
+            Self::Obstacle(Obstacle::Inputs) => "inputs-not-visible",
+            Self::Obstacle(Obstacle::Dependencies) => "dependencies-not-visible",
+            Self::Obstacle(Obstacle::EncryptedSecret | Obstacle::Grant(Grant::Secrets)) => "secret-not-readable",
+            Self::Obstacle(Obstacle::Grant(Grant::Programs)) => "program-not-allowed",
+            Self::Obstacle(Obstacle::UnknownSetting) | Self::UnknownStep => "step-not-previewed",
+            Self::Children(_) => "chart-not-rendered",
+            Self::ReleaseNotPreviewed | Self::ReleaseNotCovered => "release-not-rendered",
+            Self::Hooks { .. } => "hook-not-patched",
+            Self::Crds => "crds-not-patched",
+            Self::ReleaseOptions => "option-not-applied",
+        }
+    }
+
+    /// Whether objects may reach the cluster without ever being judged. A mandatory step does not allow that.
+    ///
+    /// A chart that cannot be searched may always have hooks for its deletion, and there is no switch for those.
+    /// They alone do not block, or no such Release could ever pass.
+    pub fn lets_objects_through(&self) -> bool {
+        match self {
+            Self::Hooks { switches, on_deletion } => !switches.is_empty() || *on_deletion == Some(true),
+            Self::ReleaseNotCovered | Self::Crds => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it is a preview's alone, so that the update will judge what it hides.
+    pub fn closes_in_update(&self) -> bool {
+        matches!(
+            self,
+            Self::Obstacle(Obstacle::UnknownSetting)
+                | Self::UnknownStep
+                | Self::Children(_)
+                | Self::ReleaseNotPreviewed
+        )
+    }
+
+    /// Whether it hides all of a chart's objects, so that a step which matched nothing may well match those.
+    pub(super) fn hides_all_objects(&self) -> bool {
+        matches!(self, Self::Children(_) | Self::ReleaseNotPreviewed | Self::ReleaseNotCovered)
+    }
+}
+
+impl Unjudged {
+    /// The steps for which it counts as unjudged.
+    pub(super) fn counted(&self) -> impl Iterator<Item = &Affected> {
+        self.steps.iter().filter(|affected| affected.consequence != Consequence::Excepted)
+    }
+}

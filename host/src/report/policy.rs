@@ -1,0 +1,84 @@
+//! Events as Pulumi's own policy output, which names the policy and the resource itself.
+
+use super::gap_text::{gap_message, remedy};
+use super::text::headline;
+use super::{Event, Failure, Gap, Line, Unjudged};
+use crate::base::terminal::printable;
+use crate::steps::{Exemption, Finding, Level, Outcome};
+
+/// A violation in Pulumi's policy output.
+pub struct Violation {
+    /// The step, which Pulumi knows as a policy.
+    pub step: String,
+    /// The resource, or nothing for the stack.
+    pub urn: String,
+    /// What to say, which is safe to print.
+    pub message: String,
+    /// Whether it is mandatory.
+    pub blocks: bool,
+}
+
+impl Violation {
+    fn new(step: &str, urn: &str, message: &str, blocks: bool) -> Self {
+        Self { step: step.to_owned(), urn: urn.to_owned(), message: printable(message).into_owned(), blocks }
+    }
+}
+
+/// The violations that `event` is. One that is none belongs in the log.
+pub fn violations(event: &Event, update_follows: bool) -> Vec<Violation> {
+    match event {
+        Event::Finding { step, subject, finding } => {
+            vec![Violation::new(&step.name, &subject.urn, &finding_message(finding, update_follows), finding.blocks)]
+        }
+        Event::Unjudged(unjudged) => unjudged_violations(unjudged),
+        Event::DroppedRemediation { step, subject, .. } => {
+            vec![Violation::new(&step.name, &subject.urn, &headline(event), true)]
+        }
+        Event::StepTotal { step, blocks: true, .. } => {
+            vec![Violation { step: step.name.clone(), urn: String::new(), message: Line::of(event).text, blocks: true }]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// A violation that does not block for each use of an exception.
+pub fn exemptions(outcome: &Outcome) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    for done in &outcome.steps {
+        for Exemption { exception, rule } in &done.exemptions {
+            let from = rule.as_ref().map(|rule| format!(" from {rule}")).unwrap_or_default();
+            let message = format!("excepted{from}: {}", exception.reason);
+            violations.push(Violation::new(&done.step.name, &outcome.resource.urn, &message, false));
+        }
+    }
+    violations
+}
+
+/// The violation that blocks a resource once a step has failed.
+pub fn of_failure(failure: &Failure, urn: &str) -> Option<Violation> {
+    let Failure::Step(failed, _) = failure else { return None };
+    Some(Violation { step: failed.step.clone(), urn: urn.to_owned(), message: failure.to_string(), blocks: true })
+}
+
+fn finding_message(Finding { rule, path, message, level, decided, blocks }: &Finding, update_follows: bool) -> String {
+    let standing = if *decided {
+        ""
+    } else if update_follows && !blocks && *level != Level::Advisory {
+        "undecided until the update, which enforces it: "
+    } else {
+        "undecided: "
+    };
+    let place = if path.is_empty() { String::new() } else { format!(" at {path}") };
+    format!("{standing}{rule}{place}: {message}")
+}
+
+fn unjudged_violations(Unjudged { gap, subject, steps }: &Unjudged) -> Vec<Violation> {
+    let message = match gap {
+        Gap::ReleaseNotCovered => format!(
+            "the objects of this Release are not covered: Helm installs them, so a policy never sees them. {}",
+            remedy(gap)
+        ),
+        _ => gap_message(gap, subject),
+    };
+    steps.iter().map(|it| Violation::new(&it.step, &subject.urn, &message, it.consequence.blocks())).collect()
+}

@@ -1,0 +1,95 @@
+//! What a run remembers of each chart and Release, until its objects come by.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::kubernetes::chart::{self, Carried, Render};
+use crate::model::Resource;
+use crate::model::value::{Marks, Value};
+use crate::report::{Event, Gap, NotRendered};
+use crate::steps::{CHART_OUTPUTS, TRANSFORMS_TYPE};
+
+/// Charts and Releases, by URN.
+#[derive(Default)]
+pub(super) struct Charts {
+    /// Those whose inputs `chart-outputs` has traced.
+    carried: HashMap<String, Arc<Carried>>,
+    /// Those of which an `omit` step could leave a child out.
+    omitting: HashSet<String>,
+    /// What to say at the end of each whose objects never come.
+    awaited: BTreeMap<String, Event>,
+    /// The resources in reach of a `Transforms` resource that has `chart-outputs`, which another process carries out.
+    carried_later: HashSet<String>,
+    /// Whether the stack's own steps, which another process runs first, have `chart-outputs`.
+    pub is_carried_earlier: bool,
+}
+
+impl Charts {
+    /// Notes that `resource` has come by. Returns what its parent's inputs mean for it, if those were traced.
+    pub(super) fn arrive(&mut self, resource: &Resource, parent: &str) -> Option<Arc<Carried>> {
+        self.awaited.remove(parent);
+        let is_in_reach = self.carried_later.contains(parent)
+            || resource.depends_on().any(|urn| self.carried_later.contains(urn) && urn.contains(TRANSFORMS_TYPE));
+        if is_in_reach || has_chart_outputs(resource) {
+            self.carried_later.insert(resource.urn.clone());
+        }
+        self.carried.get(parent).cloned()
+    }
+
+    /// Whether another of inlay's processes has `chart-outputs` for `chart`. That one then warns of its secrets, if need be.
+    pub(super) fn is_carried_elsewhere(&self, chart: &Resource) -> bool {
+        self.is_carried_earlier || self.carried_later.contains(&chart.urn)
+    }
+
+    pub(super) fn set_carried(&mut self, chart: &Resource, carried: Carried) {
+        self.carried.insert(chart.urn.clone(), Arc::new(carried));
+    }
+
+    pub(super) fn set_omitting(&mut self, chart: &Resource) {
+        self.omitting.insert(chart.urn.clone());
+    }
+
+    pub(super) fn is_omitting(&self, chart: &str) -> bool {
+        self.omitting.contains(chart)
+    }
+
+    /// Keeps `event` for the end of the run, unless an object of `parent` comes by before.
+    pub(super) fn expect_objects(&mut self, parent: &Resource, event: Event) {
+        self.awaited.insert(parent.urn.clone(), event);
+    }
+
+    /// Notes that `parent` has been rendered, though perhaps to nothing, or else why it has not.
+    pub(super) fn set_rendered(&mut self, parent: &Resource, rendered: Result<(), NotRendered>) {
+        match (rendered, self.awaited.get_mut(&parent.urn)) {
+            (Err(why), Some(Event::Unjudged(unjudged))) => unjudged.gap = Gap::Children(why),
+            _ => _ = self.awaited.remove(&parent.urn),
+        }
+    }
+
+    /// The events for those whose objects never came.
+    pub(super) fn take_unrendered(&mut self) -> impl Iterator<Item = Event> + use<> {
+        std::mem::take(&mut self.awaited).into_values()
+    }
+}
+
+/// Whether `resource` is a `Transforms` resource that names `chart-outputs` itself, and not through a shared file.
+fn has_chart_outputs(resource: &Resource) -> bool {
+    resource.type_token == TRANSFORMS_TYPE && {
+        let mut steps = resource.props.get("transforms").into_iter().flat_map(Value::members);
+        steps.any(|step| step.get("uses").and_then(Value::as_text) == Some(CHART_OUTPUTS))
+    }
+}
+
+/// Traces the inputs of `chart` to its children. This blocks while it renders.
+pub(super) fn carry(chart: &Resource, renderer: &dyn Render) -> Carried {
+    if chart.props.marks_within() == Marks::default() && !chart.props.contains(&Value::is_unknown) {
+        return Carried::default();
+    }
+    match renderer.open(chart) {
+        Ok(mut rendering) => {
+            let defaults = chart::defaults(&chart.props, renderer.folder());
+            chart::carry(&chart.props, defaults.as_ref(), &mut *rendering)
+        }
+        Err(why) => Carried::by_search(&chart.props, &why),
+    }
+}

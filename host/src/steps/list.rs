@@ -1,0 +1,90 @@
+//! A loaded list of steps, and the ways to get one.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::action::{Action, PackCalls, transforms};
+use super::load::{self, Loader};
+use super::matcher::Matcher;
+use super::origin::Origin;
+use super::spec::{Globs, MatchSpec};
+use super::{Capabilities, Level, Step, StepSource, Unmatched};
+use crate::base::diagnostic::Diagnostic;
+use crate::model::call::Grants;
+use crate::model::value::Value;
+use crate::model::{Deployment, Resource};
+use crate::pack::{Limits, Pack};
+
+/// Steps whose packs are loaded and whose settings have been checked.
+#[derive(Clone)]
+pub struct Steps {
+    /// In the order in which they are written.
+    pub list: Vec<Arc<Step>>,
+    /// The places of the steps that an unknown hides, such as `patches/transforms[2]`.
+    pub unknown: Vec<String>,
+    /// The deployment that they are loaded for.
+    pub deployment: Deployment,
+}
+
+/// A step around a pack that is loaded already, to be tried with one set of settings after another.
+pub struct Trial<'a> {
+    /// The pack.
+    pub pack: &'a Arc<Pack>,
+    /// The one transform to run, or else all.
+    pub transform: Option<&'a str>,
+    /// What the step allows.
+    pub grants: Grants,
+    /// The type that the step names, so that it reaches a component or a provider too.
+    pub type_token: &'a str,
+}
+
+impl Steps {
+    /// No steps.
+    pub fn none(deployment: Deployment) -> Self {
+        Self { list: Vec::new(), unknown: Vec::new(), deployment }
+    }
+
+    /// Loads the steps in `source`. Whatever is wrong with them shows here.
+    pub fn load(source: &StepSource, capabilities: &Capabilities, deployment: Deployment) -> Result<Self, Diagnostic> {
+        let (list, unknown) = Loader::new(capabilities, &deployment, &load::pack).load(source, None)?;
+        Ok(Self { list, unknown, deployment })
+    }
+
+    /// Loads the steps of an `inlay:index:Transforms` resource, whose paths are relative to `folder`.
+    pub fn of_transforms(
+        transforms: &Resource,
+        folder: &Path,
+        capabilities: &Capabilities,
+        deployment: Deployment,
+    ) -> Result<Self, Diagnostic> {
+        let written = transforms.props.get("transforms");
+        let written = written.ok_or_else(|| Diagnostic::new("the input `transforms` is missing"))?;
+        let source = StepSource::of_value(written.clone(), folder);
+        let loader = Loader::new(capabilities, &deployment, &load::pack);
+        let (list, unknown) = loader.load(&source, Some(&transforms.name))?;
+        Ok(Self { list, unknown, deployment })
+    }
+
+    /// The one step of `trial` with `settings`, which are checked as any step's are.
+    pub fn of_trial(trial: &Trial<'_>, settings: &Value, deployment: Deployment) -> Result<Self, Diagnostic> {
+        let name = &trial.pack.description().name;
+        let selects = MatchSpec { type_token: Globs(vec![trial.type_token.to_owned()]), ..MatchSpec::default() };
+        let calls = PackCalls {
+            transforms: transforms(&**trial.pack, trial.transform, settings, &Origin::default())?,
+            pack: trial.pack.clone(),
+            grants: trial.grants,
+            limits: Limits::default(),
+        };
+        let step = Step {
+            name: name.clone(),
+            uses: name.clone(),
+            level: Level::Remediate,
+            unmatched: Unmatched::Warn,
+            exceptions: Vec::new(),
+            matchers: vec![Arc::new(Matcher::new(&selects))],
+            may_wait: false,
+            action: Action::Transform(calls),
+        };
+        Ok(Self { list: vec![Arc::new(step)], ..Self::none(deployment) })
+    }
+}

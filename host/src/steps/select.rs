@@ -1,0 +1,56 @@
+//! Whether a step applies to a resource: its level, its pack's types, its `match`, and then its `except`.
+
+use std::sync::Arc;
+
+use super::matcher::Match;
+use super::{Exemption, Level, Step, StepOutcome, StepStatus};
+use crate::kubernetes::chart;
+use crate::model::Resource;
+
+/// The outcome of `step` on `resource`, as far as it is known before the pack is called.
+pub(super) fn select(step: &Arc<Step>, resource: &Resource) -> StepOutcome {
+    let mut outcome = StepOutcome::new(step, status_by_match(step, resource));
+    if !outcome.ran() {
+        return outcome;
+    }
+    for (index, exception) in step.exceptions.iter().enumerate() {
+        if !exception.skips_step() {
+            continue;
+        }
+        match exception.matcher.test(resource) {
+            Match::Yes => {
+                outcome.status = StepStatus::Excepted;
+                outcome.exemptions.push(Exemption { exception: exception.clone(), rule: None });
+                break;
+            }
+            Match::Undecided(key) => {
+                outcome.status = StepStatus::Undecided(format!("except[{index}].{key}"));
+                outcome.open_exceptions.push(exception.clone());
+            }
+            Match::No(_) => {}
+        }
+    }
+    outcome
+}
+
+fn status_by_match(step: &Step, resource: &Resource) -> StepStatus {
+    if step.level == Level::Disabled {
+        return StepStatus::Disabled;
+    }
+    let is_its_chart = step.carries_outputs() && chart::is_traceable(&resource.type_token);
+    if !is_its_chart && !step.transforms().iter().any(|transform| transform.types.include(&resource.type_token)) {
+        return StepStatus::OtherType;
+    }
+    let mut status = StepStatus::Ran;
+    for matcher in &step.matchers {
+        match matcher.test(resource) {
+            Match::No(mismatch) => return StepStatus::Unmatched(mismatch),
+            Match::Undecided(key) => status = StepStatus::Undecided(format!("match.{key}")),
+            Match::Yes => {}
+        }
+    }
+    if !is_its_chart && !step.matchers.iter().any(|matcher| matcher.reaches(resource)) {
+        return StepStatus::NotNamed;
+    }
+    status
+}

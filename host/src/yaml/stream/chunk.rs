@@ -1,0 +1,232 @@
+//! One document of a stream, before and after it is read, and where in the stream its parts lie.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use super::rewrite::{RewriteError, rewrite};
+use super::same::same;
+use super::skimmed::{Skimmed, WORTH_SKIMMING};
+use crate::base::budget::Budget;
+use crate::base::diagnostic::{Diagnostic, Location};
+use crate::model::value::{Segment, Value};
+use crate::yaml::Dialect;
+use crate::yaml::lines::Cursor;
+use crate::yaml::parse::parse_piece;
+use crate::yaml::pieces::pieces;
+use crate::yaml::tree::{Shape, Tree};
+
+/// How many bytes [`Parsed::locate`] counts lines through at most.
+const LANDMARK_DISTANCE: usize = 4096;
+
+/// Cuts the stream called `name` at each `---` and between JSON objects. Joined, the chunks are `text`.
+pub fn split<'a>(name: &'a str, text: &'a str) -> Vec<Chunk<'a>> {
+    let mut next = Cursor::START;
+    let budget = Arc::new(Budget::for_stream(text.len()));
+    let pieces = pieces(text);
+    let mut chunks = Vec::with_capacity(pieces.len());
+    for piece in pieces {
+        let chunk = Chunk { name, text: &text[piece], start: next, budget: budget.clone() };
+        next = next.after(chunk.text);
+        chunks.push(chunk);
+    }
+    chunks
+}
+
+/// The text of at most one document, with the `---` before it.
+#[derive(Clone)]
+pub struct Chunk<'a> {
+    name: &'a str,
+    text: &'a str,
+    start: Cursor,
+    /// What aliases may still add to the whole stream.
+    budget: Arc<Budget>,
+}
+
+impl<'a> Chunk<'a> {
+    /// The text as it came.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// Reads the document as Kubernetes would. A large `spec` is only checked, until something looks into it.
+    pub fn parse(&self) -> Result<Parsed<'a>, Diagnostic> {
+        self.parse_skimming_from(WORTH_SKIMMING)
+    }
+
+    pub(crate) fn parse_skimming_from(&self, least_bytes: usize) -> Result<Parsed<'a>, Diagnostic> {
+        let Some(skimmed) = Skimmed::of(self.text, least_bytes) else { return self.parse_whole() };
+        Ok(Parsed { chunk: self.clone(), skimmed: Some(skimmed), tree: OnceLock::new(), landmarks: OnceLock::new() })
+    }
+
+    pub(crate) fn parse_whole(&self) -> Result<Parsed<'a>, Diagnostic> {
+        let tree = parse_piece(self.text, Dialect::Kubernetes).map_err(|fault| {
+            let location = self.location_of(fault.position);
+            fault.at(location)
+        })?;
+        if let Some(tree) = &tree {
+            self.pay_for_aliases(tree)?;
+        }
+        Ok(Parsed { chunk: self.clone(), skimmed: None, tree: tree.into(), landmarks: OnceLock::new() })
+    }
+
+    /// Takes what the aliases in `tree`, this chunk's document, stand for from the stream's budget.
+    ///
+    /// Each document has a limit of its own as well, but over a long stream those would add up.
+    fn pay_for_aliases(&self, tree: &Tree) -> Result<(), Diagnostic> {
+        if !tree.has_aliases {
+            return Ok(());
+        }
+        for node in &tree.nodes {
+            if matches!(node.shape, Shape::Alias(_)) {
+                self.budget.spend_on(&node.value).map_err(|error| error.at(self.location_of(node.span.start)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn location_of(&self, position: usize) -> Location {
+        self.location(self.start.after(&self.text[..position]))
+    }
+
+    /// Where the landmark with this index lies in the text.
+    fn landmark(&self, index: usize) -> usize {
+        self.text.floor_char_boundary(index * LANDMARK_DISTANCE)
+    }
+
+    fn cursors_at_landmarks(&self) -> Vec<Cursor> {
+        let mut cursors = vec![self.start];
+        for index in 0..self.text.len() / LANDMARK_DISTANCE {
+            cursors.push(cursors[index].after(&self.text[self.landmark(index)..self.landmark(index + 1)]));
+        }
+        cursors
+    }
+
+    fn location(&self, cursor: Cursor) -> Location {
+        Location::new(self.name, cursor.line, cursor.column)
+    }
+}
+
+/// A chunk that has been read.
+pub struct Parsed<'a> {
+    pub(super) chunk: Chunk<'a>,
+    skimmed: Option<Skimmed>,
+    /// All of the document. If that was skimmed, it is parsed when this is first needed.
+    tree: OnceLock<Option<Tree>>,
+    /// The cursor at every [`LANDMARK_DISTANCE`] bytes.
+    landmarks: OnceLock<Vec<Cursor>>,
+}
+
+impl<'a> Parsed<'a> {
+    /// The document, unless the chunk holds only comments or nothing.
+    pub fn value(&self) -> Option<&Value> {
+        match &self.skimmed {
+            Some(skimmed) => Some(&skimmed.document),
+            None => self.tree().map(Tree::value),
+        }
+    }
+
+    pub(super) fn tree(&self) -> Option<&Tree> {
+        self.tree.get_or_init(|| parse_piece(self.chunk.text, Dialect::Kubernetes).ok().flatten()).as_ref()
+    }
+
+    /// Where in the whole stream the value at `path` is, or else its nearest ancestor. It shows no text.
+    pub fn locate(&self, path: &[Segment]) -> Location {
+        let (chunk, position) = (&self.chunk, self.position_of(path));
+        let index = position / LANDMARK_DISTANCE;
+        if index == 0 {
+            return chunk.location_of(position);
+        }
+        let nearest = self.landmarks.get_or_init(|| chunk.cursors_at_landmarks())[index];
+        chunk.location(nearest.after(&chunk.text[chunk.landmark(index)..position]))
+    }
+
+    fn position_of(&self, path: &[Segment]) -> usize {
+        if path.is_empty()
+            && let Some(skimmed) = &self.skimmed
+        {
+            return skimmed.start;
+        }
+        let Some(tree) = self.tree() else { return 0 };
+        let (member, _) = tree.find(path);
+        tree[member.map_or(tree.root, |member| member.node)].span.start
+    }
+
+    /// The chunk's text, changed as little as it takes to read as `new`. It is borrowed if nothing changes.
+    ///
+    /// Marks are ignored, so secrets are written as their content. It is an error if `new` holds an
+    /// unknown or an opaque value that did not come from YAML, or if the chunk holds no document.
+    pub fn rewrite(&self, new: &Value) -> Result<Cow<'a, str>, Diagnostic> {
+        if self.value().is_some_and(|old| same(old, new)) {
+            return Ok(self.chunk.text.into());
+        }
+        if let Some(skimmed) = &self.skimmed
+            && let Some(text) = skimmed.rewrite(self.chunk.text, new)
+        {
+            return Ok(text.into());
+        }
+        let Some(tree) = self.tree() else {
+            return Err(Diagnostic::new("there is no document here to edit").at(self.locate(&[])));
+        };
+        match rewrite(self.chunk.text, tree, new) {
+            Ok(text) => Ok(text.into()),
+            Err(RewriteError::Unwritable(path, value)) => {
+                let cause = format_args!("`{path}` is {}, which a manifest cannot hold", value.describe());
+                Err(Diagnostic::new(cause).at(self.locate(&path)))
+            }
+            Err(RewriteError::DoesNotReadBack) => {
+                Err(Diagnostic::new("the edited document cannot be written so that it reads back").at(self.locate(&[])))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A document whose `spec` is worth skimming and ends in `last`.
+    fn definition(last: &str) -> String {
+        let field =
+            |index| format!("  field{index}:\n    description: |-\n      A: b.\n\n      # c\n    enum:\n    - d\n");
+        format!("# Source\nkind: A\nspec:\n{}{last}", (0..500).map(field).collect::<String>())
+    }
+
+    #[test]
+    fn a_large_spec_is_parsed_only_to_be_edited() {
+        let text = definition("\nstatus: {}\n");
+        let parsed = split("in", &text)[0].parse().unwrap();
+        let mut new = parsed.value().unwrap().clone();
+        *new.at_mut(&["kind".into()]).unwrap() = "B".into();
+        assert_eq!(parsed.rewrite(&new).unwrap(), text.replace("kind: A", "kind: B"));
+        assert_eq!((parsed.locate(&[]).line, parsed.tree.get().is_some()), (2, false));
+
+        *new.at_mut(&["spec".into(), "field0".into(), "enum".into(), 0.into()]).unwrap() = "e".into();
+        assert_eq!(parsed.rewrite(&new).unwrap(), text.replace("kind: A", "kind: B").replacen("- d", "- e", 1));
+    }
+
+    #[test]
+    fn a_mistake_in_a_large_spec_is_found_though_nothing_reads_it() {
+        for mistake in ["  a: b: c\n", " a: b\n", "  a: \"b\\q\"\n", "  a: *b\n", "  a: \u{7}\n", "  - a\n"] {
+            let text = definition(mistake);
+            let error = split("in", &text)[0].parse().err().expect(mistake);
+            assert_eq!(error.location().unwrap().line, text.lines().count(), "{mistake}");
+        }
+    }
+
+    #[test]
+    fn text_that_only_looks_like_the_spec_is_not_taken_for_it() {
+        let decoy = r#"{"inlay-skimmed\x2dblock": true}"#;
+        let quoted = format!("  <<: {{spec: {decoy}}}\n  a: \"\nspec:\n  b: c\"\n  spec:\n    real: true\n# \"\n");
+        for text in [quoted, format!("a: b\nspec:\n  c: d\nspec: {decoy}\n")] {
+            let chunk = &split("in", &text)[0];
+            assert_eq!(chunk.parse_skimming_from(0).unwrap().value(), chunk.parse_whole().unwrap().value(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_limit_on_nesting_holds_in_a_spec_that_nothing_reads() {
+        let nested = |depth: usize| (1..depth).map(|level| format!("{}a:\n", "  ".repeat(level))).collect::<String>();
+        let parses = |depth| split("in", &definition(&nested(depth)))[0].parse().is_ok();
+        assert_eq!((parses(crate::model::value::MAX_DEPTH), parses(crate::model::value::MAX_DEPTH + 1)), (true, false));
+    }
+}

@@ -1,0 +1,183 @@
+//! The rows.
+
+use super::Way::*;
+use super::{Case, Expected, Way, assert_ways_agree};
+
+const POLICIES: &[Way] = &[CheckPolicy, Policy, ExportPolicy, Analyze];
+
+const SETTINGS: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata: {mode: fast}";
+const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata: {name: token}\nstringData: {key: hunter2}";
+const WEB: &str = "apiVersion: v1\nkind: PodTemplate\nmetadata: {name: web}
+template: {spec: {containers: [{name: web, image: 'nginx:1'}]}}";
+const NOSY: &str = "apiVersion: v1\nkind: PodTemplate\nmetadata: {name: nosy}
+template: {spec: {hostPID: true, containers: [{name: nosy, image: 'nginx:1'}]}}";
+
+const MIRRORED: &str = r#"web template.spec.containers[0].image="m.test/docker.io/library/nginx:1""#;
+const HOST_PID: &[&str] = &["nosy host-namespaces template.spec.hostPID"];
+
+fn passes() -> Expected {
+    Expected { passes: true, ..Expected::default() }
+}
+
+fn blocks() -> Expected {
+    Expected::default()
+}
+
+#[test]
+fn each_step_sees_the_edits_before_it_and_an_exception_skips_one() {
+    assert_ways_agree(&Case {
+        name: "ways-edits",
+        steps: "[{uses: images, level: remediate, with: {mirror: {'*': m.test}}}, \
+                {uses: set, level: remediate, match: {kind: '*'}, with: {props: {metadata.labels.team: a}}, \
+                 except: [{name: web, reason: later}]}, \
+                {uses: set, level: remediate, match: {labels: {team: a}}, with: {props: {data.mode: safe}}}]",
+        objects: &[WEB, SETTINGS],
+        result: Expected {
+            edits: &[MIRRORED, r#"settings metadata.labels.team="a""#, r#"settings data.mode="safe""#],
+            says: "excepted",
+            ..passes()
+        },
+        ..Case::default()
+    });
+}
+
+#[test]
+fn a_mandatory_finding_blocks() {
+    assert_ways_agree(&Case {
+        name: "ways-mandatory",
+        steps: "[{uses: pod-security, level: mandatory, with: {profile: baseline}}]",
+        objects: &[WEB, NOSY],
+        result: Expected { findings: HOST_PID, says: "hostPID", ..blocks() },
+        ..Case::default()
+    });
+}
+
+#[test]
+fn advisory_and_waived_findings_pass_and_an_unused_exception_is_named() {
+    assert_ways_agree(&Case {
+        name: "ways-advisory",
+        steps: "[{uses: pod-security, level: advisory, with: {profile: baseline}}, \
+                {name: waived, uses: pod-security, level: mandatory, with: {profile: baseline}, \
+                 except: [{name: nosy, rules: [host-namespaces], reason: ours}, {name: gone, reason: stale}]}, \
+                {name: spare, uses: omit, level: mandatory, match: {name: other}, unmatched: ignore}]",
+        objects: &[NOSY],
+        is_strict: true,
+        result: Expected { findings: HOST_PID, says: "waived: `except[1]` was never used: stale", ..passes() },
+        ..Case::default()
+    });
+}
+
+/// A list runs as it is written. A policy makes all its edits first, but `pulumi policy analyze` applies none.
+#[test]
+fn a_rule_before_the_edit_that_satisfies_it() {
+    assert_ways_agree(&Case {
+        name: "ways-order",
+        steps: "[{uses: pod-security, level: mandatory, with: {registries: [m.test]}}, \
+                {uses: images, level: remediate, with: {mirror: {'*': m.test}}}]",
+        objects: &[WEB],
+        result: Expected { findings: &["web registries template.spec.containers[0].image"], ..blocks() },
+        differences: vec![(&[CheckPolicy, Policy, ExportPolicy], Expected { edits: &[MIRRORED], ..passes() })],
+        ..Case::default()
+    });
+}
+
+#[test]
+fn a_rule_before_the_edit_that_breaks_it() {
+    let findings = &["web registries template.spec.containers[0].image"];
+    assert_ways_agree(&Case {
+        name: "ways-reverse",
+        steps: "[{uses: pod-security, level: mandatory, with: {registries: [docker.io]}}, \
+                {uses: images, level: remediate, with: {mirror: {'*': m.test}}}]",
+        objects: &[WEB],
+        result: Expected { edits: &[MIRRORED], ..passes() },
+        differences: vec![(&[CheckPolicy, Policy, ExportPolicy], Expected { findings, ..blocks() })],
+        ..Case::default()
+    });
+}
+
+#[test]
+fn an_object_is_left_out_or_the_run_says_that_it_cannot_be() {
+    assert_ways_agree(&Case {
+        name: "ways-omit",
+        steps: "[{uses: omit, level: remediate, match: {name: settings}}]",
+        objects: &[WEB, SETTINGS],
+        result: Expected { edits: &["settings left out"], ..passes() },
+        differences: vec![(POLICIES, Expected { says: "a policy cannot drop a resource", ..blocks() })],
+        ..Case::default()
+    });
+}
+
+#[test]
+fn an_option_that_cannot_be_seen_is_unjudged() {
+    let unseen =
+        Expected { unjudged: &["option-not-visible set"], says: "`retainOnDelete` cannot be seen", ..passes() };
+    assert_ways_agree(&Case {
+        name: "ways-option",
+        steps: "[{uses: set, level: mandatory, match: {kind: ConfigMap}, with: {options: {retainOnDelete: true}}}]",
+        objects: &[SETTINGS],
+        result: Expected { findings: &["settings would-change $options.retainOnDelete"], ..blocks() },
+        // `inlay check` reads the option in the state itself.
+        differences: vec![(&[CheckPolicy, Policy, Analyze], unseen)],
+        ..Case::default()
+    });
+}
+
+const READS_A_SECRET: &str = r#"[{name: nosy, uses: ./puppet.wasm, level: advisory, with: {script: '[["log", {"reveal": {"prop": "stringData"}}]]'}}]"#;
+
+#[test]
+fn an_advisory_step_without_its_grant_is_unjudged() {
+    assert_ways_agree(&Case {
+        name: "ways-grant",
+        steps: READS_A_SECRET,
+        objects: &[SECRET],
+        result: Expected { unjudged: &["secret-not-readable nosy"], says: "allow: [secrets]", ..passes() },
+        ..Case::default()
+    });
+}
+
+#[test]
+fn a_strict_run_blocks_on_what_is_unjudged() {
+    assert_ways_agree(&Case {
+        name: "ways-strict",
+        steps: READS_A_SECRET,
+        objects: &[SECRET],
+        is_strict: true,
+        result: Expected { unjudged: &["secret-not-readable nosy"], says: "a strict run does not allow", ..blocks() },
+        ..Case::default()
+    });
+}
+
+#[test]
+fn a_strict_run_blocks_on_a_path_that_named_nothing() {
+    assert_ways_agree(&Case {
+        name: "ways-path",
+        steps: "[{uses: set, level: remediate, with: {props: {'$pod.containers[name=wbe].tty': true}}}]",
+        objects: &[WEB, SETTINGS],
+        is_strict: true,
+        result: Expected { says: "`$pod.containers[name=wbe].tty` named nothing", ..blocks() },
+        differences: vec![(&[Transforms], Expected { says: "cannot fail one that has ended", ..passes() })],
+    });
+}
+
+#[test]
+fn a_step_that_must_match_fails_the_run() {
+    assert_ways_agree(&Case {
+        name: "ways-unmatched",
+        steps: "[{uses: patch-force, level: advisory, match: {kind: Deploymnet}, unmatched: fail}]",
+        objects: &[WEB],
+        result: Expected { says: "patch-force: matched nothing", ..blocks() },
+        differences: vec![(&[Transforms], Expected { says: "cannot use `unmatched: fail`", ..blocks() })],
+        ..Case::default()
+    });
+}
+
+#[test]
+fn a_failed_pack_blocks_at_any_level() {
+    assert_ways_agree(&Case {
+        name: "ways-failure",
+        steps: r#"[{uses: ./puppet.wasm, level: advisory, with: {script: '[["fail", "out of cheese"]]'}}]"#,
+        objects: &[SETTINGS],
+        result: Expected { says: "out of cheese", ..blocks() },
+        ..Case::default()
+    });
+}
