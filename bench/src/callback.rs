@@ -73,7 +73,7 @@ pub struct Transform<'a> {
 impl<'a> Transform<'a> {
     /// `runtime: inlay` with these steps.
     pub fn of_inlay(engine: &'a Engine, stack: &Stack, steps: &str) -> Result<Self> {
-        stack.write("Pulumi.yaml", format!("name: bench\nruntime: inlay\n{steps}"))?;
+        stack.write("Pulumi.yaml", format!("name: bench\nruntime: inlay\nresources: {{}}\n{steps}"))?;
         let (process, address) = engine.start_inlay(stack)?;
         let run = RunRequest {
             project: "bench".to_owned(),

@@ -33,7 +33,12 @@ fn it_blocks_a_mandatory_step_unless_an_exception_accepts_it() {
     let stack = with_release("{uses: pod-security, level: mandatory}");
     assert_eq!(stack.inlay(&["check", "state.json"]).says("step `pod-security` is mandatory").code, 1);
     stack.edit("inlay.yaml", "level:", "except: [{name: web, reason: reviewed}], level:");
-    stack.inlay(&["check", "--strict", "state.json"]).succeeds().says("0 unjudged").never_says("never used");
+    stack
+        .inlay(&["check", "--strict", "state.json"])
+        .succeeds()
+        .says("(excepted from `pod-security`: reviewed)")
+        .says("0 unjudged")
+        .never_says("never used");
 }
 
 #[test]
@@ -42,9 +47,20 @@ fn a_strict_apply_prints_nothing_if_a_step_matched_nothing() {
     assert_eq!(stack.inlay(&["apply", "map.yaml"]).succeeds().stdout, MAP);
     let strict = stack.inlay(&["apply", "--strict", "map.yaml"]).says("error: omit: matched nothing");
     assert_eq!((strict.code, &*strict.stdout), (1, ""));
+    let report: Json = serde_json::from_str(&stack.inlay(&["check", "--strict", "--json", "map.yaml"]).stdout).unwrap();
+    assert!(report["warnings"][0].as_str().unwrap().starts_with("omit: matched nothing, but a strict run"), "{report}");
 
     stack.write("outer.yaml", "transforms: [{uses: inlay.yaml, unmatched: ignore}]").unwrap();
     stack.inlay(&["apply", "--strict", "-c", "outer.yaml", "map.yaml"]).succeeds().never_says("warning");
+}
+
+#[test]
+fn a_strict_run_needs_a_step() {
+    let project = "name: test\nruntime: inlay\nresources: {}";
+    let stack = folder(&[("inlay.yaml", "transforms: []"), ("map.yaml", MAP), ("Pulumi.yaml", project)]);
+    stack.inlay(&["check", "map.yaml"]).succeeds();
+    assert_eq!(stack.inlay(&["check", "--strict", "map.yaml"]).says("there are no steps").code, 1);
+    stack.with_env("INLAY_STRICT", "1").preview().fails().says("there are no steps");
 }
 
 #[test]

@@ -180,6 +180,22 @@ fn following_the_advice_on_hooks_leaves_none_to_run_on_an_upgrade() {
     stack.preview().fails().says("Nothing turns off a hook that runs on deletion");
 }
 
+#[test]
+fn an_input_that_keeps_objects_in_sight_cannot_be_ignored() {
+    let stack = with_steps("release-ignored", "[{uses: pod-security, level: mandatory}]");
+    stack.write("chart/templates/hook.yaml", HOOK.replace("post-install", "pre-upgrade")).unwrap();
+    let switches = "chart: ./chart\n      disableWebhooks: true\n      disableCRDHooks: true";
+    stack.edit("Pulumi.yaml", "chart: ./chart", switches);
+    stack.edit("Pulumi.yaml", "    properties:", "    options: {ignoreChanges: [values]}\n    properties:");
+    let program = stack.read("Pulumi.yaml");
+    stack.preview().succeeds();
+    for (path, input) in [("postrender", "postrender"), ("'*'", "postrender"), ("disableCRDHooks", "disableCRDHooks")] {
+        stack.write("Pulumi.yaml", program.replace("[values]", &format!("[{path}]"))).unwrap();
+        stack.up().fails().says(&format!("Keep `{input}` out of its `ignoreChanges`"));
+    }
+    assert!(!has_telemetry("release-ignored"));
+}
+
 /// The name is in users' state, so any change to it upgrades their Releases.
 #[test]
 fn the_digest_of_the_same_steps_is_that_of_the_release() {

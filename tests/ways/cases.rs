@@ -160,6 +160,18 @@ fn a_strict_run_blocks_on_a_path_that_named_nothing() {
 }
 
 #[test]
+fn so_does_one_that_a_pack_was_given_to_read() {
+    assert_ways_agree(&Case {
+        name: "ways-read-path",
+        steps: "[{uses: images, level: remediate, with: {mirror: {quay.io: m.test}, paths: [data.mode, data.imgae]}}]",
+        objects: &[SETTINGS],
+        is_strict: true,
+        result: Expected { says: "`data.imgae` named nothing", ..blocks() },
+        differences: vec![(&[Transforms], Expected { says: "cannot fail one that has ended", ..passes() })],
+    });
+}
+
+#[test]
 fn a_step_that_must_match_fails_the_run() {
     assert_ways_agree(&Case {
         name: "ways-unmatched",

@@ -1,6 +1,6 @@
 //! The debug log, which `INLAY_LOG` switches on.
 //!
-//! It names steps, packs and types, and counts things. It never holds a value, a setting or a resource's name.
+//! It names steps, packs and types, and counts things. It never holds a value or a setting.
 
 use tracing::Level;
 use tracing_subscriber::filter::Targets;

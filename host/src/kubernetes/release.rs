@@ -5,6 +5,7 @@
 
 use std::path::Path;
 
+use crate::model::Resource;
 use crate::model::value::{Data, Value};
 
 const HOOK: &str = "helm.sh/hook";
@@ -13,27 +14,41 @@ const HOOK: &str = "helm.sh/hook";
 pub struct Unseen {
     /// The switches that would turn off hooks which may run.
     pub hook_switches: Vec<&'static str>,
-    /// Whether it has hooks for its deletion, unless its chart cannot be searched.
+    /// Whether it has hooks for its deletion, unless its chart does not tell.
     pub delete_hooks: Option<bool>,
     /// Whether it may install files from `crds/`.
     pub crds: bool,
+    /// The inputs that keep objects from going unseen, but which `ignoreChanges` may hold at an earlier value.
+    pub ignored_inputs: Vec<&'static str>,
 }
 
 impl Unseen {
-    /// For the Release with these inputs, whose chart's path is relative to `folder`.
-    pub fn of(inputs: &Value, folder: &Path) -> Self {
-        let is_on = |switch| inputs.get(switch).is_some_and(Value::is_true);
-        let searched = Contents::of(inputs, folder);
+    /// For `release`, whose chart's path is relative to `folder`.
+    pub fn of(release: &Resource, folder: &Path) -> Self {
+        let is_on = |switch| release.props.get(switch).is_some_and(Value::is_true);
+        let searched = if ignores_changes(release, "chart") { None } else { Contents::of(&release.props, folder) };
         let contents = searched.unwrap_or(Contents::ANYTHING);
-        let mut hook_switches = Vec::new();
+        let (mut hook_switches, mut ignored_inputs) = (Vec::new(), vec!["postrender"]);
         for (present, switch) in [(contents.hooks, "disableWebhooks"), (contents.upgrade_hooks, "disableCRDHooks")] {
-            if present && !is_on(switch) {
+            if present && is_on(switch) {
+                ignored_inputs.push(switch);
+            } else if present {
                 hook_switches.push(switch);
             }
         }
-        let delete_hooks = searched.map(|contents| contents.delete_hooks);
-        Self { hook_switches, delete_hooks, crds: contents.crds && !is_on("skipCrds") }
+        if contents.crds && is_on("skipCrds") {
+            ignored_inputs.push("skipCrds");
+        }
+        ignored_inputs.retain(|input| ignores_changes(release, input));
+        let delete_hooks = (contents.delete_hooks || !contents.unspelt_hooks).then_some(contents.delete_hooks);
+        Self { hook_switches, delete_hooks, crds: contents.crds && !is_on("skipCrds"), ignored_inputs }
     }
+}
+
+/// Whether `ignoreChanges` names this top-level input, in any of the ways that Pulumi lets a path be spelt.
+fn ignores_changes(release: &Resource, input: &str) -> bool {
+    let paths = release.options.get("ignoreChanges").into_iter().flat_map(Value::members);
+    paths.filter_map(Value::as_text).any(|path| ["*", input].contains(&path.trim_matches(['[', '"', ']'])))
 }
 
 /// What a chart may hold.
@@ -42,11 +57,14 @@ struct Contents {
     hooks: bool,
     upgrade_hooks: bool,
     delete_hooks: bool,
+    /// Hooks whose events cannot be read off its text.
+    unspelt_hooks: bool,
     crds: bool,
 }
 
 impl Contents {
-    const ANYTHING: Self = Self { hooks: true, upgrade_hooks: true, delete_hooks: true, crds: true };
+    const ANYTHING: Self =
+        Self { hooks: true, upgrade_hooks: true, delete_hooks: false, unspelt_hooks: true, crds: true };
 
     /// Only a chart that lies unpacked in a folder can be searched.
     fn of(inputs: &Value, folder: &Path) -> Option<Self> {
@@ -103,13 +121,15 @@ impl Contents {
         }
     }
 
-    /// `events` is what follows the annotation's key. Unless it spells them all out, an upgrade may be among them.
+    /// `events` is what follows the annotation's key. Unless it spells them all out, any may be among them.
     fn add_hook(&mut self, events: &str) {
         let events = events.to_ascii_lowercase();
-        let is_spelt_out = (events.contains("-install") || events.contains("test") || events.contains("-delete"))
-            && !events.contains("{{")
-            && !events.trim_end().ends_with(',');
+        let is_spelt_out =
+            ["-install", "-upgrade", "-rollback", "-delete", "test"].iter().any(|it| events.contains(it))
+                && !events.contains("{{")
+                && !events.trim_end().ends_with(',');
         self.hooks = true;
+        self.unspelt_hooks |= !is_spelt_out;
         self.upgrade_hooks |= !is_spelt_out || events.contains("-upgrade") || events.contains("-rollback");
         self.delete_hooks |= events.contains("pre-delete") || events.contains("post-delete");
     }
@@ -120,18 +140,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_hook_counts_for_an_upgrade_unless_its_events_are_spelt_out() {
+    fn a_hook_counts_for_any_event_unless_its_events_are_spelt_out() {
         for (template, upgrade, delete) in [
-            ("helm.sh/hook: pre-install\n  helm.sh/hook-delete-policy: hook-succeeded", false, false),
-            (r#""helm.sh/hook": "post-install,post-upgrade""#, true, false),
-            ("helm.sh/hook: post-rollback", true, false),
-            ("helm.sh/hook: pre-install,{{ .Values.more }}", true, false),
-            ("helm.sh/hook: >-\n  pre-install", true, false),
-            ("helm.sh/hook: Pre-Delete", false, true),
+            ("helm.sh/hook: pre-install\n  helm.sh/hook-delete-policy: hook-succeeded", false, Some(false)),
+            (r#""helm.sh/hook": "post-install,post-upgrade""#, true, Some(false)),
+            ("helm.sh/hook: post-rollback", true, Some(false)),
+            ("helm.sh/hook: pre-install,{{ .Values.more }}", true, None),
+            ("helm.sh/hook: >-\n  pre-install", true, None),
+            ("helm.sh/hook: Pre-Delete", false, Some(true)),
         ] {
-            let mut found = Contents::default();
-            found.search_text(template);
-            assert_eq!((found.hooks, found.upgrade_hooks, found.delete_hooks), (true, upgrade, delete), "{template}");
+            let chart = tempfile::tempdir().unwrap();
+            std::fs::write(chart.path().join("hook.yaml"), template).unwrap();
+            let inputs = Value::from_marked_json(&serde_json::json!({"chart": ".", "disableWebhooks": true}));
+            let unseen = Unseen::of(&Resource::new("a:b:Release", "web", inputs), chart.path());
+            assert_eq!((!unseen.hook_switches.is_empty(), unseen.delete_hooks), (upgrade, delete), "{template}");
         }
     }
 }

@@ -36,6 +36,8 @@ pub enum Event {
 
     /// What a step did in all. It blocks if it matched nothing, or a path named nothing, where that is not allowed.
     StepTotal { step: Arc<Step>, tally: Box<Tally>, blocks: bool },
+    /// A strict run has no step.
+    NoSteps,
     /// An exception made no difference.
     UnusedException(Arc<Exception>),
     /// `INLAY_EXPLAIN` named no resource.
@@ -64,6 +66,7 @@ impl Event {
             Self::GuessedScope { .. } => "scope-guessed",
             Self::TypeAsWritten { .. } => "type-not-expanded",
             Self::StepTotal { .. } => "step-total",
+            Self::NoSteps => "no-steps",
             Self::UnusedException(_) => "exception-unused",
             Self::NothingExplained { .. } => "nothing-explained",
             Self::TooLateToFail => "too-late-to-fail",
@@ -78,7 +81,7 @@ impl Event {
             Self::Finding { finding, .. } => finding.blocks,
             Self::Unjudged(unjudged) => unjudged.steps.iter().any(|affected| affected.consequence.blocks()),
             Self::StepTotal { blocks, .. } => *blocks,
-            Self::DroppedRemediation { .. } | Self::Failed(_) => true,
+            Self::DroppedRemediation { .. } | Self::NoSteps | Self::Failed(_) => true,
             _ => false,
         }
     }
@@ -90,7 +93,7 @@ impl Event {
             Self::Finding { .. }
                 | Self::Explanation { .. }
                 | Self::DroppedRemediation { .. }
-                | Self::StepTotal { .. }
+                | Self::StepTotal { blocks: false, .. }
                 | Self::NothingExplained { .. }
                 | Self::Failed(_)
                 | Self::Total { .. }

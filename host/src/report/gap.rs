@@ -36,6 +36,8 @@ pub enum Gap {
     },
     /// The files in the `crds/` of a Release.
     Crds,
+    /// What this input of a Release keeps from going unseen, since `ignoreChanges` may hold it at an earlier value.
+    IgnoredInput(&'static str),
     /// The step edits options, which the objects of a Release do not have.
     ReleaseOptions,
 }
@@ -45,7 +47,7 @@ pub enum Gap {
 pub enum NotRendered {
     /// One of its inputs is unknown.
     UnknownInput,
-    /// The same, and `chart-outputs` could not get around it.
+    /// The same, where `chart-outputs` cannot get around it.
     NotCarried,
     /// Its provider's namespace is unknown.
     UnknownNamespace,
@@ -65,10 +67,10 @@ pub struct Affected {
 }
 
 /// What a gap means for the run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Consequence {
-    /// One of the step's exceptions accepts it, so it does not count as unjudged.
-    Excepted,
+    /// One of the step's exceptions accepts it for this reason, so it does not count as unjudged.
+    Excepted(String),
     /// It is reported.
     Reported,
     /// It blocks, because the step is mandatory.
@@ -79,7 +81,7 @@ pub enum Consequence {
 
 impl Consequence {
     /// Whether it stops the run.
-    pub fn blocks(self) -> bool {
+    pub fn blocks(&self) -> bool {
         matches!(self, Self::Mandatory | Self::Strict)
     }
 }
@@ -95,9 +97,11 @@ impl Gap {
             Self::Obstacle(Obstacle::Grant(Grant::Programs)) => "program-not-allowed",
             Self::Obstacle(Obstacle::UnknownSetting) | Self::UnknownStep => "step-not-previewed",
             Self::Children(_) => "chart-not-rendered",
-            Self::ReleaseNotPreviewed | Self::ReleaseNotCovered => "release-not-rendered",
-            Self::Hooks { .. } => "hook-not-patched",
-            Self::Crds => "crds-not-patched",
+            Self::ReleaseNotPreviewed | Self::ReleaseNotCovered | Self::IgnoredInput("postrender") => {
+                "release-not-rendered"
+            }
+            Self::Crds | Self::IgnoredInput("skipCrds") => "crds-not-patched",
+            Self::Hooks { .. } | Self::IgnoredInput(_) => "hook-not-patched",
             Self::ReleaseOptions => "option-not-applied",
         }
     }
@@ -109,7 +113,7 @@ impl Gap {
     pub fn lets_objects_through(&self) -> bool {
         match self {
             Self::Hooks { switches, on_deletion } => !switches.is_empty() || *on_deletion == Some(true),
-            Self::ReleaseNotCovered | Self::Crds => true,
+            Self::ReleaseNotCovered | Self::Crds | Self::IgnoredInput(_) => true,
             _ => false,
         }
     }
@@ -134,6 +138,6 @@ impl Gap {
 impl Unjudged {
     /// The steps for which it counts as unjudged.
     pub(super) fn counted(&self) -> impl Iterator<Item = &Affected> {
-        self.steps.iter().filter(|affected| affected.consequence != Consequence::Excepted)
+        self.steps.iter().filter(|affected| !matches!(affected.consequence, Consequence::Excepted(_)))
     }
 }

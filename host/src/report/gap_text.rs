@@ -10,7 +10,12 @@ fn is_of_one_step(gap: &Gap) -> bool {
 
 /// The first line on a gap. One that blocks a mandatory step comes with the way past it.
 pub(super) fn headline(Unjudged { gap, subject, steps }: &Unjudged) -> String {
-    let message = gap_message(gap, subject);
+    let mut message = gap_message(gap, subject);
+    for affected in steps {
+        if let Consequence::Excepted(reason) = &affected.consequence {
+            message += &format!(" (excepted from `{}`: {reason})", affected.step);
+        }
+    }
     if let Some(mandatory) = steps.iter().find(|affected| affected.consequence == Consequence::Mandatory) {
         return format!("{message}, and step `{}` is mandatory. {}", mandatory.step, remedy(gap));
     }
@@ -48,6 +53,9 @@ pub(super) fn gap_message(gap: &Gap, Subject { name, label, .. }: &Subject) -> S
         }
         Gap::Hooks { .. } => format!("Release `{name}` may have hooks, {unshown}"),
         Gap::Crds => format!("Release `{name}` may have files in `crds/`, {unshown}"),
+        Gap::IgnoredInput(input) => {
+            format!("Release `{name}` ignores changes to `{input}`, so Helm may install objects that no step sees")
+        }
         Gap::ReleaseOptions => format!(
             "option edits do not reach the objects of Release `{name}`, which are no Pulumi resources. Set the option \
              on the Release, or use `kubernetes:helm.sh/v4:Chart`"
@@ -93,6 +101,7 @@ pub(super) fn remedy(gap: &Gap) -> String {
     let way = match gap {
         Gap::Hooks { on_deletion: Some(true), .. } => "Nothing turns off a hook that runs on deletion, so".to_owned(),
         Gap::Hooks { switches, .. } => format!("Set `{}` on the Release, or", switches.join("` and `")),
+        Gap::IgnoredInput(input) => format!("Keep `{input}` out of its `ignoreChanges`, or"),
         Gap::Crds => "Set `skipCrds` on the Release, or".to_owned(),
         _ => "Use `kubernetes:helm.sh/v4:Chart`, or".to_owned(),
     };

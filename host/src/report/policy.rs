@@ -2,7 +2,7 @@
 
 use super::gap_text::{gap_message, remedy};
 use super::text::headline;
-use super::{Event, Failure, Gap, Line, Unjudged};
+use super::{Affected, Consequence, Event, Failure, Gap, Line, Unjudged};
 use crate::base::terminal::printable;
 use crate::steps::{Exemption, Finding, Level, Outcome};
 
@@ -37,6 +37,7 @@ pub fn violations(event: &Event, update_follows: bool) -> Vec<Violation> {
         Event::StepTotal { step, blocks: true, .. } => {
             vec![Violation { step: step.name.clone(), urn: String::new(), message: Line::of(event).text, blocks: true }]
         }
+        Event::NoSteps => vec![Violation::new("inlay", "", &headline(event), true)],
         _ => Vec::new(),
     }
 }
@@ -80,5 +81,13 @@ fn unjudged_violations(Unjudged { gap, subject, steps }: &Unjudged) -> Vec<Viola
         ),
         _ => gap_message(gap, subject),
     };
-    steps.iter().map(|it| Violation::new(&it.step, &subject.urn, &message, it.consequence.blocks())).collect()
+    let mut violations = Vec::new();
+    for Affected { step, consequence } in steps {
+        let message = match consequence {
+            Consequence::Excepted(reason) => format!("excepted: {reason}: {}", gap_message(gap, subject)),
+            _ => message.clone(),
+        };
+        violations.push(Violation::new(step, &subject.urn, &message, consequence.blocks()));
+    }
+    violations
 }

@@ -163,6 +163,9 @@ impl Reporter {
             let blocks = self.falls_short(step, tally);
             totals.push(Event::StepTotal { step: step.clone(), tally: Box::new(tally.clone()), blocks });
         }
+        if self.is_strict && self.steps.is_empty() {
+            totals.push(Event::NoSteps);
+        }
         totals.extend(self.unused_exceptions().into_iter().map(Event::UnusedException));
         totals.extend(self.explainer.as_ref().and_then(Explainer::unused));
         let blocks = totals.iter().any(Event::blocks);

@@ -86,7 +86,7 @@ impl Tally {
         self.details.truncate(MAX_DETAILS);
     }
 
-    /// The paths of its edits that named nothing on any resource.
+    /// Its paths that named nothing on any resource.
     pub(super) fn paths_that_named_nothing(&self) -> impl Iterator<Item = &String> {
         self.absent_paths.iter().filter(|path| !self.found_paths.contains(*path))
     }

@@ -104,11 +104,15 @@ pub(super) fn headline(event: &Event) -> String {
         Event::TypeAsWritten { type_token } => {
             format!("`{type_token}` is taken as written. If it is short for a longer type, write that in full")
         }
-        Event::StepTotal { step, tally, .. } => format!("{}: {}", step.name, counts(step, tally)),
+        Event::StepTotal { step, tally, blocks: false } => format!("{}: {}", step.name, counts(step, tally)),
+        Event::StepTotal { step, tally, blocks: true } => {
+            format!("{}: {}, but {}", step.name, counts(step, tally), why_it_blocks(step, tally))
+        }
         Event::UnusedException(exception) => {
             let Exception { step, index, reason, .. } = &**exception;
             format!("{step}: `except[{index}]` was never used: {reason}")
         }
+        Event::NoSteps => "there are no steps, so nothing was judged. A strict run needs at least one".to_owned(),
         Event::NothingExplained { glob } => format!("INLAY_EXPLAIN: no resource that inlay saw is called `{glob}`"),
         Event::TooLateToFail => "a strict run should fail for this, but a `Transforms` resource cannot fail one that \
                                  has ended. Use `runtime: inlay`, a policy or `inlay preview --strict`"
@@ -136,6 +140,16 @@ fn details(event: &Event) -> Vec<String> {
         Event::StepTotal { tally, .. } => step_details(tally),
         Event::Unjudged(unjudged) => gap_text::detail(unjudged).into_iter().collect(),
         _ => Vec::new(),
+    }
+}
+
+fn why_it_blocks(step: &Step, tally: &Tally) -> &'static str {
+    if tally.counts.matched > 0 {
+        "a strict run needs each path to name something"
+    } else if step.unmatched == Unmatched::Fail {
+        "it has `unmatched: fail`"
+    } else {
+        "a strict run needs each step to match something, unless it has `unmatched: ignore`"
     }
 }
 

@@ -274,10 +274,12 @@ impl Run {
         // Offline, missing children are worth a word even if no step would have seen them.
         if self.profile.renders_charts || self.strictness.update_decides && !parent.steps.is_empty() {
             let inputs = outcome.props.as_ref().unwrap_or(&chart.props);
-            let why = match (inputs.contains(&Value::is_unknown), is_carried) {
-                (true, true) => NotRendered::NotCarried,
-                (true, false) => NotRendered::UnknownInput,
-                (false, _) => NotRendered::NoneSeen,
+            let why = if !inputs.contains(&Value::is_unknown) {
+                NotRendered::NoneSeen
+            } else if is_carried || !chart::is_traceable(&chart.type_token) {
+                NotRendered::NotCarried
+            } else {
+                NotRendered::UnknownInput
             };
             let unjudged = parent.unjudged(Gap::Children(why), self.strictness, &mut state.reporter);
             state.charts.expect_objects(chart, Event::Unjudged(unjudged));

@@ -105,7 +105,7 @@ impl<'a> Parent<'a> {
             let consequence = match step.exception_for(self.resource) {
                 Some(exception) => {
                     reporter.use_exception(exception);
-                    Consequence::Excepted
+                    Consequence::Excepted(exception.reason.clone())
                 }
                 None => strictness.consequence(&gap, Some(step.level)),
             };
@@ -117,8 +117,8 @@ impl<'a> Parent<'a> {
 
 /// What Helm installs for `release` without showing it to a post-renderer. This searches its chart, below `folder`.
 pub(super) fn behind_post_renderer(release: &Resource, folder: &Path) -> Vec<Gap> {
-    let Unseen { hook_switches, delete_hooks, crds } = Unseen::of(&release.props, folder);
-    let mut gaps = Vec::new();
+    let Unseen { hook_switches, delete_hooks, crds, ignored_inputs } = Unseen::of(release, folder);
+    let mut gaps: Vec<_> = ignored_inputs.into_iter().map(Gap::IgnoredInput).collect();
     if !hook_switches.is_empty() || delete_hooks != Some(false) {
         gaps.push(Gap::Hooks { switches: hook_switches, on_deletion: delete_hooks });
     }

@@ -85,7 +85,7 @@ impl PostRenderer {
             Err(stream::Error::Patcher(failure)) => return Err(failure),
         };
         if rendering.is_blocked.into_inner() {
-            return Err(self.fail(run, Failure::Other("a finding or a gap blocks one of them".to_owned())));
+            return Err(self.fail(run, Failure::Other("a finding or something unjudged blocks one of them".to_owned())));
         }
         Ok(if patched.trim().is_empty() { NO_OBJECTS.to_owned() } else { patched })
     }

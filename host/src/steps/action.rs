@@ -1,5 +1,6 @@
 //! What a step does with the resources that it matches.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
@@ -68,6 +69,8 @@ pub(super) struct Transform {
     pub description: Arc<TransformDescription>,
     pub types: Types,
     pub settings: Value,
+    /// The texts in those that are not secret. Some may be paths.
+    pub texts: Arc<HashSet<String>>,
 }
 
 impl PackCalls {
@@ -113,13 +116,26 @@ fn with_settings(
             "`with`",
             &origin.join("with"),
         )?;
+        let mut texts = HashSet::new();
+        add_public_texts(&settings, &mut texts);
         transforms.push(Transform {
+            texts: Arc::new(texts),
             types: Types::new(&description.types),
             description: description.clone(),
             settings,
         });
     }
     Ok(transforms)
+}
+
+fn add_public_texts(value: &Value, texts: &mut HashSet<String>) {
+    if value.is_secret() {
+        return;
+    }
+    texts.extend(value.as_text().map(str::to_owned));
+    for member in value.members() {
+        add_public_texts(member, texts);
+    }
 }
 
 /// The settings for one of a step's transforms: all of them, less those that only the others declare.

@@ -95,7 +95,8 @@ fn propose(
             return Err(Failed { failure: Failure::Cancelled, logs: Vec::new() });
         }
         let description = transform.description.clone();
-        let call = Call::new(conditions.deployment.clone(), proposal.resource.clone(), description, calls.grants);
+        let call = Call::new(conditions.deployment.clone(), proposal.resource.clone(), description, calls.grants)
+            .with_users_texts(transform.texts.clone());
         let effects = calls.pack.transform(call, &transform.settings, calls.limits, conditions.cancellation)?;
         (proposal.resource.props, proposal.resource.options) = (effects.props, effects.options);
         proposal.findings.extend(effects.findings);

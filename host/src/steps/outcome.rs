@@ -77,7 +77,7 @@ pub struct StepOutcome {
     pub changes: Vec<(Section, Change)>,
     /// The edits that had nothing to act on.
     pub remarks: Vec<(Section, Remark)>,
-    /// The paths of the edits that could have named nothing.
+    /// The paths that could have named nothing.
     pub paths: Vec<PathUse>,
     /// The findings that no exception waives.
     pub findings: Vec<Finding>,

@@ -79,7 +79,8 @@ impl StackTransform {
         let mut decision = self.run.admit(resource).map_err(|failure| failure.headline())?;
         events.append(&mut decision.events);
         if decision.stops {
-            return Err(format!("a finding blocks `{}`", printable(&request.name)));
+            let cause = if decision.outcome.is_blocked() { "a finding" } else { "something unjudged" };
+            return Err(format!("{cause} blocks `{}`", printable(&request.name)));
         }
         let edited_props = self.props_to_return(&decision, &props, &options).map_err(|error| self.fail(&error))?;
         Ok(TransformResponse {

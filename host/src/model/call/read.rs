@@ -67,6 +67,15 @@ impl Call {
 
     /// Each place that `path` names, with its own path.
     pub fn select(&mut self, view: &View, path: &str) -> Result<Vec<(String, View)>, Refusal> {
+        let places = self.places(view, path)?;
+        if view.of_resource {
+            let found = places.iter().any(|(_, there)| there.value.is_some() || there.is_secret());
+            self.note_selection(path, found)?;
+        }
+        Ok(places)
+    }
+
+    fn places(&mut self, view: &View, path: &str) -> Result<Vec<(String, View)>, Refusal> {
         let Some(pattern) = self.pattern(path)? else { return Ok(Vec::new()) };
         if view.is_withheld() {
             return Ok(vec![(pattern.to_string(), view.standing_for(None, &Marks::SECRET))]);

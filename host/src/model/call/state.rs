@@ -1,6 +1,7 @@
 //! What a call keeps track of, from its start to its effects.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::limits::NODE_BYTES;
@@ -36,8 +37,10 @@ pub struct Call {
     /// The hidden parts of the resource that have been asked for so far.
     pub(super) missed: Cell<Hidden>,
     pub(super) outputs: Vec<Output>,
-    /// The paths to edit whose anchor the resource lacks.
-    pub(super) unanchored: Vec<String>,
+    /// The texts in the step's settings. A path that is among them is the user's, and not the pack's own.
+    users_texts: Arc<HashSet<String>>,
+    /// The user's paths that it has selected, and the paths to edit whose anchor the resource lacks.
+    pub(super) paths: Vec<PathUse>,
     pub(super) built_bytes: usize,
     /// How many lines had been logged when an edit first looked inside a secret.
     pub(super) logs_before_secret: Option<usize>,
@@ -54,7 +57,7 @@ pub struct Effects {
     pub options: Value,
     /// Its edits that had nothing to act on.
     pub remarks: Vec<(Section, Remark)>,
-    /// The paths of its edits that could name nothing.
+    /// The paths of its edits, and those of the user's that it selected, which could name nothing.
     pub paths: Vec<PathUse>,
     /// Rules that are broken or cannot be judged.
     pub findings: Vec<Finding>,
@@ -84,12 +87,19 @@ impl Call {
             influence: Influence::default(),
             missed: Cell::default(),
             outputs: Vec::new(),
-            unanchored: Vec::new(),
+            users_texts: Arc::default(),
+            paths: Vec::new(),
             built_bytes: 0,
             logs_before_secret: None,
             messages: Messages::default(),
             omit: false,
         }
+    }
+
+    /// The same call, for a step whose settings hold these texts.
+    #[must_use]
+    pub fn with_users_texts(self, users_texts: Arc<HashSet<String>>) -> Self {
+        Self { users_texts, ..self }
     }
 
     /// The resource that the call is for.
@@ -133,10 +143,24 @@ impl Call {
     pub(super) fn pattern_to_edit(&mut self, path: &str) -> Result<Option<Pattern>, Refusal> {
         let pattern = self.pattern(path)?;
         if pattern.is_none() && path.contains(['.', '[']) && !self.has_read_secret() {
-            self.charge(NODE_BYTES + path.len())?;
-            self.unanchored.push(path.to_owned());
+            self.note_path(path, false)?;
         }
         Ok(pattern)
+    }
+
+    /// A pack's own paths often name nothing, but one that the user gave it may be a slip.
+    pub(super) fn note_selection(&mut self, path: &str, found: bool) -> Result<(), Refusal> {
+        if self.users_texts.contains(path) {
+            // Whether a path names something inside a secret must not show.
+            self.note_path(path, found || self.has_read_secret())?;
+        }
+        Ok(())
+    }
+
+    fn note_path(&mut self, path: &str, found: bool) -> Result<(), Refusal> {
+        self.charge(NODE_BYTES + path.len())?;
+        self.paths.push(PathUse { path: path.to_owned(), found });
+        Ok(())
     }
 
     /// Text of the pack's choosing, fit for a message.

@@ -181,8 +181,7 @@ impl Call {
     pub fn finish(mut self, returned: &[OutputId]) -> Result<Effects, Refusal> {
         let (mut props, mut options) = (self.resource.props.clone(), self.resource.options.clone());
         let mut remarks = Vec::new();
-        let unanchored = std::mem::take(&mut self.unanchored);
-        let mut paths: Vec<_> = unanchored.into_iter().map(|path| PathUse { path, found: false }).collect();
+        let mut paths = std::mem::take(&mut self.paths);
         let mut outputs: Vec<_> = std::mem::take(&mut self.outputs).into_iter().map(Some).collect();
         let mut seen = HashSet::new();
         for Output { section, key, editor, paths: edited_paths } in

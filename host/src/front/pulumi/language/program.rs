@@ -71,7 +71,7 @@ impl Programs {
         answered.map(|(_, response)| response)
     }
 
-    /// Registers the project's steps, if it has any.
+    /// Registers the project's steps. If it has none, only a strict run has anything to say.
     async fn register(
         &self,
         request: RunRequest,
@@ -81,7 +81,7 @@ impl Programs {
         let monitor_address = request.monitor_address.clone();
         let charts = Charts::new(&monitor_address, &request.config, deployment_of(&request), self.plugins.clone());
         let steps = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
-        if steps.list.is_empty() {
+        if steps.list.is_empty() && !reporter.is_strict() {
             self.log.say(Line::new(Severity::Warning, "the project file has no `transforms:`")).await;
             return Ok(None);
         }
