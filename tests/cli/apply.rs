@@ -42,6 +42,13 @@ spec: {nodeSelector: *labels}
 "#;
 
 #[test]
+fn a_key_for_anchors_may_look_like_transforms() {
+    let steps = "x-transforms: [&force {uses: patch-force}]\ntransforms: [*force]";
+    let stack = crate::support::folder(&[("inlay.yaml", steps), ("stream.yaml", STREAM)]);
+    stack.inlay(&["apply", "stream.yaml"]).succeeds().says("patch-force: 2 matched");
+}
+
+#[test]
 fn only_the_edited_lines_change() {
     let expected = STREAM.replace("# why\n", "# why\n  annotations:\n    pulumi.com/patchForce: \"true\"\n");
     let run = apply(FORCE, STREAM).succeeds();

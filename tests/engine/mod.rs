@@ -13,6 +13,7 @@ mod offline;
 mod options;
 mod policy;
 mod release;
+mod spelling;
 mod state;
 mod unjudged;
 

@@ -42,6 +42,22 @@ fn each_step_sees_the_edits_before_it_and_an_exception_skips_one() {
 }
 
 #[test]
+fn a_number_that_is_used_as_text_keeps_its_spelling() {
+    assert_ways_agree(&Case {
+        name: "ways-spelling",
+        steps: "[{uses: set, level: remediate, match: {labels: {version: 1.10}}, with: {props: {metadata.labels.tag: 7.20}}}]",
+        objects: &[
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: old, labels: {version: '1.1'}}",
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: new, labels: {version: '1.10'}}",
+        ],
+        result: Expected { edits: &[r#"new metadata.labels.tag="7.20""#], ..passes() },
+        // Pulumi has read these steps before inlay gets them.
+        differences: vec![(&[Transforms], Expected { edits: &[r#"old metadata.labels.tag="7.2""#], ..passes() })],
+        ..Case::default()
+    });
+}
+
+#[test]
 fn a_mandatory_finding_blocks() {
     assert_ways_agree(&Case {
         name: "ways-mandatory",

@@ -15,8 +15,10 @@ mod objects;
 mod release;
 mod scope;
 pub mod stream;
+mod text_fields;
 
 pub use children::{Child, Children};
 pub use objects::{objects_in, objects_of, own_name};
 pub use release::Unseen;
 pub use scope::Scopes;
+pub use text_fields::takes_only_text;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::Project;
+use super::spelling::{WrittenConfig, respell};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Deployment;
 use crate::model::value::{Data, Number, Value};
@@ -17,6 +18,7 @@ pub struct StackConfig {
     organization: String,
     /// The stack's values as the engine passes them, by `namespace:key`: text, which may be secret.
     values: BTreeMap<String, Value>,
+    written: WrittenConfig,
 }
 
 impl StackConfig {
@@ -27,7 +29,14 @@ impl StackConfig {
         organization: &str,
         values: BTreeMap<String, Value>,
     ) -> Self {
-        Self { project: project.clone(), deployment: deployment.clone(), organization: organization.to_owned(), values }
+        let written = WrittenConfig::of(project, &deployment.stack);
+        Self {
+            written,
+            project: project.clone(),
+            deployment: deployment.clone(),
+            organization: organization.to_owned(),
+            values,
+        }
     }
 
     /// The value that `name` stands for, if it is config or `pulumi`.
@@ -37,8 +46,7 @@ impl StackConfig {
             let built_in = json!({"project": project, "stack": stack, "organization": self.organization});
             return Some(Value::from_marked_json(&built_in));
         }
-        let short = name.strip_prefix(&format!("{project}:")).unwrap_or(name);
-        let full = if short.contains(':') { short.to_owned() } else { format!("{project}:{short}") };
+        let (short, full) = self.short_and_full(name);
         let declared = [["config", short], ["config", &full], ["configuration", short]];
         let declared = declared.iter().find_map(|keys| self.project.get(keys));
         let field = |key| declared.and_then(|declared| declared.get(key));
@@ -57,7 +65,35 @@ impl StackConfig {
         Some(if is_secret { value.into_secret() } else { value })
     }
 
-    /// The same, for the program itself: Pulumi's YAML host guesses the type even of a declared string.
+    /// A name without the project's namespace, and with it.
+    fn short_and_full<'a>(&self, name: &'a str) -> (&'a str, String) {
+        let project = &self.deployment.project;
+        let short = name.strip_prefix(&format!("{project}:")).unwrap_or(name);
+        (short, if short.contains(':') { short.to_owned() } else { format!("{project}:{short}") })
+    }
+
+    /// As [`StackConfig::get`], for steps: wherever they use a number or a boolean as text, it is spelt as it was written.
+    fn get_for_steps(&self, name: &str) -> Option<Value> {
+        let (value, (short, full)) = (self.get(name)?, self.short_and_full(name));
+        // A declared string may have been written as a number, and the other way round.
+        let text = value.as_text().or_else(|| self.values.get(&full)?.as_text());
+        let mut typed = text.map_or_else(|| value.clone(), guess_type).marked(value.marks());
+        if let (true, Some(text)) = (typed.is_number_or_boolean(), text) {
+            typed = typed.spelt_as(text);
+        }
+        if let Some(written) = self.written.get([&full, short]) {
+            respell(&mut typed, written);
+        }
+        if value.as_text().is_none() {
+            return Some(typed);
+        }
+        match typed.spelling() {
+            Some(spelling) if typed.is_number_or_boolean() => Some(Value::from(&*spelling).marked(value.marks())),
+            _ => Some(value),
+        }
+    }
+
+    /// As [`StackConfig::get`], for the program itself: Pulumi's YAML host guesses the type even of a declared string.
     pub fn get_for_program(&self, name: &str) -> Option<Value> {
         let value = self.get(name)?;
         Some(value.as_text().map_or_else(|| value.clone(), |text| guess_type(text).marked(value.marks())))
@@ -86,7 +122,7 @@ fn guess_type(text: &str) -> Value {
 impl Scope for StackConfig {
     fn resolve(&self, reference: &Reference) -> Result<Value, Diagnostic> {
         let name = reference.root.as_str();
-        if let Some(root) = self.get(name) {
+        if let Some(root) = self.get_for_steps(name) {
             return reference.follow(&root);
         }
         let early = |what| {

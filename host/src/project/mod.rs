@@ -8,6 +8,7 @@ mod config;
 mod file;
 mod language;
 mod policy;
+mod spelling;
 
 pub use self::config::StackConfig;
 pub use self::file::Project;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::action::PackCalls;
+use super::as_text::write_as_text;
 use super::matcher::Match;
 use super::select::select;
 use super::step::WOULD_CHANGE;
@@ -47,6 +48,11 @@ pub fn apply(
         Err(Failed { failure, logs }) => return Err(step_failure(step, resource, Cause::Pack(failure), logs)),
     };
     let mut changes = changes_between(resource, &proposal.resource);
+    let notes = write_as_text(&mut proposal.resource, &changes);
+    if !notes.is_empty() {
+        outcome.notes.extend(notes);
+        changes = changes_between(resource, &proposal.resource);
+    }
     if step.level == Level::Remediate {
         let checked = check_effects(conditions.capabilities, &changes, proposal.omit);
         checked.map_err(|cause| step_failure(step, resource, cause, Vec::new()))?;

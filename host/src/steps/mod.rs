@@ -10,6 +10,7 @@
 
 mod action;
 mod apply;
+mod as_text;
 mod capabilities;
 mod editor_schema;
 mod exception;

@@ -47,7 +47,8 @@ pub(super) fn step(written: &Value, origin: &Origin) -> Result<Option<StepSpec>,
     })
 }
 
-/// `value`, which lies at `key` in a match or an exception, with each unknown as a glob that decides nothing.
+/// `value`, which lies at `key` in a match or an exception, with each unknown as a glob that decides nothing,
+/// and each number and boolean as its text.
 fn with_stand_ins(key: &str, value: &Value) -> Value {
     let stand_in = |json| Value::from_marked_json(&json);
     match (value.data(), key) {
@@ -55,6 +56,9 @@ fn with_stand_ins(key: &str, value: &Value) -> Value {
         (Data::Unknown, "reason") => "[unknown]".into(),
         (_, "rules") | (Data::Unknown, "except") => value.clone(),
         (Data::Unknown, _) => UNKNOWN_GLOB.into(),
+        (Data::Number(_) | Data::Boolean(_), "type" | "kind" | "name" | "namespace" | "under" | "") => {
+            value.spelling().unwrap_or_default().into_owned().into()
+        }
         (Data::List(items), _) => items.iter().map(|item| with_stand_ins(key, item)).collect::<Vec<_>>().into(),
         (Data::Map(entries), _) => {
             let role =

@@ -44,12 +44,12 @@ impl StepSource {
     fn within(document: &Arc<Document>, folder: &Path, scope: &dyn Scope, budget: &Budget) -> Result<Self, Diagnostic> {
         let top = Origin::top_of(document);
         let mut keys = document.value().as_map().into_iter().flat_map(|entries| entries.keys());
-        if let Some(slip) = keys.find(|key| *key != KEY && nearest(key, [KEY]).is_some()) {
+        if let Some(slip) = keys.find(|key| *key != KEY && !key.starts_with("x-") && nearest(key, [KEY]).is_some()) {
             let unknown = Diagnostic::new(format!("unknown key `{slip}`")).suggest(slip, [KEY]);
             return Err(top.join(slip.as_str()).blame_key(unknown));
         }
         let origin = top.join(KEY);
-        let written = document.value().get(KEY).cloned().unwrap_or_else(|| Data::Null.into());
+        let written = document.as_written(KEY).unwrap_or_else(|| Data::Null.into());
         Ok(Self { steps: fill(&written, scope, budget, &origin)?, folder: folder.to_owned(), origin })
     }
 

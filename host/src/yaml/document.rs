@@ -9,7 +9,7 @@ use super::lines::BOM;
 use super::parse::parse_piece;
 use super::pieces::pieces;
 use super::tree::Tree;
-use super::{Dialect, read_text, secrecy};
+use super::{Dialect, read_text, secrecy, spelling};
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::value::{Data, Segment, Value};
 
@@ -76,6 +76,12 @@ impl Document {
     /// What the file says, with aliases and merges resolved.
     pub fn value(&self) -> &Value {
         &self.value
+    }
+
+    /// The top-level entry called `key`, with each number and boolean in it spelt as it is in the file.
+    pub fn as_written(&self, key: &str) -> Option<Value> {
+        let (tree, origin) = self.tree.as_ref()?;
+        Some(spelling::as_written(self.value.get(key)?, tree, &self.text[*origin..]))
     }
 
     /// Where the value at `path` is written, or else its nearest ancestor.

@@ -53,6 +53,15 @@ pub trait Source: Any + Send + Sync {
     }
 }
 
+/// A number or a boolean, and the text that a user wrote for it.
+struct Spelt(Data, String);
+
+impl Source for Spelt {
+    fn decode(&self) -> (Data, Marks) {
+        (self.0.clone(), Marks::default())
+    }
+}
+
 /// A property value with its secrecy and dependencies. Cloning is cheap.
 #[derive(Clone)]
 pub struct Value(Arc<Node>);
@@ -144,7 +153,10 @@ impl Value {
     /// Adds marks. Nothing takes one away.
     pub fn mark(&mut self, marks: &Marks) {
         if !self.marks().covers(marks) {
+            // Other sources hold the marks too, so they no longer stand for the value.
+            let spelt = self.source::<Spelt>().and(self.0.source.clone());
             self.decoded_mut().1.add(marks);
+            Arc::make_mut(&mut self.0).source = spelt;
         }
     }
 
@@ -167,7 +179,7 @@ impl Value {
     }
 
     /// What [`Value::is`] compares, for use as the key of a set.
-    pub(super) fn address(&self) -> *const () {
+    pub(crate) fn address(&self) -> *const () {
         Arc::as_ptr(&self.0).cast()
     }
 
@@ -215,8 +227,22 @@ impl Value {
         }
     }
 
-    /// Text as it is, and a number or a boolean as it would be written.
+    /// Whether this value is a number or a boolean.
+    pub fn is_number_or_boolean(&self) -> bool {
+        matches!(self.data(), Data::Number(_) | Data::Boolean(_))
+    }
+
+    /// This number or boolean, which wherever it is used as text reads as `text`. The number 1.1 may be the tag `1.10`.
+    #[must_use]
+    pub fn spelt_as(&self, text: &str) -> Self {
+        Self::lazy(Spelt(self.data().clone(), text.to_owned())).marked(self.marks())
+    }
+
+    /// Text as it is, and a number or a boolean as it was or would be written.
     pub fn spelling(&self) -> Option<std::borrow::Cow<'_, str>> {
+        if let Some(Spelt(_, text)) = self.source() {
+            return Some(text.into());
+        }
         match self.data() {
             Data::Text(text) => Some(text.into()),
             Data::Number(number) => Some(number.to_string().into()),
