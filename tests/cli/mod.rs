@@ -13,5 +13,6 @@ mod post_renderer;
 mod preview;
 mod saved_forms;
 mod schema;
+mod secrets;
 mod shared_steps;
 mod unjudged;

@@ -99,6 +99,30 @@ fn where_it_gives_up_it_says_why_and_still_hides_secrets() {
 }
 
 #[test]
+fn a_secret_inside_a_groups_text_is_secret_in_state() {
+    let group = r"
+  group:
+    type: kubernetes:yaml/v2:ConfigGroup
+    properties:
+      yaml: |
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: from-text, namespace: default, annotations: {copy: 'is ${pw}'}}
+        data:
+          url: db://app:${pw}@host
+";
+    let stack = folder(&[("Pulumi.yaml", &format!("name: test\nruntime: inlay\n{STEP}\nresources:{group}"))]);
+    let stack = stack.with_cluster(Cluster::shared()).with_env("INLAY_REPORT", "report.json");
+    stack.pulumi(&["config", "set", "--secret", "pw", "hunter2"]).unwrap().succeeds();
+    stack.up().succeeds().never_says("hunter2").never_says("warning");
+    assert!(!(stack.export().unwrap().to_string() + &stack.read("report.json")).contains("hunter2"));
+    assert_eq!(
+        Cluster::shared().get("configmap", "default", "from-text").unwrap()["data"]["url"],
+        "db://app:hunter2@host"
+    );
+}
+
+#[test]
 fn without_the_step_a_chart_gets_a_hint() {
     for value in ["'${first.id}'", "{fn::secret: hunter2}"] {
         let stack = project("transforms: [{uses: patch-force}]", &(config_map("first", "{}", "{}") + &chart("web")));

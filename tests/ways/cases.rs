@@ -151,6 +151,23 @@ fn an_advisory_step_without_its_grant_is_unjudged() {
     });
 }
 
+/// Every row checks that the marker shows in no output and no report.
+#[test]
+fn a_secrets_new_data_and_copies_of_its_data_are_shown_nowhere() {
+    assert_ways_agree(&Case {
+        name: "ways-copies",
+        steps: "[{uses: set, level: advisory, match: {kind: Secret}, \
+                  with: {props: {data.new: hunter2, metadata.annotations.url: 'https://u:hunter2@db'}}}]",
+        objects: &[SECRET],
+        result: Expected {
+            findings: &["token would-change data", "token would-change metadata.annotations.url"],
+            says: "https://u:[secret]@db",
+            ..passes()
+        },
+        ..Case::default()
+    });
+}
+
 #[test]
 fn a_strict_run_blocks_on_what_is_unjudged() {
     assert_ways_agree(&Case {

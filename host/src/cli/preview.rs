@@ -50,7 +50,7 @@ pub(super) fn run(arguments: Arguments, environment: &Environment) -> anyhow::Re
     if let (Some(Evaluation { deployment, resources, outputs }), true) = (evaluation, summary.is_complete) {
         match &summary.report {
             Some(report) if arguments.json => output::data(&[report.to_json()])?,
-            _ => output::styled(&tree::draw(&deployment, &resources, &outputs))?,
+            _ => output::styled(&summary.secrets.redact(&tree::draw(&deployment, &resources, &outputs)))?,
         }
     }
     Ok(output::conclude(&summary))

@@ -99,6 +99,12 @@ impl StackConfig {
         Some(value.as_text().map_or_else(|| value.clone(), |text| guess_type(text).marked(value.marks())))
     }
 
+    /// Each value that is set and holds a secret.
+    pub fn secrets(&self) -> Value {
+        let values = self.names().filter_map(|name| self.get_for_steps(name));
+        values.filter(|value| value.contains(&Value::is_secret)).collect::<Vec<_>>().into()
+    }
+
     /// The names of the config values that are set.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let own = format!("{}:", self.deployment.project);

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::tally::Tally;
-use super::{Failure, Subject, Unjudged};
+use super::tally::{Detail, Tally};
+use super::{Failure, KnownSecrets, Subject, Unjudged};
+use crate::model::call::Note;
 use crate::steps::{Exception, Finding, Step};
 
 /// Something that the user is to be told.
@@ -98,6 +99,24 @@ impl Event {
                 | Self::Failed(_)
                 | Self::Total { .. }
         )
+    }
+
+    /// Hides `secrets` in each text that a pack or a tool has had a hand in.
+    pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
+        match self {
+            Self::Finding { finding: Finding { message: text, .. }, .. } | Self::Shortfall { shortfall: text, .. } => {
+                secrets.redact_in_place(text);
+            }
+            Self::Explanation { lines, .. } => lines.iter_mut().for_each(|line| secrets.redact_in_place(line)),
+            Self::StepTotal { tally, .. } => {
+                for (_, detail) in &mut tally.details {
+                    if let Detail::Note(Note { message: text, .. }) | Detail::Log(text) = detail {
+                        secrets.redact_in_place(text);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     /// The one resource that it is about.

@@ -16,6 +16,8 @@ pub enum Failure {
     Step(Arc<StepFailure>, Option<Location>),
     /// What Helm rendered for the Release or the Chart with this name could not be patched.
     PostRender(String, Box<Failure>),
+    /// A failure whose message holds a secret, and that message without it.
+    Redacted(Box<Failure>, String),
     /// Anything else, such as a program that failed.
     Other(String),
 }
@@ -27,13 +29,22 @@ impl Failure {
             Self::Input(diagnostic) => printable(diagnostic.cause()).into_owned(),
             Self::Step(failure, _) => failure.headline(),
             Self::PostRender(parent, _) => format!("cannot patch the objects of `{}`", printable(parent)),
+            Self::Redacted(_, text) => text.lines().next().unwrap_or_default().to_owned(),
             Self::Other(text) => printable(text).into_owned(),
+        }
+    }
+
+    /// The failure as it happened, to tell its kind by. It is not fit to print.
+    pub fn unredacted(&self) -> &Self {
+        match self {
+            Self::Redacted(failure, _) => failure,
+            _ => self,
         }
     }
 
     /// Whether a run in which both happened should report this one. Then what it says does not hang on timing.
     pub fn precedes(&self, other: &Self) -> bool {
-        match (self, other) {
+        match (self.unredacted(), other.unredacted()) {
             (Self::Input(_), Self::Step(..)) => true,
             (Self::Step(_, Some(ours)), Self::Step(_, Some(theirs))) => {
                 (ours.line, ours.column) < (theirs.line, theirs.column)
@@ -50,6 +61,7 @@ impl fmt::Display for Failure {
             Self::Step(failure, None) => write!(formatter, "{failure}"),
             Self::Step(failure, Some(at)) => write!(formatter, "{failure}\n  = in: {}", printable(&at.to_string())),
             Self::PostRender(_, cause) => write!(formatter, "{}: {cause}", self.headline()),
+            Self::Redacted(_, text) => formatter.write_str(text),
             Self::Other(_) => formatter.write_str(&self.headline()),
         }
     }

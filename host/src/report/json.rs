@@ -9,11 +9,14 @@ use serde::Serialize;
 use super::gap_text::gap_message;
 use super::tally::{Counts, Tally};
 use super::text::headline;
-use super::{Event, Failure};
+use super::{Event, Failure, KnownSecrets};
 use crate::base::diagnostic::Location;
 use crate::base::terminal::printable;
 use crate::model::value::{Change, Value};
 use crate::steps::{Exemption, Finding, Level, Outcome, Step, StepOutcome};
+
+/// How the lines start that say which resource an entry is.
+const NAMING_LINES: [&str; 5] = ["  \"urn\":", "  \"type\":", "  \"name\":", "  \"parent\":", "  \"file\":"];
 
 /// Everything that a run did. Secrets in it are redacted.
 #[derive(Default, Serialize)]
@@ -151,14 +154,15 @@ impl ResourceEntry {
 }
 
 impl Report {
-    pub(super) fn add_resource(&mut self, outcome: &Outcome, location: Option<&Location>) {
+    /// `props` are the resource's, as they may be shown.
+    pub(super) fn add_resource(&mut self, outcome: &Outcome, props: Value, location: Option<&Location>) {
         let resource = &outcome.resource;
         let mut entry = ResourceEntry {
             urn: resource.urn.clone(),
             type_token: resource.type_token.clone(),
             name: resource.name.clone(),
             parent: resource.parent.clone(),
-            props: resource.props.clone(),
+            props,
             options: resource.options.clone(),
             changes: Vec::new(),
             omitted: outcome.is_omitted(),
@@ -217,6 +221,25 @@ impl Report {
         self.resources.sort_by(|one, other| one.order.cmp(&other.order));
         self.findings.sort_by(|one, other| (&one.position, &one.urn).cmp(&(&other.position, &other.urn)));
         self.unjudged.sort();
+    }
+
+    /// Hides `secrets`, which may have been met after a copy of them. What names a resource stays.
+    pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
+        for resource in &mut self.resources {
+            let mut lines = Vec::new();
+            for line in resource.json.lines() {
+                let is_name = NAMING_LINES.iter().any(|start| line.starts_with(start));
+                lines.push(if is_name { line.into() } else { secrets.redact_json_line(line) });
+            }
+            resource.json = lines.join("\n").into();
+        }
+        for finding in &mut self.findings {
+            secrets.redact_in_place(&mut finding.message);
+        }
+        self.warnings = self.warnings.iter().map(|warning| secrets.redact(warning).into_owned()).collect();
+        if let Some(outputs) = &mut self.outputs {
+            secrets.redact_value(outputs);
+        }
     }
 
     /// The report as indented JSON, with a final newline.

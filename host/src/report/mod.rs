@@ -6,7 +6,8 @@
 //!
 //! Each format then has a file that words events in its own way: [`text`] for people, `json`, [`sarif`], [`krm`],
 //! [`policy`] for Pulumi's policy output, and [`tree`] for an offline preview. Whether an event blocks is decided
-//! before it gets here, except for what only the counts can tell. No event holds a secret in readable form.
+//! before it gets here, except for what only the counts can tell. No event holds a secret in readable form:
+//! those that leave the reporter, and the report, have been through `redaction`.
 
 mod event;
 mod explain;
@@ -17,6 +18,7 @@ mod gap_text;
 mod json;
 pub mod krm;
 pub mod policy;
+mod redaction;
 mod reporter;
 pub mod sarif;
 mod settings;
@@ -30,6 +32,7 @@ pub use event::Event;
 pub use failure::Failure;
 pub use gap::{Affected, Consequence, Gap, NotRendered, Unjudged};
 pub use json::Report;
+pub use redaction::KnownSecrets;
 pub use reporter::Reporter;
 pub use settings::Settings;
 pub use subject::Subject;

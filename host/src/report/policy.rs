@@ -57,7 +57,7 @@ pub fn exemptions(outcome: &Outcome) -> Vec<Violation> {
 
 /// The violation that blocks a resource once a step has failed.
 pub fn of_failure(failure: &Failure, urn: &str) -> Option<Violation> {
-    let Failure::Step(failed, _) = failure else { return None };
+    let Failure::Step(failed, _) = failure.unredacted() else { return None };
     Some(Violation { step: failed.step.clone(), urn: urn.to_owned(), message: failure.to_string(), blocks: true })
 }
 

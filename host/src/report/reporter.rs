@@ -1,5 +1,6 @@
 //! Gathering what a run does into events, counts and the JSON report.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -7,10 +8,12 @@ use indexmap::IndexMap;
 
 use super::explain::Explainer;
 use super::file::ReportFile;
+use super::redaction::with_inner_secrets_marked;
 use super::tally::Tally;
 use super::text::headline;
-use super::{Consequence, Event, Failure, Report, Settings, Subject, Summary, Unjudged, Verdict};
+use super::{Consequence, Event, Failure, KnownSecrets, Report, Settings, Subject, Summary, Unjudged, Verdict};
 use crate::base::diagnostic::Location;
+use crate::kubernetes::chart::RELEASE;
 use crate::model::value::Value;
 use crate::steps::{Exception, Level, Outcome, Step, Unmatched};
 
@@ -29,6 +32,7 @@ pub struct Reporter {
     pending: Vec<Event>,
     /// The URN and the headline of each warning so far.
     warnings: HashSet<(String, String)>,
+    secrets: KnownSecrets,
     unjudged: usize,
     undecided: usize,
     is_blocked: bool,
@@ -69,10 +73,42 @@ impl Reporter {
     /// Adds steps to account for, so that one that matches nothing is reported too.
     pub fn expect(&mut self, steps: &[Arc<Step>]) {
         self.steps.extend(steps.iter().map(|step| (address(step), (step.clone(), Tally::default()))));
+        for settings in steps.iter().flat_map(|step| step.settings()) {
+            self.secrets.learn(settings);
+        }
+    }
+
+    /// Hides the text of each secret in `value` from now on, wherever it shows.
+    pub fn learn_secrets(&mut self, value: &Value) {
+        self.secrets.learn(value);
+    }
+
+    /// `failure`, fit to show.
+    pub fn redacted(&self, failure: Failure) -> Failure {
+        match self.secrets.redact(&failure.to_string()) {
+            Cow::Borrowed(_) => failure,
+            Cow::Owned(text) => Failure::Redacted(Box::new(failure), text),
+        }
+    }
+
+    /// Learns the secrets of a resource, and gives its properties as they may be shown.
+    ///
+    /// Looking for secrets decodes all of a resource, so that is spared where none is likely and nothing will be shown.
+    fn learn_from(&mut self, outcome: &Outcome) -> Value {
+        let resource = &outcome.resource;
+        let holds_objects = resource.renders_children() || resource.type_token == RELEASE;
+        let props = if holds_objects { with_inner_secrets_marked(&resource.props) } else { resource.props.clone() };
+        let is_secret = resource.object_type().is_some_and(|object| object.kind == "Secret");
+        let has_findings = outcome.steps.iter().any(|done| !done.findings.is_empty());
+        if holds_objects || is_secret || has_findings || self.report.is_some() || self.explainer.is_some() {
+            self.secrets.learn(&props);
+        }
+        props
     }
 
     /// Counts one outcome, and adds an event for each of its findings and for its explanation.
     pub fn record(&mut self, outcome: &Outcome, location: Option<&Location>) {
+        let props = self.learn_from(outcome);
         for done in outcome.steps.iter().filter(|done| done.matched()) {
             if let Some((_, tally)) = self.steps.get_mut(&address(&done.step)) {
                 tally.add(&outcome.resource, done);
@@ -89,7 +125,7 @@ impl Reporter {
             self.add(explanation);
         }
         if let Some(report) = &mut self.report {
-            report.add_resource(outcome, location);
+            report.add_resource(outcome, props, location);
         }
     }
 
@@ -152,7 +188,11 @@ impl Reporter {
 
     /// The events since this was last called, for a way in that tells them at once.
     pub fn take_events(&mut self) -> Vec<Event> {
-        std::mem::take(&mut self.pending)
+        let mut events = std::mem::take(&mut self.pending);
+        for event in &mut events {
+            event.redact(&self.secrets);
+        }
+        events
     }
 
     /// Adds what can be said only once every resource has come by. Returns whether any of that blocks.
@@ -213,7 +253,7 @@ impl Reporter {
 
     /// Writes the report, and gives the events that are left. `failure` is why the run ended early, if it did.
     pub fn finish(mut self, failure: Option<&Failure>) -> Summary {
-        let mut verdict = match failure {
+        let mut verdict = match failure.map(Failure::unredacted) {
             Some(Failure::Input(_)) => Verdict::BadInput,
             None if !self.is_blocked => Verdict::Passed,
             _ => Verdict::Blocked,
@@ -226,14 +266,16 @@ impl Reporter {
         }
         if let Some(report) = &mut self.report {
             report.complete(self.steps.values(), failure);
+            report.redact(&self.secrets);
             if let Some(Err(unwritten)) = self.file.as_ref().map(|file| file.write(report)) {
                 self.pending.push(Event::Failed(unwritten));
                 (verdict, is_complete) = (Verdict::BadInput, false);
             }
         }
-        let Self { unjudged, undecided, is_blocked_by_strictness: is_strict, pending: mut events, .. } = self;
+        let mut events = self.take_events();
+        let Self { unjudged, undecided, is_blocked_by_strictness: is_strict, .. } = self;
         events.push(Event::Total { unjudged, undecided, is_strict, ended_early: failure.is_some() });
         let steps = self.steps.into_values().map(|(step, _)| step).collect();
-        Summary { verdict, is_complete, events, steps, report: self.report }
+        Summary { verdict, is_complete, events, steps, report: self.report, secrets: self.secrets }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Event, Report};
+use super::{Event, KnownSecrets, Report};
 use crate::steps::Step;
 
 /// Whether a run passed. Its number is the exit status of a command.
@@ -28,4 +28,6 @@ pub struct Summary {
     pub steps: Vec<Arc<Step>>,
     /// The JSON report, if one was asked for.
     pub report: Option<Report>,
+    /// What must be hidden in anything else that is shown of the run.
+    pub secrets: KnownSecrets,
 }

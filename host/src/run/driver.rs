@@ -340,6 +340,7 @@ impl Run {
     /// Ends the run early, and stops its packs. Returns the first failure, of which the user is told once.
     pub fn fail(&self, failure: Failure) -> Failure {
         let state = &mut *self.state.lock();
+        let failure = state.reporter.redacted(failure);
         match &state.failure {
             Some(first) if self.profile.telling != Telling::AtTheEnd || !failure.precedes(first) => {
                 return first.clone();

@@ -47,6 +47,8 @@ pub fn apply(
         Err(failed) if excuse(&failed.failure, &mut outcome) => return Ok((outcome, None)),
         Err(Failed { failure, logs }) => return Err(step_failure(step, resource, Cause::Pack(failure), logs)),
     };
+    // A step may have given a Secret data that it did not have.
+    proposal.resource = proposal.resource.with_secret_data_marked();
     let mut changes = changes_between(resource, &proposal.resource);
     let notes = write_as_text(&mut proposal.resource, &changes);
     if !notes.is_empty() {

@@ -50,6 +50,11 @@ impl Step {
         self.action.calls().map_or(&[], |calls| &calls.transforms)
     }
 
+    /// The settings of each of its transforms.
+    pub fn settings(&self) -> impl Iterator<Item = &Value> {
+        self.transforms().iter().map(|transform| &transform.settings)
+    }
+
     /// What its transforms say that they do.
     pub fn summary(&self) -> String {
         let summaries: Vec<_> = self.transforms().iter().map(|it| it.description.summary.as_str()).collect();

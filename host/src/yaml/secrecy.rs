@@ -20,6 +20,9 @@ const SECRET_WORDS: [&str; 13] = [
     "authorization",
 ];
 
+/// The keys under which a Kubernetes Secret has its data: as an object, and as a resource of a program.
+const HOLDERS: [&str; 4] = ["data", "stringdata", "properties", "props"];
+
 /// Whether a value called `name` may be secret. This covers `fn::secret` and `secure`.
 pub(super) fn looks_secret(name: &str) -> bool {
     let letters: String =
@@ -39,12 +42,15 @@ pub(super) fn secret_spans(tree: &Tree) -> Vec<Range<usize>> {
             secret[*target] = true;
             spans.push(tree[*target].span.clone());
         }
-        let names_a_secret = names_a_secret(node);
+        let (names_a_secret, is_a_secret) = (names_a_secret(node), is_a_secret(node));
         for member in node.members() {
             let key = node.entry(member).map_or("", |(key, _)| key);
             if secret[id] {
                 secret[member.node] = true;
-            } else if looks_secret(key) || key == "value" && names_a_secret {
+            } else if looks_secret(key)
+                || key == "value" && names_a_secret
+                || is_a_secret && HOLDERS.contains(&&*key.to_ascii_lowercase())
+            {
                 secret[member.node] = true;
                 spans.push(member.start..tree[member.node].span.end);
             }
@@ -56,4 +62,10 @@ pub(super) fn secret_spans(tree: &Tree) -> Vec<Range<usize>> {
 /// Whether this is a pair like `{name: DB_PASSWORD, value: …}`.
 fn names_a_secret(node: &Node) -> bool {
     ["name", "key", "path"].iter().filter_map(|key| node.value.get(key)?.as_text()).any(looks_secret)
+}
+
+/// Whether this is a Kubernetes Secret, or a resource that is one.
+fn is_a_secret(node: &Node) -> bool {
+    let kinds = ["kind", "type", "Type"].into_iter().filter_map(|key| node.value.get(key)?.as_text());
+    kinds.filter_map(|kind| kind.rsplit(':').next()).any(|kind| matches!(kind, "Secret" | "SecretPatch"))
 }

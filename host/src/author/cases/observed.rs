@@ -70,7 +70,7 @@ pub(super) fn observe(trial: &Trial<'_>, Input { resource, settings, preview }: 
 
 fn stop(failure: &Failure) -> Stop {
     let report = failure.to_string();
-    if let Failure::Step(failed, _) = failure
+    if let Failure::Step(failed, _) = failure.unredacted()
         && let Cause::Pack(cause) = &failed.cause
     {
         return Stop::Failed { cause: cause.to_string(), report };

@@ -51,9 +51,10 @@ impl Preview {
     }
 
     /// Evaluates the program. There is no evaluation if the run has failed, and the summary then says why.
-    pub fn run(self, reporter: Reporter) -> (Option<Evaluation>, Summary) {
+    pub fn run(self, mut reporter: Reporter) -> (Option<Evaluation>, Summary) {
         let Self { program, config, steps, kube_version } = self;
         let charts = Arc::new(Charts::new(&program.folder, kube_version));
+        reporter.learn_secrets(&config.secrets());
         let run = Run::new(steps, Profile::OFFLINE, Some(Box::new(charts.clone())), reporter);
         let evaluation = match Evaluator::new(&program, &config, &run, &charts).evaluate() {
             Ok((resources, outputs)) => {

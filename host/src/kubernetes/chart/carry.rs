@@ -13,6 +13,9 @@ use crate::model::value::{Data, Marks, Path, Truth, Value};
 /// Each group costs a rendering. Any past this many are swapped together, and share their marks.
 const MAX_GROUPS: usize = 16;
 
+/// The input of a ConfigGroup that holds its objects as text.
+const YAML: &str = "yaml";
+
 /// A child's type and name.
 type Child = (String, String);
 
@@ -29,6 +32,8 @@ pub struct Carried {
     places: HashMap<Child, Vec<(Path, Group)>>,
     /// Secrets that comparing could not trace, to be found by their text.
     searched: SecretTexts,
+    /// Whether the children are cut from a secret text, of which nobody can tell the secret part.
+    is_cut_from_secret: bool,
     /// The marks of all unknown inputs together.
     unknown_marks: Marks,
 }
@@ -71,7 +76,11 @@ pub fn carry(inputs: &Value, defaults: Option<&Value>, render: &mut Rendering<'_
     };
 
     let mut carried = Carried { inputs: (!first.is(inputs)).then(|| first.clone()), ..Carried::default() };
+    carried.is_cut_from_secret = has_secret_yaml(inputs);
     for (group, paths) in groups {
+        if carried.is_cut_from_secret && paths == [Path::from_iter([YAML])] {
+            continue;
+        }
         let mut second = first.clone();
         for path in &paths {
             let swapped = match inputs.at(path).filter(|known| !known.is_unknown()) {
@@ -115,12 +124,23 @@ impl Carried {
         } else {
             "secrets are marked only where their text shows"
         };
-        Self { shortfalls: vec![format!("{outcome}: {why}")], searched: SecretTexts::of(inputs), ..Self::default() }
+        Self {
+            shortfalls: vec![format!("{outcome}: {why}")],
+            searched: SecretTexts::of(inputs),
+            is_cut_from_secret: has_secret_yaml(inputs),
+            ..Self::default()
+        }
     }
 
     /// The properties of `child`, with the marks and the unknowns that reach it.
     pub fn mark(&self, child: &Resource) -> Value {
         let mut props = self.searched.mark(&child.props);
+        if self.is_cut_from_secret {
+            mark_all_but(&mut props, &["apiVersion", "kind", "metadata"]);
+            if let Some(metadata) = props.at_mut(&["metadata".into()]) {
+                mark_all_but(metadata, &["name", "namespace"]);
+            }
+        }
         for (path, group) in self.places.get(&(child.type_token.clone(), child.name.clone())).into_iter().flatten() {
             // If this rendering differs from ours, the nearest thing that is there takes the marks.
             let reached = props.along(path).count() - 1;
@@ -137,6 +157,19 @@ impl Carried {
             entries.values_mut().for_each(|value| stand_in::erase(value, &self.unknown_marks));
         }
         props
+    }
+}
+
+fn has_secret_yaml(inputs: &Value) -> bool {
+    inputs.get(YAML).is_some() && inputs.marks_along(&[YAML.into()]).secret
+}
+
+/// What names an object is in its URN, so marking that would hide nothing.
+fn mark_all_but(map: &mut Value, naming_keys: &[&str]) {
+    if let Data::Map(entries) = map.data_mut() {
+        for (_, entry) in entries.iter_mut().filter(|(key, _)| !naming_keys.contains(&key.as_str())) {
+            entry.mark(&Marks::SECRET);
+        }
     }
 }
 

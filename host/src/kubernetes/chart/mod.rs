@@ -7,6 +7,7 @@
 
 mod carry;
 mod defaults;
+mod encodings;
 mod render;
 mod search;
 mod stand_in;
@@ -14,6 +15,7 @@ mod types;
 
 pub use carry::{Carried, carry};
 pub use defaults::defaults;
+pub use encodings::forms_of;
 pub use render::{Render, Rendering};
 pub use search::SecretTexts;
 pub use types::{CHART, CONFIG_FILE, CONFIG_GROUP, RELEASE, is_traceable};

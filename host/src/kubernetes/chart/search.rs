@@ -3,12 +3,13 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use super::forms_of;
 use crate::model::value::{Data, Marks, Value};
 
 /// The keys that name an object. They are in its URN, so marking them would hide nothing.
 const IDENTITY: [&str; 2] = ["apiVersion", "kind"];
 
-/// The secret leaves of some inputs, as they are and in base64.
+/// The secret leaves of some inputs, in each of the forms that a template may give them.
 #[derive(Default)]
 pub struct SecretTexts(Vec<String>);
 
@@ -17,6 +18,8 @@ impl SecretTexts {
     pub fn of(inputs: &Value) -> Self {
         let mut texts = Self::default();
         texts.gather(inputs, false);
+        texts.0.sort_unstable();
+        texts.0.dedup();
         texts
     }
 
@@ -28,7 +31,7 @@ impl SecretTexts {
         if let Some(text) = text {
             // A template may indent a block, so each line counts by itself.
             self.0.extend(text.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned));
-            self.0.push(STANDARD.encode(&*text));
+            self.0.extend(forms_of(&text).into_iter().filter(|form| !form.trim().is_empty()));
         }
         value.members().for_each(|member| self.gather(member, secret));
     }

@@ -76,11 +76,12 @@ impl Programs {
         &self,
         request: RunRequest,
         language: String,
-        reporter: Reporter,
+        mut reporter: Reporter,
     ) -> anyhow::Result<Option<Arc<StackTransform>>> {
         let monitor_address = request.monitor_address.clone();
         let charts = Charts::new(&monitor_address, &request.config, deployment_of(&request), self.plugins.clone());
-        let steps = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
+        let (steps, config) = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
+        reporter.learn_secrets(&config.secrets());
         if steps.list.is_empty() && !reporter.is_strict() {
             self.log.say(Line::new(Severity::Warning, "the project file has no `transforms:`")).await;
             return Ok(None);
@@ -97,7 +98,7 @@ impl Programs {
     }
 }
 
-fn load(request: &RunRequest, wrapped: &str) -> anyhow::Result<Steps> {
+fn load(request: &RunRequest, wrapped: &str) -> anyhow::Result<(Steps, StackConfig)> {
     let project = Project::read(&Project::file_in(root_of(request)).context("cannot find the project's Pulumi.yaml")?)?;
     project.check_program()?;
     let language = project.language()?;
@@ -112,7 +113,7 @@ fn load(request: &RunRequest, wrapped: &str) -> anyhow::Result<Steps> {
         (key.clone(), if request.config_secret_keys.contains(key) { text.into_secret() } else { text })
     });
     let config = StackConfig::new(&project, &deployment, &request.organization, values.collect());
-    Ok(Steps::load(&project.steps(&config)?, &Profile::STACK.capabilities, deployment)?)
+    Ok((Steps::load(&project.steps(&config)?, &Profile::STACK.capabilities, deployment)?, config))
 }
 
 fn deployment_of(request: &RunRequest) -> Deployment {
