@@ -41,8 +41,8 @@ const RESTRICTED: [(&str, &str); 8] = [
 ];
 
 /// The first entry for a rule in `controls` counts.
-fn agrees_with_the_server(profile: &str, controls: &[(&str, &str)]) {
-    let admission = Admission::enforcing(profile);
+fn agrees_with_the_server(profile: &str, version: Option<&str>, controls: &[(&str, &str)]) {
+    let admission = Admission::enforcing(profile, version.unwrap_or("latest"));
     let generated = pods::generated();
     let verdicts = admission.verdicts(&generated);
     let (valid, all) = (verdicts.len(), generated.len());
@@ -53,7 +53,11 @@ fn agrees_with_the_server(profile: &str, controls: &[(&str, &str)]) {
     let debugged = pods::with_ephemeral_containers(&admission.create(&pods::compliant("debugged")));
     judged.extend(debugged.into_iter().map(|pod| (admission.verdict_on_debugging(&pod), pod)));
 
-    let loaded = load(&[json!({"uses": "pod-security", "with": {"profile": profile}})], false);
+    let mut step = json!({"uses": "pod-security", "with": {"profile": profile}});
+    if let Some(version) = version {
+        step["with"]["version"] = json!(version);
+    }
+    let loaded = load(&[step], false);
     let reason = |rule: &String| controls.iter().find(|(id, _)| id == rule).unwrap().1.to_owned();
     let mut broken_by_pod = Vec::new();
     for (expected, pod) in &judged {
@@ -77,10 +81,18 @@ fn agrees_with_the_server(profile: &str, controls: &[(&str, &str)]) {
 
 #[test]
 fn baseline_agrees_with_the_server() {
-    agrees_with_the_server("baseline", &BASELINE);
+    agrees_with_the_server("baseline", None, &BASELINE);
+}
+
+#[test]
+fn earlier_versions_agree_with_the_server() {
+    let controls: Vec<_> = BASELINE.into_iter().filter(|(rule, _)| *rule != "host-probes").collect();
+    for version in ["v1.25", "v1.31"] {
+        agrees_with_the_server("baseline", Some(version), &controls);
+    }
 }
 
 #[test]
 fn restricted_agrees_with_the_server() {
-    agrees_with_the_server("restricted", &[&RESTRICTED[..], &BASELINE].concat());
+    agrees_with_the_server("restricted", None, &[&RESTRICTED[..], &BASELINE].concat());
 }

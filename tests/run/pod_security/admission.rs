@@ -15,9 +15,10 @@ pub struct Admission {
 }
 
 impl Admission {
-    pub fn enforcing(profile: &str) -> Self {
-        let namespace = format!("pod-security-{profile}");
-        let metadata = json!({"name": namespace, "labels": {"pod-security.kubernetes.io/enforce": profile}});
+    pub fn enforcing(profile: &str, version: &str) -> Self {
+        let namespace = format!("pod-security-{profile}-{}", version.replace('.', "-"));
+        let labels = json!({"pod-security.kubernetes.io/enforce": profile, "pod-security.kubernetes.io/enforce-version": version});
+        let metadata = json!({"name": namespace, "labels": labels});
         let admission = Self { namespace };
         admission.create(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}));
         let (_, errors) = admission.kubectl(&["wait", "--for=create", "serviceaccount/default", "--timeout=60s"], "");

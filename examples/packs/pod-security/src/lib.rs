@@ -9,6 +9,7 @@ mod registries;
 mod restricted;
 mod rules;
 mod truth;
+mod version;
 
 use inlay_sdk::{JsonSchema, KUBERNETES_OBJECTS, Outputs, Resource, Result, Transform, Value};
 use serde::Deserialize;
@@ -17,6 +18,7 @@ use crate::field::Field;
 use crate::pod::{Finding, Findings, Pod};
 use crate::reference::prefix_schema;
 use crate::truth::Truth;
+use crate::version::Version;
 
 // Each is a `Value`, so that the rules can go on while it is unknown or secret.
 #[derive(Deserialize, JsonSchema)]
@@ -24,6 +26,16 @@ struct Settings {
     /// The profile of the Pod Security Standards to hold pods to.
     #[schemars(extend("enum" = ["baseline", "restricted"], "default" = "baseline"))]
     profile: Option<Value>,
+    /// The Kubernetes version whose standards to use.
+    #[schemars(extend(
+        "title" = "a Kubernetes version from `1.25` to `1.38`",
+        "type" = ["string", "number"],
+        "pattern" = r"^v?1\.(2[5-9]|3[0-8])$",
+        "minimum" = 1.25,
+        "maximum" = 1.38,
+        "default" = "1.34",
+    ))]
+    version: Option<Value>,
     /// The registries or prefixes that images may come from. Without it, any image passes.
     #[schemars(extend("type" = "array", "minItems" = 1, "items" = prefix_schema()))]
     registries: Option<Value>,
@@ -56,8 +68,9 @@ fn judge(resource: &Resource, settings: &Settings, view: fn(&Value) -> Value) ->
     let setting = |value: &Option<Value>| Field::new("", value.as_ref().map_or_else(|| Value::new(()), view));
     let pod = Pod::of(&view(&resource.props()));
     let mut findings = Findings::default();
-    baseline::judge(&pod, &mut findings);
-    restricted::judge(&pod, setting(&settings.profile).is_among(&["restricted"]), &mut findings);
+    let version = Version(setting(&settings.version));
+    baseline::judge(&pod, &version, &mut findings);
+    restricted::judge(&pod, &version, setting(&settings.profile).is_among(&["restricted"]), &mut findings);
     registries::judge(&pod, &setting(&settings.registries), &mut findings)?;
     Ok(findings.0)
 }

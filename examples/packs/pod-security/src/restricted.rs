@@ -1,4 +1,4 @@
-//! What the `restricted` profile adds to `baseline`, as of Kubernetes 1.34.
+//! What the `restricted` profile adds to `baseline`.
 //!
 //! A place that `baseline` forbids is left to that rule, so one exception is enough to waive it.
 
@@ -7,6 +7,7 @@ use crate::field::Field;
 use crate::pod::{Findings, Pod};
 use crate::rules;
 use crate::truth::Truth;
+use crate::version::Version;
 
 const VOLUME_TYPES: [&str; 9] = [
     "configMap",
@@ -21,7 +22,7 @@ const VOLUME_TYPES: [&str; 9] = [
 ];
 
 /// Judges the added controls. `applies` is whether the profile was chosen.
-pub fn judge(pod: &Pod, applies: Truth, findings: &mut Findings) {
+pub fn judge(pod: &Pod, version: &Version, applies: Truth, findings: &mut Findings) {
     if applies == Truth::No {
         return;
     }
@@ -36,13 +37,23 @@ pub fn judge(pod: &Pod, applies: Truth, findings: &mut Findings) {
     let escalations = pod.in_containers("securityContext.allowPrivilegeEscalation");
     findings.judge_each(rules::PRIVILEGE_ESCALATION, escalations, |allowed| on_linux & !allowed.is(false));
 
+    // This profile never relaxes the masks on `/proc`, so it takes over where `baseline` does.
+    let is_relaxed = version.relaxes_for(pod);
+    findings.judge_each(rules::PROC_MOUNT, pod.in_containers("securityContext.procMount"), |mount| {
+        applies & is_relaxed & mount.is_outside(&["Default"])
+    });
+
+    let forbids_root = applies & !is_relaxed;
     let non_root = pod.in_security_contexts("runAsNonRoot");
-    findings.judge_each(rules::RUN_AS_NON_ROOT, non_root, |flag| applies & flag.is_set() & !flag.is(true));
-    require(rules::RUN_AS_NON_ROOT, "securityContext.runAsNonRoot", pod, applies, findings);
+    findings.judge_each(rules::RUN_AS_NON_ROOT, non_root, |flag| forbids_root & flag.is_set() & !flag.is(true));
+    require(rules::RUN_AS_NON_ROOT, "securityContext.runAsNonRoot", pod, forbids_root, findings);
 
     findings.judge_each(rules::RUN_AS_USER, pod.in_security_contexts("runAsUser"), |user| {
-        applies & user.is_set() & !user.passes(|id| id.as_f64().is_some_and(|id| id != 0.0))
+        forbids_root & user.is_set() & !user.passes(|id| id.as_f64().is_some_and(|id| id != 0.0))
     });
+
+    let cgroup_mounts = pod.in_containers("securityContext.cgroupOptions.mountMode");
+    findings.judge_each(rules::CGROUP_OPTIONS, cgroup_mounts, |mode| applies & mode.is_outside(&["ReadOnly"]));
 
     require(rules::SECCOMP_REQUIRED, "securityContext.seccompProfile", pod, on_linux, findings);
 

@@ -19,6 +19,7 @@ macro_rules! rules {
 rules! {
     HOST_PROCESS = "host-process": "Windows containers must not run as host processes";
     HOST_NAMESPACES = "host-namespaces": "A pod must not share the host's network, process or IPC namespace";
+    HOST_CGROUPS = "host-cgroups": "Containers must not share the host's cgroup namespace";
     PRIVILEGED = "privileged": "Containers must not be privileged";
     CAPABILITIES = "capabilities": "Containers must not add capabilities beyond the default set";
     HOST_PATH_VOLUMES = "host-path-volumes": "A pod must not have hostPath volumes";
@@ -35,6 +36,7 @@ rules! {
     RUN_AS_NON_ROOT = "run-as-non-root": "The pod or each container must set runAsNonRoot to true, and none to false";
     RUN_AS_USER = "run-as-user": "runAsUser must not be 0";
     SECCOMP_REQUIRED = "seccomp-required": "The pod or each container must set a seccomp profile";
+    CGROUP_OPTIONS = "cgroup-options": "Containers must not mount their cgroups writable";
     DROP_CAPABILITIES = "drop-capabilities": "Containers must drop ALL capabilities, and add only NET_BIND_SERVICE";
 
     REGISTRIES = "registries": "Images must come from an allowed registry";
