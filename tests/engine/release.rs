@@ -196,6 +196,15 @@ fn an_input_that_keeps_objects_in_sight_cannot_be_ignored() {
     assert!(!has_telemetry("release-ignored"));
 }
 
+#[test]
+fn a_long_temporary_folder_is_no_obstacle() {
+    let stack = example("release-tmpdir");
+    let long = stack.project().join("t".repeat(120));
+    std::fs::create_dir(&long).unwrap();
+    stack.with_env("TMPDIR", long).up().succeeds();
+    assert_eq!(image("release-tmpdir"), MIRRORED);
+}
+
 /// The name is in users' state, so any change to it upgrades their Releases.
 #[test]
 fn the_digest_of_the_same_steps_is_that_of_the_release() {

@@ -12,6 +12,8 @@ use tempfile::TempDir;
 pub const HELM_DATA_FOLDER: &str = if cfg!(target_os = "macos") { "Library/helm" } else { ".local/share/helm" };
 
 const PRIVATE_FOLDER_MODE: u32 = 0o700;
+/// What leaves room for a short folder and file name in the 103 bytes that macOS allows a socket.
+const MAX_SOCKET_PARENT_BYTES: usize = 80;
 
 /// The folder that holds `file`.
 pub fn folder_of(file: &Path) -> &Path {
@@ -31,9 +33,13 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(PRIVATE_FOLDER_MODE).create(folder)
 }
 
-/// Makes a temporary folder that only this user can enter, with a name that starts with `prefix`.
-pub fn private_temporary_folder(prefix: &str) -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(PRIVATE_FOLDER_MODE)).tempdir()
+/// Makes a temporary folder for a socket that only this user can enter, with a name that starts with `prefix`.
+///
+/// A socket's whole path must fit in about a hundred bytes, so a long `TMPDIR` cannot hold one.
+pub fn private_socket_folder(prefix: &str) -> io::Result<TempDir> {
+    let usual = tempfile::env::temp_dir();
+    let parent = if usual.as_os_str().len() <= MAX_SOCKET_PARENT_BYTES { usual } else { "/tmp".into() };
+    tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(PRIVATE_FOLDER_MODE)).tempdir_in(parent)
 }
 
 /// Whether this user owns a file or a folder, and nobody else may write to it.
