@@ -46,6 +46,9 @@ fn a_reader_may_stop_early_but_a_full_disk_is_an_error() {
 
     let full = shell(&stack, "inlay apply in.yaml > /dev/full").says("cannot write to standard output: No space left");
     assert_eq!(full.code, 2);
+    for unwritable in ["inlay apply in.yaml 1< in.yaml", "inlay --help > /dev/full"] {
+        assert_eq!(shell(&stack, unwritable).says("cannot write to standard output").code, 2);
+    }
     assert_eq!(shell(&stack, "inlay apply in.yaml 2> /dev/full").succeeds().stdout.matches("patchForce").count(), 2);
 
     stack.edit("inlay.yaml", "patch-force", "patch-force, level: mandatory");

@@ -9,6 +9,7 @@ use anyhow::Context;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::terminal::tell;
 use crate::report::{Event, Failure, Line, Reporter, Severity, Summary, Verdict};
+use crate::sys::streams::open_stdout;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -57,7 +58,7 @@ pub(super) fn styled(text: &str) -> anyhow::Result<()> {
 
 /// Writes `pieces` to standard output. A reader such as `head` may stop early.
 pub(super) fn data(pieces: &[impl AsRef<str>]) -> anyhow::Result<()> {
-    let mut stdout = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
+    let mut stdout = BufWriter::with_capacity(64 << 10, open_stdout().context("cannot open standard output")?);
     let written = pieces.iter().try_for_each(|piece| stdout.write_all(piece.as_ref().as_bytes()));
     match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

@@ -49,12 +49,14 @@ fn run(environment: Environment) -> anyhow::Result<Verdict> {
         }
         _ => match arguments::parse() {
             Ok(arguments) => run_command(arguments.command, &environment),
-            Err(error) => {
-                // A command that is written wrongly has judged nothing. Asking for help is no such mistake.
-                if error.use_stderr() {
-                    environment.settings.remove_earlier_report();
-                }
-                error.exit()
+            Err(mistake) if mistake.use_stderr() => {
+                // A command that is written wrongly has judged nothing.
+                environment.settings.remove_earlier_report();
+                mistake.exit()
+            }
+            Err(help) => {
+                output::styled(&help.render().ansi().to_string())?;
+                Ok(Verdict::Passed)
             }
         },
     }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::os::fd::AsFd;
 
 use rustix::fs::{FileType, fstat};
 
@@ -14,4 +15,9 @@ pub fn is_stdin_redirected() -> bool {
 /// Opens the controlling terminal for writing, wherever the standard streams lead.
 pub fn open_terminal() -> io::Result<File> {
     File::options().write(true).open("/dev/tty")
+}
+
+/// Standard output as a file. [`io::stdout`] reports success for a descriptor that is not open for writing.
+pub fn open_stdout() -> io::Result<File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
