@@ -8,6 +8,7 @@ mod formats;
 mod function;
 mod help;
 mod install;
+mod objects;
 mod oversized;
 mod post_renderer;
 mod preview;

@@ -7,6 +7,7 @@ mod endings;
 mod failures;
 mod helm_release;
 mod ingress;
+mod kinds;
 mod language;
 mod languages;
 mod offline;

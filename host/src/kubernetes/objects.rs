@@ -43,33 +43,59 @@ pub(super) fn find(document: &Value) -> Result<Vec<(Path, Resource)>, (Path, Dia
     Ok(found)
 }
 
-/// `implied` is the type of the items of a list such as `PodList`, which need not repeat it.
+/// `implied` is the type of the list that holds `value`, for an item that does not state its own.
 fn collect(
     value: &Value,
     path: Path,
     implied: Option<(&str, &str)>,
     found: &mut Vec<(Path, Resource)>,
 ) -> Result<(), (Path, Diagnostic)> {
-    let text = |key| value.get(key).and_then(Value::as_text).filter(|text| !text.is_empty());
-    let Some((api_version, kind)) =
-        text("apiVersion").zip(text("kind")).or(implied).filter(|_| value.as_map().is_some())
-    else {
+    let stated = stated_type(value, implied);
+    if let Some(items) = items_of(value) {
+        let implied = stated.map(|(api_version, kind)| (api_version, kind.strip_suffix("List").unwrap_or(kind)));
+        let implied = implied.filter(|(_, kind)| !matches!(*kind, "" | "Resource"));
+        let mut items = items.iter().enumerate();
+        return items.try_for_each(|(index, item)| collect(item, path.join("items").join(index), implied, found));
+    }
+    let Some((api_version, kind)) = stated else {
         let cause = match value.as_map() {
-            Some(_) => format!("it has no `{}`", if text("kind").is_none() { "kind" } else { "apiVersion" }),
+            Some(_) => format!("it has no `{}`", if text(value, "kind").is_none() { "kind" } else { "apiVersion" }),
             None => format!("it is {}", value.describe()),
         };
         let hint = "each document must be an object with `apiVersion` and `kind`, a List of them, or empty";
         return Err((path, Diagnostic::new(format!("this is not a Kubernetes object: {cause}")).hint(hint)));
     };
-    let items = value.get("items").filter(|items| items.is_null() || items.as_list().is_some());
-    if let Some((item_kind, items)) = kind.strip_suffix("List").zip(items) {
-        let implied = Some((api_version, item_kind)).filter(|_| !matches!(item_kind, "" | "Resource"));
-        let mut items = items.members().enumerate();
-        return items.try_for_each(|(index, item)| collect(item, path.join("items").join(index), implied, found));
+    let object_type = ObjectType::of(api_version, kind);
+    // kubectl would take the version that the cluster prefers, which a step's `type` cannot be held against.
+    if matches!(object_type.version, "" | "__internal") {
+        let unversioned = Diagnostic::new("this `apiVersion` names no version");
+        return Err((path.join("apiVersion"), unversioned.hint("write it in full, such as `v1` or `apps/v1`")));
     }
-    let name = own_name(value);
-    let type_token = ObjectType::of(api_version, kind).type_token();
+    let (name, type_token) = (own_name(value), object_type.type_token());
     let urn = format!("urn:inlay:manifest::{type_token}::{name}");
     found.push((path, Resource { urn, ..Resource::new(type_token, name, value.clone()) }));
     Ok(())
+}
+
+/// The items, if `value` is a list. kubectl, Helm and the provider unpack `items` whatever the `kind` beside it.
+///
+/// The provider creates an object whose `items` are null, and so does kubectl if a list holds it.
+fn items_of(value: &Value) -> Option<&[Value]> {
+    let items = value.get("items")?;
+    let is_empty_list = items.is_null() && text(value, "kind").is_some_and(|kind| kind.ends_with("List"));
+    if is_empty_list { Some(&[]) } else { items.as_list() }
+}
+
+/// The `apiVersion` and `kind` of `value`. What is `implied` holds only if nothing that it states says otherwise.
+fn stated_type<'a>(value: &'a Value, implied: Option<(&'a str, &'a str)>) -> Option<(&'a str, &'a str)> {
+    value.as_map()?;
+    let (api_version, kind) = (text(value, "apiVersion"), text(value, "kind"));
+    let agrees = |implied: &(&str, &str)| {
+        api_version.is_none_or(|own| own == implied.0) && kind.is_none_or(|own| own == implied.1)
+    };
+    api_version.zip(kind).or(implied.filter(agrees))
+}
+
+fn text<'a>(value: &'a Value, key: &str) -> Option<&'a str> {
+    value.get(key).and_then(Value::as_text).filter(|text| !text.is_empty())
 }

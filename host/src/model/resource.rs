@@ -81,6 +81,17 @@ impl Resource {
         }
     }
 
+    /// This custom resource with the type of what its provider creates. Its URN keeps the type that was registered.
+    ///
+    /// A type is shown everywhere, so one that a secret gives is an error.
+    pub fn typed_as_created(self) -> Result<Self, String> {
+        let Some(created) = ObjectType::in_place_of(&self.type_token, &self.props) else { return Ok(self) };
+        if ["apiVersion", "kind"].iter().any(|key| self.props.get(key).is_some_and(Value::is_secret)) {
+            return Err(format!("{} has a secret `apiVersion` or `kind`, and they differ from its type", self.label()));
+        }
+        Ok(Self { type_token: created.type_token(), class: Class::Custom, ..self })
+    }
+
     /// How messages name it.
     pub fn label(&self) -> String {
         let kind = self.object_type().map_or(self.type_token.as_str(), |object| object.kind);
@@ -170,6 +181,33 @@ mod tests {
         assert_eq!(marked("kubernetes:core/v1:Secret"), [true, true, false]);
         assert_eq!(marked("kubernetes:core/v1:SecretPatch"), [true, true, false]);
         assert_eq!(marked("kubernetes:core/v1:ConfigMap"), [false; 3]);
+    }
+
+    #[test]
+    fn an_object_has_the_type_that_its_inputs_give() {
+        let typed = |declared: &str, inputs| {
+            Resource::new(format!("kubernetes:{declared}"), "r", Value::from_marked_json(&inputs)).typed_as_created()
+        };
+        let pod = || json!({"apiVersion": "v1", "kind": "Pod"});
+        for (declared, inputs, created) in [
+            ("core/v1:ConfigMap", pod(), "core/v1:Pod"),
+            ("a.test/v1:Pod", pod(), "core/v1:Pod"),
+            ("/v1:Pod", pod(), "core/v1:Pod"),
+            ("yaml/v2:ConfigFile", pod(), "core/v1:Pod"),
+            ("helm.sh/v3:Other", pod(), "core/v1:Pod"),
+            ("helm.sh/v3:Release", pod(), "helm.sh/v3:Release"),
+            ("core/v1:PodPatch", pod(), "core/v1:PodPatch"),
+            ("core/v1:Pod", json!({"apiVersion": "/v1", "kind": "Pod"}), "core/v1:Pod"),
+            ("a.test/v1:Pod", json!({"kind": "Pod"}), "core/v1:Pod"),
+            ("apps/v1:Deployment", json!({"kind": "Deployment"}), "apps/v1:Deployment"),
+            ("core/v1:Pod", json!({"apiVersion": "v1", "kind": {"fn::unknown": null}}), "core/v1:Pod"),
+            ("core/v1:Pod", json!({"apiVersion": "v1", "kind": {"fn::secret": "Pod"}}), "core/v1:Pod"),
+        ] {
+            let resource = typed(declared, inputs).unwrap();
+            assert_eq!((resource.type_token, resource.class), (format!("kubernetes:{created}"), Class::Custom));
+        }
+        let refusal = typed("core/v1:ConfigMap", json!({"apiVersion": "v1", "kind": {"fn::secret": "Pod"}}));
+        assert!(!refusal.unwrap_err().contains("Pod"));
     }
 
     #[test]

@@ -22,7 +22,8 @@ impl<'a> ResourceList<'a> {
     /// The list, if it is all that `inputs` hold.
     pub fn recognise(inputs: &'a [Input]) -> Option<Self> {
         let [Input { name, text }] = inputs else { return None };
-        if !text.contains(GROUP) {
+        // This spares other input a second reading. Only an escape or a tag can spell the group otherwise.
+        if !text.contains(GROUP) && !text.contains(['\\', '!']) {
             return None;
         }
         let chunks = stream::split(name, text);

@@ -1,9 +1,10 @@
 //! The way in for a `pulumi stack export`.
 
 use std::collections::HashMap;
+use std::fmt;
 
 use rayon::prelude::*;
-use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value as Json, json};
 
 use super::wire::options;
@@ -15,6 +16,8 @@ use crate::model::{Ancestor, Class, Resource, SIGNATURE_KEY, UNKNOWN_SENTINELS};
 use crate::report::Failure;
 use crate::run::Run;
 
+const NOT_WHOLE: &str = "this is not a whole stack export";
+
 /// A stack's state. An encrypted value in it is unknown.
 pub struct Export<'a> {
     name: &'a str,
@@ -22,42 +25,59 @@ pub struct Export<'a> {
     resources: Vec<Json>,
 }
 
-#[derive(Deserialize)]
-struct File {
-    #[serde(rename = "version")]
-    _version: u32,
-    deployment: Checkpoint,
+/// The keys at the top of a JSON object that tell an export from a manifest, as far as it could be read.
+#[derive(Default)]
+struct Top {
+    is_manifest: bool,
+    has_version: bool,
+    /// Null while it is being read.
+    deployment: Option<Json>,
 }
 
-#[derive(Deserialize)]
-struct Checkpoint {
-    #[serde(default)]
-    resources: Vec<Json>,
+impl<'de> Visitor<'de> for &mut Top {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        while let Some(key) = entries.next_key::<String>()? {
+            match key.as_str() {
+                "apiVersion" | "kind" => {
+                    self.is_manifest = true;
+                    break;
+                }
+                "version" => self.has_version = entries.next_value::<Json>()?.is_u64(),
+                "deployment" => {
+                    let deployment = self.deployment.insert(Json::Null);
+                    *deployment = entries.next_value()?;
+                }
+                _ => _ = entries.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Export<'a> {
-    /// The export in `text`, which messages call `name`, if it is one.
+    /// The export in `text`, which messages call `name`, if it is one: JSON with a `deployment` and no `kind`.
     pub fn recognise(name: &'a str, text: &'a str) -> Result<Option<Self>, Diagnostic> {
         let text = text.trim_start_matches('\u{feff}');
-        let head = &text[..text.floor_char_boundary(4096)];
-        if !head.trim_start().starts_with('{')
-            || !head.contains("\"deployment\"")
-            || head.contains("\"apiVersion\"") && !head.contains("\"urn\"")
-        {
-            return Ok(None);
-        }
+        let (mut top, mut reader) = (Top::default(), serde_json::Deserializer::from_str(text));
+        let read = reader.deserialize_map(&mut top).and_then(|()| reader.end());
+        let Top { is_manifest: false, has_version, deployment: Some(deployment) } = top else { return Ok(None) };
+        let refuse = |cause: &str, line: usize, column: usize| {
+            let location = Location::new(name, line.max(1), column.max(1));
+            Diagnostic::new(cause).hint("write one with `pulumi stack export`").at(location)
+        };
         // Serde's own message could quote a value.
-        let file: File = serde_json::from_str(text).map_err(|error| {
+        read.map_err(|error| {
             let is_deep = error.to_string().starts_with("recursion limit exceeded");
-            Diagnostic::new(if is_deep {
-                "this is nested more than 127 deep"
-            } else {
-                "this is not a whole stack export"
-            })
-            .hint("write one with `pulumi stack export`")
-            .at(Location::new(name, error.line().max(1), error.column().max(1)))
+            refuse(if is_deep { "this is nested more than 127 deep" } else { NOT_WHOLE }, error.line(), error.column())
         })?;
-        Ok(Some(Self { name, text, resources: file.deployment.resources }))
+        let resources = resources_of(deployment).filter(|_| has_version).ok_or_else(|| refuse(NOT_WHOLE, 1, 1))?;
+        Ok(Some(Self { name, text, resources }))
     }
 
     /// Hands the inputs of each resource that the stack manages to `run`, on all cores.
@@ -69,7 +89,9 @@ impl<'a> Export<'a> {
         let managed = self.resources.par_iter().filter(|it| it["delete"] != true && it["external"] != true);
         managed.try_for_each(|stored| {
             let line = lines.get(text_at(stored, "urn")).copied().unwrap_or(1);
-            run.admit_stored(resource(stored), &Location::new(self.name, line, 1)).map(drop)
+            let location = Location::new(self.name, line, 1);
+            let refuse = |cause| run.fail(Diagnostic::new(cause).at(location.clone()).into());
+            run.admit_stored(resource(stored).map_err(refuse)?, &location).map(drop)
         })
     }
 
@@ -87,18 +109,34 @@ impl<'a> Export<'a> {
     }
 }
 
+/// A stack that is empty has no such key.
+fn resources_of(mut deployment: Json) -> Option<Vec<Json>> {
+    match deployment.as_object_mut()?.remove("resources") {
+        Some(Json::Array(resources)) => Some(resources),
+        Some(_) => None,
+        None => Some(Vec::new()),
+    }
+}
+
 fn text_at<'a>(stored: &'a Json, key: &str) -> &'a str {
     stored[key].as_str().unwrap_or_default()
 }
 
-fn resource(stored: &Json) -> Resource {
+fn resource(stored: &Json) -> Result<Resource, String> {
     let urn = text_at(stored, "urn").to_owned();
     let name = Ancestor::of_urn(&urn).map(|own| own.name).unwrap_or_default();
     let mut resource = Resource::new(text_at(stored, "type"), name, decode(stored.get("inputs").unwrap_or(&json!({}))));
-    if stored["custom"] != true {
+    if stored["custom"] == true {
+        resource = resource.typed_as_created()?;
+    } else {
         resource.class = Class::Component;
     }
-    Resource { urn, parent: Some(text_at(stored, "parent").to_owned()), options: stored_options(stored), ..resource }
+    Ok(Resource {
+        urn,
+        parent: Some(text_at(stored, "parent").to_owned()),
+        options: stored_options(stored),
+        ..resource
+    })
 }
 
 fn stored_options(stored: &Json) -> Value {

@@ -96,13 +96,14 @@ impl StackTransform {
     fn decode(&self, request: &TransformRequest) -> anyhow::Result<Resource> {
         let TransformRequest { r#type, name, custom, parent, .. } = request;
         let unreadable = || format!("cannot read `{name}`");
-        Ok(Resource {
+        let resource = Resource {
             urn: self.run.deployment().urn(parent, r#type, name),
             class: if *custom { Class::of(r#type) } else { Class::Component },
             parent: Some(parent.clone()),
             options: options::decode(&request.options).with_context(unreadable)?,
             ..Resource::new(r#type, name, properties::decode(&request.properties).with_context(unreadable)?)
-        })
+        };
+        if *custom { resource.typed_as_created().map_err(anyhow::Error::msg) } else { Ok(resource) }
     }
 
     /// The properties to send back, if any, for the resource that came with `props` and `options`.

@@ -15,7 +15,9 @@ pub(super) fn resource(request: AnalyzeRequest, is_stored: bool) -> anyhow::Resu
     if is_stored {
         resource.props.change_where(&is_redacted, &mut |redacted| *redacted = Value::unknown().into_secret());
     }
-    if provider.is_none() && resource.class == Class::Custom {
+    if provider.is_some() {
+        resource = resource.typed_as_created().map_err(anyhow::Error::msg)?;
+    } else if resource.class == Class::Custom {
         resource.class = Class::Component;
     }
     let options = options.unwrap_or_default();
