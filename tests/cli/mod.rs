@@ -8,6 +8,7 @@ mod formats;
 mod function;
 mod help;
 mod install;
+mod kubectl;
 mod objects;
 mod oversized;
 mod post_renderer;

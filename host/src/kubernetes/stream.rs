@@ -8,7 +8,7 @@ use super::{bookkeeping, objects};
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::Resource;
 use crate::model::value::{Data, Path, Segment, Value};
-use crate::yaml::stream::{Chunk, Parsed, split};
+use crate::yaml::stream::{Chunk, Parsed, join, split};
 
 /// A stream of manifests.
 pub struct Input {
@@ -47,18 +47,11 @@ impl<E> From<Diagnostic> for Error<E> {
 
 /// The pieces of one stream that holds all of `inputs`, patched.
 pub fn patch<'a, E: Send>(inputs: &'a [Input], patcher: &Patcher<'_, E>) -> Result<Vec<Cow<'a, str>>, Error<E>> {
-    let mut pieces: Vec<Cow<'a, str>> = Vec::new();
+    let mut streams = Vec::with_capacity(inputs.len());
     for Input { name, text } in inputs {
-        // A byte order mark means something only at the start of a stream.
-        let text = if pieces.is_empty() { text } else { text.trim_start_matches('\u{feff}') };
-        let patched: Vec<_> = split(name, text).par_iter().map(|chunk| patch_chunk(chunk, patcher)).collect();
-        if let Some(last) = pieces.iter().rfind(|piece| !piece.is_empty()) {
-            let newline = if last.ends_with('\n') { "" } else { "\n" };
-            pieces.push(format!("{newline}{}", if text.starts_with("---") { "" } else { "---\n" }).into());
-        }
-        pieces.extend(all_of(patched)?);
+        streams.push(all_of(split(name, text).par_iter().map(|chunk| patch_chunk(chunk, patcher)).collect())?);
     }
-    Ok(pieces)
+    Ok(join(streams))
 }
 
 /// Every value, or else an error. Which objects a patcher gives up on may hang on timing, so bad input comes first.

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use libyaml_safer::{Event, EventData, MappingStyle, Mark, ScalarStyle, SequenceStyle};
 
+use super::apostrophes::Unescaped;
 use super::builder::{Builder, Opening};
 use super::fault::Fault;
 use super::guard::{FINAL_BREAK, parser};
 use super::lines::{BLANKS, BOM, before_break, block_header, is_space, line_end};
-use super::pieces::{check_byte_order_marks, content_start, is_finished};
+use super::pieces::{check_byte_order_marks, content_start, is_finished, loose_separator_length};
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
 use super::{Dialect, guard};
@@ -18,16 +19,21 @@ pub(super) fn parse(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault>
         return Ok(None);
     }
     check_byte_order_marks(text)?;
-    let body = text.trim_start_matches(BOM);
-    let offset = |mark: Mark| text.floor_char_boundary(text.len() - body.len() + mark.index as usize);
-    guard::check_tags(body).map_err(|error| Fault::syntax(text, &error, offset))?;
-    read(text, dialect)
+    let mut skipped = text.len() - text.trim_start_matches(BOM).len();
+    skipped += loose_separator_length(&text[skipped..]).unwrap_or_default();
+    let body = Unescaped::of(&text[skipped..]);
+    let offset = |mark: Mark| text.floor_char_boundary(skipped + body.original_position(mark.index as usize));
+    guard::check_tags(&body.text).map_err(|error| Fault::syntax(text, &error, offset))?;
+    read(text, &body.text, offset, dialect)
 }
 
-fn read(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
-    let body = text.trim_start_matches(BOM);
-    let skipped = text.len() - body.len();
-    let offset = |mark: Mark| text.floor_char_boundary(skipped + mark.index as usize);
+/// `body` is what libyaml gets of `text`, and `offset` leads back from one to the other.
+fn read(
+    text: &str,
+    body: &str,
+    offset: impl Fn(Mark) -> usize + Copy,
+    dialect: Dialect,
+) -> Result<Option<Tree>, Fault> {
     let mut parser = parser(body);
     let mut builder = Builder::new(text, dialect);
     loop {
@@ -42,7 +48,7 @@ fn read(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
                 let mut scalar = Scalar { text: value, style: style_of(style), tag };
                 let mut end = end;
                 if scalar.style.is_block() {
-                    if skipped + end_mark.index as usize > text.len() && scalar.text.ends_with(FINAL_BREAK) {
+                    if end_mark.index as usize > body.len() && scalar.text.ends_with(FINAL_BREAK) {
                         scalar.text.pop();
                     }
                     end = block_end(text, start..end, &scalar.text);

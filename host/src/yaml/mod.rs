@@ -3,7 +3,8 @@
 //! [`Document`] is for configuration files, [`stream`] edits manifests in place, and [`render`] writes new text.
 //!
 //! The caller drives, and reading goes in one order. `source` turns a file or a pipe into text, and `pieces` cuts
-//! that into documents. `parse` hands each piece to `json`, or else to `events`, which runs libyaml behind `guard`.
+//! that into documents. `parse` hands each piece to `json`, or else to `events`, which runs libyaml behind `guard`
+//! and `apostrophes`.
 //! Both feed `builder`, which asks `scalar` what each word means in the [`Dialect`] and assembles a `tree`: the
 //! values, with the place of each in the text. `skim` vouches for a block without parsing it. For writing,
 //! `writer` lays values out and `quote` spells their text. `lines` finds positions for all of them.
@@ -12,6 +13,7 @@
 //! at a byte of the piece, which `document` or `stream` turns into a diagnostic with a line and a column. Errors
 //! never quote the text, because it may hold secrets. [`Document::locate`] shows a line unless `secrecy` suspects it.
 
+mod apostrophes;
 mod builder;
 mod dialect;
 mod document;

@@ -21,9 +21,9 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
         end = next_line(text, start);
         let whole = &text[start..end];
         let line = whole.strip_prefix(BOM).unwrap_or(whole);
-        if starts_with_marker(line, "---") {
+        if let Some(length) = separator_length(line) {
             cuts.push(directives.take().unwrap_or(start));
-            has_content = !is_blank_or_comment(&line[3..]);
+            has_content = !is_blank_or_comment(&line[length..]);
         } else if starts_with_marker(line, "...") {
             cuts.push(end);
             (directives, has_content) = (None, false);
@@ -62,7 +62,24 @@ fn next_line(text: &str, start: usize) -> usize {
 /// Where the content of a piece starts, after any `---` and comments.
 pub(super) fn content_start(piece: &str) -> usize {
     let start = next_token(piece, piece.len() - piece.trim_start_matches(BOM).len());
-    if is_marker(piece, start, "---") { next_token(piece, start + 3) } else { start }
+    match separator_length(&piece[start..]) {
+        Some(length) if line_start(piece, start) == start => next_token(piece, start + length),
+        _ => start,
+    }
+}
+
+/// How much of `text` is the `---` that it starts with, if it does.
+pub(super) fn separator_length(text: &str) -> Option<usize> {
+    if starts_with_marker(text, "---") { Some(3) } else { loose_separator_length(text) }
+}
+
+/// The length of the first line, if it separates documents to Kubernetes though not in YAML, as `---# note` does.
+pub(super) fn loose_separator_length(text: &str) -> Option<usize> {
+    if !text.starts_with("---") || starts_with_marker(text, "---") {
+        return None;
+    }
+    let end = line_end(text, 0);
+    text[3..end].trim_start().chars().next().is_none_or(|first| first == '#').then_some(end)
 }
 
 /// Whether nothing but comments and `...` follows `position`.

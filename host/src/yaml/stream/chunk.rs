@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use super::last_line;
 use super::rewrite::{RewriteError, rewrite};
 use super::same::same;
 use super::skimmed::{Skimmed, WORTH_SKIMMING};
@@ -54,19 +55,27 @@ impl<'a> Chunk<'a> {
     }
 
     pub(crate) fn parse_skimming_from(&self, least_bytes: usize) -> Result<Parsed<'a>, Diagnostic> {
-        let Some(skimmed) = Skimmed::of(self.text, least_bytes) else { return self.parse_whole() };
-        Ok(Parsed { chunk: self.clone(), skimmed: Some(skimmed), tree: OnceLock::new(), landmarks: OnceLock::new() })
+        let source = last_line::ended(self.text);
+        let Some(skimmed) = Skimmed::of(&source, least_bytes) else { return self.parse_whole() };
+        Ok(Parsed {
+            chunk: self.clone(),
+            source,
+            skimmed: Some(skimmed),
+            tree: OnceLock::new(),
+            landmarks: OnceLock::new(),
+        })
     }
 
     pub(crate) fn parse_whole(&self) -> Result<Parsed<'a>, Diagnostic> {
-        let tree = parse_piece(self.text, Dialect::Kubernetes).map_err(|fault| {
+        let source = last_line::ended(self.text);
+        let tree = parse_piece(&source, Dialect::Kubernetes).map_err(|fault| {
             let location = self.location_of(fault.position);
             fault.at(location)
         })?;
         if let Some(tree) = &tree {
             self.pay_for_aliases(tree)?;
         }
-        Ok(Parsed { chunk: self.clone(), skimmed: None, tree: tree.into(), landmarks: OnceLock::new() })
+        Ok(Parsed { chunk: self.clone(), source, skimmed: None, tree: tree.into(), landmarks: OnceLock::new() })
     }
 
     /// Takes what the aliases in `tree`, this chunk's document, stand for from the stream's budget.
@@ -85,7 +94,7 @@ impl<'a> Chunk<'a> {
     }
 
     fn location_of(&self, position: usize) -> Location {
-        self.location(self.start.after(&self.text[..position]))
+        self.location(self.start.after(&self.text[..position.min(self.text.len())]))
     }
 
     /// Where the landmark with this index lies in the text.
@@ -109,6 +118,8 @@ impl<'a> Chunk<'a> {
 /// A chunk that has been read.
 pub struct Parsed<'a> {
     pub(super) chunk: Chunk<'a>,
+    /// The chunk's text as Kubernetes reads it.
+    pub(super) source: Cow<'a, str>,
     skimmed: Option<Skimmed>,
     /// All of the document. If that was skimmed, it is parsed when this is first needed.
     tree: OnceLock<Option<Tree>>,
@@ -126,12 +137,12 @@ impl<'a> Parsed<'a> {
     }
 
     pub(super) fn tree(&self) -> Option<&Tree> {
-        self.tree.get_or_init(|| parse_piece(self.chunk.text, Dialect::Kubernetes).ok().flatten()).as_ref()
+        self.tree.get_or_init(|| parse_piece(&self.source, Dialect::Kubernetes).ok().flatten()).as_ref()
     }
 
     /// Where in the whole stream the value at `path` is, or else its nearest ancestor. It shows no text.
     pub fn locate(&self, path: &[Segment]) -> Location {
-        let (chunk, position) = (&self.chunk, self.position_of(path));
+        let (chunk, position) = (&self.chunk, self.position_of(path).min(self.chunk.text.len()));
         let index = position / LANDMARK_DISTANCE;
         if index == 0 {
             return chunk.location_of(position);
@@ -159,16 +170,22 @@ impl<'a> Parsed<'a> {
         if self.value().is_some_and(|old| same(old, new)) {
             return Ok(self.chunk.text.into());
         }
+        let text = self.rewrite_source(new)?;
+        let was_open = self.source.len() > self.chunk.text.len();
+        Ok(if was_open { last_line::reopened(text, new) } else { text }.into())
+    }
+
+    fn rewrite_source(&self, new: &Value) -> Result<String, Diagnostic> {
         if let Some(skimmed) = &self.skimmed
-            && let Some(text) = skimmed.rewrite(self.chunk.text, new)
+            && let Some(text) = skimmed.rewrite(&self.source, new)
         {
-            return Ok(text.into());
+            return Ok(text);
         }
         let Some(tree) = self.tree() else {
             return Err(Diagnostic::new("there is no document here to edit").at(self.locate(&[])));
         };
-        match rewrite(self.chunk.text, tree, new) {
-            Ok(text) => Ok(text.into()),
+        match rewrite(&self.source, tree, new) {
+            Ok(text) => Ok(text),
             Err(RewriteError::Unwritable(path, value)) => {
                 let cause = format_args!("`{path}` is {}, which a manifest cannot hold", value.describe());
                 Err(Diagnostic::new(cause).at(self.locate(&path)))

@@ -3,6 +3,7 @@
 //! The caller drives: [`split`] cuts the text into [`Chunk`]s, [`Chunk::parse`] reads one, and [`Parsed::rewrite`]
 //! splices new values into its text. All three are in `chunk`. Chunks share only a budget for aliases, so they can
 //! be handled in any order and on any thread. A large `spec` stays text until something reads it (`skimmed`).
+//! `last_line` ends a chunk as Kubernetes does, and [`join()`] makes one stream of the chunks of several.
 //!
 //! Within a document, `rewrite` drives. `plan` walks the old tree beside the new value and decides what stays, with
 //! `same` to compare values and `align` to pair the items of lists. `block` and `flow` turn each decision into
@@ -18,6 +19,8 @@ mod check;
 mod chunk;
 mod draft;
 mod flow;
+mod join;
+mod last_line;
 mod plan;
 #[cfg(test)]
 mod properties;
@@ -29,3 +32,4 @@ mod splice;
 mod tests;
 
 pub use chunk::{Chunk, Parsed, split};
+pub use join::join;

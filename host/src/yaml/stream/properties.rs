@@ -187,7 +187,7 @@ fn parse(text: &str) -> Option<Parsed<'_>> {
 
 /// Rewrites, and insists that the first plan was good enough.
 fn spliced(parsed: &Parsed<'_>, new: &Value) -> String {
-    let draft = Plan::new(parsed.chunk.text(), parsed.tree().unwrap(), new, usize::MAX).draft;
+    let draft = Plan::new(&parsed.source, parsed.tree().unwrap(), new, usize::MAX).draft;
     let attempt = || splice::apply(draft.text, draft.splices.iter());
     assert!(verified(&draft, new).is_some(), "{:?}\nto {new:?}\ngave {:?}", draft.text, attempt());
     let text = parsed.rewrite(new).unwrap().into_owned();

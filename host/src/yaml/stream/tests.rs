@@ -96,6 +96,22 @@ fn scalars_keep_their_quotes_and_comments() {
 }
 
 #[test]
+fn an_apostrophe_is_escaped_only_in_double_quotes() {
+    let text = r#"{a: "\'é\'", b: 'x\', c: x\'y, d: "\\'", e: "\\\'", f: 1}"#;
+    let read = json!({"a": "'é'", "b": r"x\", "c": r"x\'y", "d": r"\'", "e": r"\'", "f": 1});
+    assert_eq!(split("in", text)[0].parse().unwrap().value(), Some(&Value::from_marked_json(&read)));
+    check(text, &[Set("f", json!(2))], &text.replace('1', "2"));
+}
+
+#[test]
+fn a_comment_may_touch_a_separator() {
+    let chunks = ["a: 1\n", "---# b: 0\nb: 2\n", "---\u{a0}#c: 0\n{\"c\": 3}\n", "---#"];
+    assert_eq!(split("in", &chunks.concat()).iter().map(Chunk::text).collect::<Vec<_>>(), chunks);
+    check(chunks[1], &[Set("b", json!(4))], "---# b: 0\nb: 4\n");
+    check(chunks[2], &[Set("c", json!(4))], &chunks[2].replace('3', "4"));
+}
+
+#[test]
 fn text_stays_text() {
     let texts = json!(["on", "true", "007", "1e3", "=", "<<", "---", "\u{1}", "a\nb"]);
     let written = "<: 1\n\"<<\":\n  - \"on\"\n  - \"true\"\n  - \"007\"\n  - \"1e3\"\n  - \"=\"\n  - \"<<\"\n  - \"---\"\n  \
@@ -154,7 +170,9 @@ fn block_scalars_neither_gain_nor_lose_lines() {
     let add = [Set("b", json!(1))];
     check("a: |+\n  x\n\n", &add, "a: |+\n  x\n\nb: 1\n");
     check("a: |\n  x\n\n", &add, "a: |\n  x\nb: 1\n\n");
-    check("a: |\n  x", &add, "a: |-\n  x\nb: 1");
+    check("a: |\n  x", &add, "a: |\n  x\nb: 1");
+    check("b: 0\na: |\n  x", &add, "b: 1\na: |\n  x\n");
+    check("b: 0\na: |-\n  x", &add, "b: 1\na: |-\n  x");
     check("a: |+\n  x\nb: 1\n\n  # deep\nc: 2\n", &[Remove("b")], "a: |+\n  x\n# deep\nc: 2\n");
     check("a: |\n  x\nb: 1", &[Remove("b")], "a: |\n  x\n");
     check("a: | # c\n    x\nb: 1\n", &[Set("a", json!("y\nz\n"))], "a: | # c\n    y\n    z\nb: 1\n");
