@@ -55,6 +55,10 @@ fn an_export_is_told_by_its_keys_and_judged_by_its_inputs() {
     let stored = json!({"urn": urn, "type": type_token, "custom": true, "inputs": pod()});
     let export = json!({"note": " ".repeat(5000), "version": 3, "deployment": {"resources": [stored]}});
     assert_eq!(check(&export).says("spec.hostPID").code, 1);
+    for (key, other) in [("resources", "Resources"), ("inputs", "Inputs")] {
+        let export = serde_json::from_str(&export.to_string().replace(key, other)).unwrap();
+        assert_eq!(check(&export).says("not a whole stack export").code, 2);
+    }
 
     check(&json!({"data": {"deployment": "a", "urn": "b"}, "apiVersion": "v1", "kind": "ConfigMap"})).succeeds();
 }

@@ -104,6 +104,22 @@ pub(super) fn check_byte_order_marks(piece: &str) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Refuses content that follows a comment on a separator's line, behind a break other than `\n`.
+///
+/// Kubernetes drops all of that line, so it would read the document without that content.
+pub(super) fn check_separator_line(piece: &str) -> Result<(), Fault> {
+    let Some(rest) = piece.strip_prefix("---") else { return Ok(()) };
+    let line = rest.split_once('\n').map_or(rest, |(line, _)| line);
+    let comment = line.trim_start();
+    let content = next_token(comment, 0);
+    if comment.starts_with('#') && content < comment.len() {
+        let position = "---".len() + line.len() - comment.len() + content;
+        let fault = Fault::new(position, "Kubernetes takes this for part of the comment after `---`");
+        return Err(fault.hint("end the comment with a newline"));
+    }
+    Ok(())
+}
+
 /// Where the object or array that starts at `start` ends, if it is valid JSON.
 pub(super) fn json_end(text: &str, start: usize) -> Option<usize> {
     let rest = &text[start..];

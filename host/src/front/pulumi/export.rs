@@ -111,11 +111,22 @@ impl<'a> Export<'a> {
 
 /// A stack that is empty has no such key.
 fn resources_of(mut deployment: Json) -> Option<Vec<Json>> {
-    match deployment.as_object_mut()?.remove("resources") {
-        Some(Json::Array(resources)) => Some(resources),
-        Some(_) => None,
-        None => Some(Vec::new()),
+    if has_key_in_other_case(&deployment, &["resources"]) {
+        return None;
     }
+    let resources = match deployment.as_object_mut()?.remove("resources") {
+        Some(Json::Array(resources)) => resources,
+        Some(_) => return None,
+        None => Vec::new(),
+    };
+    let keys = ["urn", "type", "custom", "inputs", "parent", "delete", "external"];
+    resources.iter().all(|stored| !has_key_in_other_case(stored, &keys)).then_some(resources)
+}
+
+/// Pulumi reads such a key though it never writes one, so to overlook it would be to pass what it holds.
+fn has_key_in_other_case(object: &Json, keys: &[&str]) -> bool {
+    let mut found = object.as_object().into_iter().flat_map(serde_json::Map::keys);
+    found.any(|found| keys.iter().any(|key| found != key && found.eq_ignore_ascii_case(key)))
 }
 
 fn text_at<'a>(stored: &'a Json, key: &str) -> &'a str {

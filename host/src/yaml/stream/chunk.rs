@@ -11,9 +11,10 @@ use crate::base::budget::Budget;
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::value::{Segment, Value};
 use crate::yaml::Dialect;
+use crate::yaml::fault::Fault;
 use crate::yaml::lines::Cursor;
 use crate::yaml::parse::parse_piece;
-use crate::yaml::pieces::pieces;
+use crate::yaml::pieces::{check_separator_line, pieces};
 use crate::yaml::tree::{Shape, Tree};
 
 /// How many bytes [`Parsed::locate`] counts lines through at most.
@@ -55,7 +56,7 @@ impl<'a> Chunk<'a> {
     }
 
     pub(crate) fn parse_skimming_from(&self, least_bytes: usize) -> Result<Parsed<'a>, Diagnostic> {
-        let source = last_line::ended(self.text);
+        let source = self.source()?;
         let Some(skimmed) = Skimmed::of(&source, least_bytes) else { return self.parse_whole() };
         Ok(Parsed {
             chunk: self.clone(),
@@ -67,15 +68,23 @@ impl<'a> Chunk<'a> {
     }
 
     pub(crate) fn parse_whole(&self) -> Result<Parsed<'a>, Diagnostic> {
-        let source = last_line::ended(self.text);
-        let tree = parse_piece(&source, Dialect::Kubernetes).map_err(|fault| {
-            let location = self.location_of(fault.position);
-            fault.at(location)
-        })?;
+        let source = self.source()?;
+        let tree = parse_piece(&source, Dialect::Kubernetes).map_err(|fault| self.explain(fault))?;
         if let Some(tree) = &tree {
             self.pay_for_aliases(tree)?;
         }
         Ok(Parsed { chunk: self.clone(), source, skimmed: None, tree: tree.into(), landmarks: OnceLock::new() })
+    }
+
+    /// The text as Kubernetes reads it.
+    fn source(&self) -> Result<Cow<'a, str>, Diagnostic> {
+        check_separator_line(self.text).map_err(|fault| self.explain(fault))?;
+        Ok(last_line::ended(self.text))
+    }
+
+    fn explain(&self, fault: Fault) -> Diagnostic {
+        let location = self.location_of(fault.position);
+        fault.at(location)
     }
 
     /// Takes what the aliases in `tree`, this chunk's document, stand for from the stream's budget.

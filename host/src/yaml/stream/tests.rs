@@ -112,6 +112,14 @@ fn a_comment_may_touch_a_separator() {
 }
 
 #[test]
+fn content_that_kubernetes_drops_with_a_separator_is_refused() {
+    for line_break in ['\r', '\u{85}', '\u{2028}'] {
+        let error = rewritten(&format!("--- # a{line_break}items: []\nkind: Pod\n"), &[]).unwrap_err();
+        assert!(error.cause().contains("part of the comment"));
+    }
+}
+
+#[test]
 fn text_stays_text() {
     let texts = json!(["on", "true", "007", "1e3", "=", "<<", "---", "\u{1}", "a\nb"]);
     let written = "<: 1\n\"<<\":\n  - \"on\"\n  - \"true\"\n  - \"007\"\n  - \"1e3\"\n  - \"=\"\n  - \"<<\"\n  - \"---\"\n  \
