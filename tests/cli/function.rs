@@ -95,3 +95,12 @@ fn without_a_function_config_the_steps_come_from_the_file() {
 fn the_bare_executable_shows_help_when_nothing_is_piped() {
     folder(&[]).inlay(&[]).fails().says("Usage: inlay");
 }
+
+#[test]
+fn its_steps_keep_the_spelling_of_numbers() {
+    let list = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList
+items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: new, labels: {version: '1.10'}}}]
+functionConfig: {transforms: [{uses: omit, match: {labels: {version: 1.10}}}]}\n";
+    let stack = crate::support::folder(&[("list.yaml", list)]);
+    stack.inlay(&["apply", "list.yaml"]).succeeds().says("1 left out");
+}

@@ -64,7 +64,7 @@ fn run_function(list: &ResourceList, sources: &Sources, reporter: Reporter) -> a
 
 fn steps_of_function(list: &ResourceList, sources: &Sources) -> Result<Steps, Diagnostic> {
     let Some((config, location)) = list.config() else { return steps_in_file(sources) };
-    StepSource::of_function_config(config).and_then(|source| load(&source)).map_err(|error| error.at(location))
+    StepSource::of_function_config(&config).and_then(|source| load(&source)).map_err(|error| error.at(location))
 }
 
 fn steps_in_file(sources: &Sources) -> Result<Steps, Diagnostic> {

@@ -31,7 +31,7 @@ pub(crate) mod scalar;
 mod secrecy;
 pub(crate) mod skim;
 mod source;
-mod spelling;
+pub(crate) mod spelling;
 pub mod stream;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -6,7 +6,7 @@ use super::tree::{Shape, Tree};
 use crate::model::value::Value;
 
 /// `value`, which is part of `tree`, with each number and boolean spelt as it is in `text`.
-pub(super) fn as_written(value: &Value, tree: &Tree, text: &str) -> Value {
+pub(crate) fn as_written(value: &Value, tree: &Tree, text: &str) -> Value {
     let mut spellings = HashMap::new();
     for node in &tree.nodes {
         if matches!(node.shape, Shape::Scalar(_)) && node.value.is_number_or_boolean() {

@@ -39,8 +39,8 @@ impl<'a> ResourceList<'a> {
     }
 
     /// Its `functionConfig`, if it has one, and where that is.
-    pub fn config(&self) -> Option<(&Value, Location)> {
-        let config = self.document.get("functionConfig").filter(|config| !config.is_null())?;
+    pub fn config(&self) -> Option<(Value, Location)> {
+        let config = self.parsed.as_written("functionConfig").filter(|config| !config.is_null())?;
         Some((config, self.parsed.locate(&["functionConfig".into()])))
     }
 

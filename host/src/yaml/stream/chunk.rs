@@ -15,6 +15,7 @@ use crate::yaml::fault::Fault;
 use crate::yaml::lines::Cursor;
 use crate::yaml::parse::parse_piece;
 use crate::yaml::pieces::{check_separator_line, pieces};
+use crate::yaml::spelling;
 use crate::yaml::tree::{Shape, Tree};
 
 /// How many bytes [`Parsed::locate`] counts lines through at most.
@@ -147,6 +148,12 @@ impl<'a> Parsed<'a> {
 
     pub(super) fn tree(&self) -> Option<&Tree> {
         self.tree.get_or_init(|| parse_piece(&self.source, Dialect::Kubernetes).ok().flatten()).as_ref()
+    }
+
+    /// The top-level entry called `key`, with each number and boolean in it spelt as it is in the text.
+    pub fn as_written(&self, key: &str) -> Option<Value> {
+        let tree = self.tree()?;
+        Some(spelling::as_written(tree.value().get(key)?, tree, &self.source))
     }
 
     /// Where in the whole stream the value at `path` is, or else its nearest ancestor. It shows no text.
