@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
 /// Arguments that are copied unread: Terraform's name, the Release's input, and the JSON type.
-pub const COPIED: [(&str, &str, &str); 31] = [
+pub const COPIED: [(&str, &str, &str); 32] = [
     ("name", "name", "string"),
     ("chart", "chart", "string"),
     ("version", "version", "string"),
@@ -34,6 +34,7 @@ pub const COPIED: [(&str, &str, &str); 31] = [
     ("reset_values", "resetValues", "boolean"),
     ("reuse_values", "reuseValues", "boolean"),
     ("skip_crds", "skipCrds", "boolean"),
+    ("take_ownership", "takeOwnership", "boolean"),
     ("verify", "verify", "boolean"),
     ("wait_for_jobs", "waitForJobs", "boolean"),
     ("repository_ca_file", "repositoryOpts.caFile", "string"),
@@ -44,12 +45,11 @@ pub const COPIED: [(&str, &str, &str); 31] = [
 ];
 
 /// Arguments that a Release cannot honour, and what to do instead. They pass only as null, false or an empty list.
-pub const REFUSED: [(&str, &str); 7] = [
+pub const REFUSED: [(&str, &str); 6] = [
     ("digest", "pin the chart with `version`, or by a digest in an OCI reference"),
     ("pass_credentials", "give the archive's own address as `chart`"),
     ("set_wo", "use `set_sensitive`, whose values are encrypted in the state"),
     ("set_wo_revision", "use `set_sensitive`, whose changes need no revision"),
-    ("take_ownership", "give the objects Helm's ownership label and annotations first"),
     ("timeouts", "use `timeout`"),
     ("upgrade_install", "adopt the existing release with the `import` option"),
 ];

@@ -54,7 +54,10 @@ impl Writer<'_> {
                 .filter(|(_, item)| **item != Node::NULL)
                 .fold(outputs, |outputs, (index, item)| self.mark(outputs, &item_path(path, index), item)),
             Node::Scalar(serde_json::Value::Null) => {
-                self.release.note(path, "a null in a Release's `values` does not unset the chart's default");
+                self.release.note(
+                    path,
+                    "a null in a Release's `values` does not unset the chart's default before provider 4.30",
+                );
                 outputs
             }
             Node::Integer(integer) if integer.unsigned_abs() >= PRINTS_WITH_EXPONENT => {
