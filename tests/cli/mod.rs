@@ -13,6 +13,7 @@ mod objects;
 mod oversized;
 mod post_renderer;
 mod preview;
+mod preview_language;
 mod saved_forms;
 mod schema;
 mod secrets;

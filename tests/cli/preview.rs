@@ -76,7 +76,6 @@ fn mistakes_point_at_their_line() {
         "variables:\n  colour: red\n  a: [x, '${color}']",
         "variables:\n  a: {key: 1}\n  b: ${a.kye}",
         "variables:\n  a: ${b",
-        "variables:\n  a: {fn::joins: [a, [b]]}",
         "variables:\n  a: {fn::select: [2, [b]]}",
         "variables:\n  a: {fn::readFile: missing.txt}",
         "config:\n  team: {type: string}\noutputs: {a: b}",
@@ -98,10 +97,91 @@ fn mistakes_point_at_their_line() {
 }
 
 #[test]
-fn steps_that_pulumi_would_ignore_are_refused() {
-    let stack = folder(&[]).with_example("ingress");
-    stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
-    stack.inlay(&["preview"]).fails().says("Pulumi would ignore `transforms:`");
+fn steps_that_pulumi_would_ignore_do_not_run_and_are_a_warning() {
+    let steps = "transforms: [{uses: patch-force}]\n";
+    let resources = "resources: {a: {type: 'kubernetes:core/v1:ConfigMap'}}\n";
+    let inlay = "name: test\nruntime: inlay\n";
+    for (files, place) in [
+        (vec![("Pulumi.yaml", format!("{steps}name: test\nruntime: yaml\n{resources}"))], "Pulumi.yaml"),
+        (vec![("Pulumi.yaml", inlay.to_owned()), ("Main.yaml", format!("{steps}{resources}"))], "Main.yaml"),
+        (
+            vec![("Pulumi.yaml", format!("{inlay}{resources}")), ("Pulumi.dev.yaml", steps.to_owned())],
+            "Pulumi.dev.yaml",
+        ),
+    ] {
+        let stack = folder(&files.iter().map(|(name, text)| (*name, text.as_str())).collect::<Vec<_>>());
+        let run = stack.inlay(&["preview"]).succeeds().never_says("patchForce");
+        run.says(&format!("warning: {place}:1:1: this `transforms:` has no effect"));
+        stack.inlay(&["preview", "--strict"]).fails();
+    }
+}
+
+#[test]
+fn only_scalars_that_come_back_as_stated_are_known_outputs() {
+    let stack = program(
+        "transforms: [{uses: set, match: {kind: Namespace}, with: {props: {metadata.labels.team: ops}}}]
+resources:
+  ns:
+    type: kubernetes:core/v1:Namespace
+    properties: {metadata: {name: demo, labels: {team: dev, old: x}}}
+    options: {ignoreChanges: ['metadata.labels[\"old\"]']}
+  quota: {type: 'kubernetes:core/v1:ResourceQuota', properties: {spec: {hard: {cpu: '0.5'}}}}
+  login: {type: 'kubernetes:core/v1:Secret', properties: {stringData: {word: hunter2}}}
+outputs:
+  known: ['${ns.metadata.name}', '${ns.metadata.labels.team}']
+  unknown: ['${ns.metadata}', '${ns.metadata.uid}', '${ns.metadata.labels.old}', '${quota.spec.hard.cpu}']
+  secret: ${login.stringData.word}",
+    );
+    let unknown = vec![json!({"fn::unknown": null}); 4];
+    let expected = json!({"known": ["demo", "ops"], "unknown": unknown, "secret": {"fn::secret": "[secret]"}});
+    assert_eq!(report(stack.inlay(&["preview", "--json"]))["outputs"], expected);
+}
+
+#[test]
+fn a_chart_in_a_namespace_that_the_program_names_is_judged() {
+    let stack = program(
+        "transforms:
+  - {uses: chart-outputs}
+  - {uses: set, level: mandatory, match: {kind: ConfigMap}, with: {props: {data.a: b}}}
+resources:
+  ns: {type: 'kubernetes:core/v1:Namespace', properties: {metadata: {name: demo}}}
+  web: {type: 'kubernetes:helm.sh/v4:Chart', properties: {chart: ./chart, namespace: '${ns.metadata.name}'}}",
+    );
+    assert_eq!(stack.inlay(&["preview"]).says("web:demo/").code, 1);
+    stack.edit("Pulumi.yaml", "${ns.metadata.name}", "${ns.id}");
+    stack.inlay(&["preview"]).says("`web` has an unknown input").never_says("provider");
+}
+
+#[test]
+fn helms_progress_is_no_manifest() {
+    let stack = program(
+        "resources: {app: {type: 'kubernetes:helm.sh/v4:Chart', properties: {chart: ./outer, dependencyUpdate: true}}}",
+    );
+    let needs = "dependencies: [{name: inner, version: 1.0.0, repository: 'file://../inner'}]";
+    for (name, more) in [("inner", ""), ("outer", needs)] {
+        stack
+            .write(format!("{name}/Chart.yaml"), format!("apiVersion: v2\nname: {name}\nversion: 1.0.0\n{more}"))
+            .unwrap();
+        let object = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\n");
+        stack.write(format!("{name}/templates/map.yaml"), object).unwrap();
+    }
+    stack.inlay(&["preview"]).succeeds().says("app:default/inner").says("app:default/outer");
+}
+
+#[test]
+fn a_custom_kind_under_k8s_io_has_a_guessed_scope() {
+    let stack = program(
+        "resources:
+  all:
+    type: kubernetes:yaml/v2:ConfigGroup
+    properties:
+      objs:
+        - {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, metadata: {name: quick}}
+        - {apiVersion: storage.k8s.io/v1, kind: Future, metadata: {name: new}}
+        - {apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: disk}}",
+    );
+    let run = stack.inlay(&["preview"]).succeeds().says("all:quick").says("all:disk");
+    run.says("scope of `VolumeSnapshotClass`").says("scope of `Future`").never_says("scope of `CSIDriver`");
 }
 
 #[test]

@@ -31,12 +31,12 @@ fn every_format_reads_the_same_however_it_is_saved() {
 }
 
 #[test]
-fn anchors_and_merges_work_in_programs_and_their_steps() {
+fn anchors_and_merges_work_in_steps_that_lie_apart_from_the_program() {
     let stack = project();
-    let program = "name: app\nruntime: inlay\nvariables: {base: &base {a: 1, b: 2}}
-transforms: [{uses: set, match: {type: 'a:b/c:D'}, with: {props: *base}}]
-resources: {one: {type: 'a:b/c:D', properties: {own: {b: 3, <<: *base}}}}";
-    stack.write("app/Pulumi.yaml", program).unwrap();
+    let steps = "name: app\nruntime: inlay\nx-base: &base {a: 1, b: 2}
+transforms: [{uses: set, match: {type: 'a:b/c:D'}, with: {props: {<<: *base, own: {b: 3, <<: *base}}}}]";
+    stack.write("app/Pulumi.yaml", steps).unwrap();
+    stack.write("app/Main.yaml", "resources: {one: {type: 'a:b/c:D'}}").unwrap();
     let report: serde_json::Value =
         serde_json::from_str(&stack.inlay(&["preview", "--json", "app"]).succeeds().stdout).unwrap();
     assert_eq!(report["resources"][0]["props"], serde_json::json!({"own": {"a": 1, "b": 3}, "a": 1, "b": 2}));

@@ -96,6 +96,7 @@ programs!(
     config_group,
     functions,
     interpolation,
+    letter_case,
     options,
     outputs,
     providers,
@@ -105,4 +106,28 @@ programs!(
 #[test]
 fn ingress() {
     assert_agrees(&folder(&[]).with_example("ingress"));
+}
+
+#[test]
+fn both_warn_of_transforms_in_the_programs_own_file() {
+    let project = "name: test\nruntime: inlay\n";
+    let stack =
+        folder(&[("Pulumi.yaml", project), ("Main.yaml", "outputs: {a: b}\ntransforms: [{uses: patch-force}]\n")]);
+    for run in [stack.inlay(&["preview"]), stack.preview()] {
+        run.succeeds().says("Main.yaml:2:1: this `transforms:` has no effect");
+    }
+}
+
+#[test]
+fn both_refuse_what_the_yaml_host_cannot_read() {
+    let stack = folder(&[]);
+    for (body, offline, host) in [
+        ("variables: {a: &a 1, b: *a}", "does not support aliases", "alias nodes are not supported"),
+        ("variables: {a: {80: http}}", "a key must be text", "mapping keys must be strings"),
+    ] {
+        stack.write("Pulumi.yaml", "name: test\nruntime: inlay\n").unwrap();
+        stack.write("Main.yaml", body).unwrap();
+        stack.inlay(&["preview"]).fails().says(offline);
+        stack.preview().fails().says(host);
+    }
 }

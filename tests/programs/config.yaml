@@ -10,6 +10,8 @@ config:
   debug: {type: boolean, default: false}
 transforms:
   - {uses: set, with: {props: {metadata.labels.stack: "${pulumi.project}-${pulumi.stack}-${greeting}"}}}
+variables:
+  free: hidden by the config of its name
 resources:
   web:
     type: kubernetes:apps/v1:Deployment

@@ -20,5 +20,5 @@ mod text_fields;
 pub use children::{Child, Children};
 pub use objects::{objects_in, objects_of, own_name};
 pub use release::Unseen;
-pub use scope::Scopes;
+pub use scope::{Scopes, built_in_kinds};
 pub use text_fields::takes_only_text;

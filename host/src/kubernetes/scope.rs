@@ -5,13 +5,51 @@ use std::collections::HashMap;
 use crate::model::value::Value;
 use crate::model::{ObjectType, Resource};
 
-/// The built-in kinds that lie in no namespace.
-const CLUSTER_KINDS: &str = "APIService CertificateSigningRequest ClusterRole ClusterRoleBinding ClusterTrustBundle \
-    CSIDriver CSINode CustomResourceDefinition DeviceClass FlowSchema IngressClass IPAddress MutatingAdmissionPolicy \
-    MutatingAdmissionPolicyBinding MutatingWebhookConfiguration Namespace Node PersistentVolume PodSecurityPolicy \
-    PriorityClass PriorityLevelConfiguration ResourceSlice RuntimeClass ServiceCIDR StorageClass \
-    ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration VolumeAttachment \
-    VolumeAttributesClass";
+/// Each built-in group, with its kinds that lie in a namespace and those that do not. Many other groups end in `.k8s.io`.
+const BUILT_IN: [(&str, &str, &str); 24] = [
+    (
+        "core",
+        "Binding ConfigMap Endpoints Event LimitRange PersistentVolumeClaim Pod PodTemplate ReplicationController \
+         ResourceQuota Secret Service ServiceAccount",
+        "ComponentStatus Namespace Node PersistentVolume",
+    ),
+    (
+        "admissionregistration.k8s.io",
+        "",
+        "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding MutatingWebhookConfiguration \
+         ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding ValidatingWebhookConfiguration",
+    ),
+    ("apiextensions.k8s.io", "", "CustomResourceDefinition"),
+    ("apiregistration.k8s.io", "", "APIService"),
+    ("apps", "ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet", ""),
+    ("auditregistration.k8s.io", "", "AuditSink"),
+    ("autoscaling", "HorizontalPodAutoscaler", ""),
+    ("batch", "CronJob Job", ""),
+    ("certificates.k8s.io", "PodCertificateRequest", "CertificateSigningRequest ClusterTrustBundle"),
+    ("coordination.k8s.io", "Lease LeaseCandidate", ""),
+    ("discovery.k8s.io", "EndpointSlice", ""),
+    ("events.k8s.io", "Event", ""),
+    ("extensions", "DaemonSet Deployment Ingress NetworkPolicy ReplicaSet", "PodSecurityPolicy"),
+    ("flowcontrol.apiserver.k8s.io", "", "FlowSchema PriorityLevelConfiguration"),
+    ("internal.apiserver.k8s.io", "", "StorageVersion"),
+    ("networking.k8s.io", "Ingress NetworkPolicy", "IngressClass IPAddress ServiceCIDR"),
+    ("node.k8s.io", "", "RuntimeClass"),
+    ("policy", "PodDisruptionBudget", "PodSecurityPolicy"),
+    ("rbac.authorization.k8s.io", "Role RoleBinding", "ClusterRole ClusterRoleBinding"),
+    ("resource.k8s.io", "ResourceClaim ResourceClaimTemplate", "DeviceClass DeviceTaintRule ResourceSlice"),
+    ("scheduling.k8s.io", "", "PriorityClass"),
+    ("settings.k8s.io", "PodPreset", ""),
+    ("storage.k8s.io", "CSIStorageCapacity", "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass"),
+    ("storagemigration.k8s.io", "", "StorageVersionMigration"),
+];
+
+/// The built-in kinds of `group`, each with whether it lies in a namespace.
+pub fn built_in_kinds(group: &str) -> impl Iterator<Item = (&'static str, bool)> {
+    BUILT_IN.into_iter().filter(move |(listed, ..)| *listed == group).flat_map(|(_, namespaced, cluster_wide)| {
+        let namespaced = namespaced.split_whitespace().map(|kind| (kind, true));
+        namespaced.chain(cluster_wide.split_whitespace().map(|kind| (kind, false)))
+    })
+}
 
 /// The scopes of the built-in kinds, and of the custom kinds whose definitions have come by.
 #[derive(Default)]
@@ -39,8 +77,7 @@ impl Scopes {
         if let Some(namespaced) = self.custom.get(&(group.to_owned(), kind.to_owned())) {
             return Some(*namespaced);
         }
-        let is_built_in = !group.contains('.') || group.ends_with(".k8s.io") && !group.starts_with("gateway.");
-        is_built_in.then(|| !CLUSTER_KINDS.split_whitespace().any(|listed| listed == kind))
+        built_in_kinds(group).find(|(listed, _)| *listed == kind).map(|(_, is_namespaced)| is_namespaced)
     }
 }
 

@@ -78,8 +78,8 @@ pub static OPTIONS: [ResourceOption; 20] = [
     option("pluginChecksums",         15, None,                      None,                            &[]),
     option("pluginDownloadURL",        9, None,                      None,                            &[InYaml]),
     option("providers",               14, None,                      None,                            &[InYaml]),
-    option("replaceWith",             19, None,                      Some("replaceWith"),             &[]),
-    option("replacementTrigger",      20, None,                      Some("replacementTrigger"),      &[]),
+    option("replaceWith",             19, None,                      Some("replaceWith"),             &[InYaml]),
+    option("replacementTrigger",      20, None,                      Some("replacementTrigger"),      &[InYaml]),
     option("version",                  5, None,                      None,                            &[InYaml]),
 ];
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::language::{self, YAML};
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::value::Value;
 use crate::steps::{Scope, StepSource};
 use crate::yaml::Document;
@@ -44,6 +44,46 @@ impl Project {
     /// Refuses a project that would run as an empty YAML program only because it states no language.
     pub fn check_program(&self) -> Result<(), Diagnostic> {
         language::check_program(&self.document, &self.folder)
+    }
+
+    /// The folder that the program runs in.
+    pub fn program_folder(&self) -> PathBuf {
+        language::program_folder(&self.document, &self.folder)
+    }
+
+    /// The file that the YAML host would run, which may be the project's own.
+    pub fn program_file(&self) -> Option<PathBuf> {
+        language::program_file(&self.program_folder())
+    }
+
+    /// Whether `file` is the project file.
+    pub fn is_own_file(&self, file: &Path) -> bool {
+        file.canonicalize().ok() == Path::new(self.document.name()).canonicalize().ok()
+    }
+
+    /// The name of its runtime.
+    pub fn runtime(&self) -> Option<&str> {
+        self.get(&["runtime", "name"]).or(self.get(&["runtime"])).and_then(Value::as_text)
+    }
+
+    /// Whether Pulumi would have inlay run its `transforms:`.
+    pub fn runs_steps(&self) -> bool {
+        self.runtime() == Some("inlay")
+    }
+
+    /// Each `transforms:` that nothing reads, in the project's files and in that of `stack`.
+    pub fn ignored_transforms(&self, stack: &str) -> Vec<Location> {
+        let stacks = self.folder.join(self.get(&["stackConfigDir"]).and_then(Value::as_text).unwrap_or_default());
+        let stack_files = ["yaml", "yml", "json"].map(|ending| stacks.join(format!("Pulumi.{stack}.{ending}")));
+        let others = self.program_file().into_iter().chain(stack_files).filter(|file| !self.is_own_file(file));
+        // What is wrong with a file that cannot be read is for its own reader to say.
+        let others = others.filter_map(|file| Document::read(&file).ok().map(Arc::new));
+        let own = (!self.runs_steps()).then(|| self.document.clone());
+        let locate = |document: Arc<Document>| {
+            let key = document.value().as_map()?.keys().find(|key| key.eq_ignore_ascii_case("transforms"))?;
+            Some(document.locate_key(&[key.as_str().into()]))
+        };
+        own.into_iter().chain(others).filter_map(locate).collect()
     }
 
     /// The project's `transforms:`, with `${...}` filled in from `scope`.

@@ -85,7 +85,7 @@ pub(super) fn check_program(project: &Document, folder: &Path) -> Result<(), Dia
 }
 
 /// The folder that `main` names, or that holds the file which it names.
-fn program_folder(project: &Document, folder: &Path) -> PathBuf {
+pub(super) fn program_folder(project: &Document, folder: &Path) -> PathBuf {
     let mut main = folder.join(project.value().get("main").and_then(Value::as_text).unwrap_or_default());
     if main.is_file() {
         main.pop();
@@ -93,15 +93,19 @@ fn program_folder(project: &Document, folder: &Path) -> PathBuf {
     main
 }
 
+/// The file in `folder` that the YAML host runs.
+pub(super) fn program_file(folder: &Path) -> Option<PathBuf> {
+    ["Main.json", "Main.yaml", "Pulumi.yaml"].iter().map(|name| folder.join(name)).find(|file| file.is_file())
+}
+
 /// Looks where the YAML host does, and like it takes keys in any letter case.
 fn holds_yaml_program(project: &Document, folder: &Path) -> bool {
     if project.value().under(&["runtime", "options", "compiler"]).is_some() {
         return true;
     }
-    let files = ["Main.json", "Main.yaml", "Pulumi.yaml"].map(|name| folder.join(name));
-    let Some(file) = files.iter().find(|file| file.is_file()) else { return false };
+    let Some(file) = program_file(folder) else { return false };
     // What is wrong with a file that cannot be read is for the YAML host to say.
-    let Ok(program) = Document::read(file) else { return true };
+    let Ok(program) = Document::read(&file) else { return true };
     let Some(sections) = program.value().as_map() else { return false };
     sections.keys().any(|key| PROGRAM_KEYS.contains(&key.to_ascii_lowercase().as_str()))
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::tally::{Detail, Tally};
 use super::{Failure, KnownSecrets, Subject, Unjudged};
+use crate::base::diagnostic::Location;
 use crate::model::call::Note;
 use crate::steps::{Exception, Finding, Step};
 
@@ -34,6 +35,8 @@ pub enum Event {
     GuessedScope { kind: String, is_namespaced: bool },
     /// Only the provider knows whether a type is short for another.
     TypeAsWritten { type_token: String },
+    /// A `transforms:` is written where nothing reads it.
+    IgnoredTransforms { location: Location },
 
     /// What a step did in all. It blocks if it matched nothing, or a path named nothing, where that is not allowed.
     StepTotal { step: Arc<Step>, tally: Box<Tally>, blocks: bool },
@@ -66,6 +69,7 @@ impl Event {
             Self::UnusedTransforms { .. } => "transforms-unused",
             Self::GuessedScope { .. } => "scope-guessed",
             Self::TypeAsWritten { .. } => "type-not-expanded",
+            Self::IgnoredTransforms { .. } => "transforms-ignored",
             Self::StepTotal { .. } => "step-total",
             Self::NoSteps => "no-steps",
             Self::UnusedException(_) => "exception-unused",

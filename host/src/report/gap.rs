@@ -40,6 +40,13 @@ pub enum Gap {
     IgnoredInput(&'static str),
     /// The step edits options, which the objects of a Release do not have.
     ReleaseOptions,
+    /// What a function or an option of a YAML program does, since inlay does not know it.
+    NotEvaluated {
+        /// Its name, as it is written.
+        name: String,
+        /// The known name that it may be a slip for.
+        nearest: Option<&'static str>,
+    },
 }
 
 /// Why a chart has no children in a preview.
@@ -103,6 +110,7 @@ impl Gap {
             Self::Crds | Self::IgnoredInput("skipCrds") => "crds-not-patched",
             Self::Hooks { .. } | Self::IgnoredInput(_) => "hook-not-patched",
             Self::ReleaseOptions => "option-not-applied",
+            Self::NotEvaluated { .. } => "program-not-evaluated",
         }
     }
 

@@ -60,6 +60,10 @@ pub(super) fn gap_message(gap: &Gap, Subject { name, label, .. }: &Subject) -> S
             "option edits do not reach the objects of Release `{name}`, which are no Pulumi resources. Set the option \
              on the Release, or use `kubernetes:helm.sh/v4:Chart`"
         ),
+        Gap::NotEvaluated { name, nearest } => {
+            let advice = nearest.map_or("Use `pulumi preview`".to_owned(), |near| format!("Did you mean `{near}`?"));
+            format!("inlay does not know `{name}`, so its value is unknown. {advice}")
+        }
     }
 }
 

@@ -104,6 +104,10 @@ pub(super) fn headline(event: &Event) -> String {
         Event::TypeAsWritten { type_token } => {
             format!("`{type_token}` is taken as written. If it is short for a longer type, write that in full")
         }
+        Event::IgnoredTransforms { location } => format!(
+            "{location}: this `transforms:` has no effect. Steps run only from the project's Pulumi.yaml, under \
+             `runtime: inlay`"
+        ),
         Event::StepTotal { step, tally, blocks: false } => format!("{}: {}", step.name, counts(step, tally)),
         Event::StepTotal { step, tally, blocks: true } => {
             format!("{}: {}, but {}", step.name, counts(step, tally), why_it_blocks(step, tally))

@@ -318,6 +318,19 @@ impl Run {
         self.state.lock().reporter.add(event);
     }
 
+    /// Adds a gap that may bear on any step: the run's own, and those in `outcomes`, which `Transforms` may have added.
+    pub fn leave_unjudged(&self, gap: Gap, subject: Subject, outcomes: &[Outcome]) {
+        let seen = outcomes.iter().flat_map(|outcome| &outcome.steps).map(|done| &done.step);
+        let mut steps = Vec::<Affected>::new();
+        for step in self.steps.iter().chain(seen).filter(|step| step.level != Level::Disabled) {
+            if steps.iter().all(|affected| affected.step != step.name) {
+                let consequence = self.strictness.consequence(&gap, Some(step.level));
+                steps.push(Affected { step: step.name.clone(), consequence });
+            }
+        }
+        self.warn(Event::Unjudged(Unjudged { gap, subject, steps }));
+    }
+
     /// Keeps a program's outputs for the report.
     pub fn set_outputs(&self, outputs: Value) {
         self.state.lock().reporter.set_outputs(outputs);

@@ -8,7 +8,7 @@ use super::fault::Fault;
 use super::lines::BOM;
 use super::parse::parse_piece;
 use super::pieces::pieces;
-use super::tree::Tree;
+use super::tree::{Member, Node, Role, Shape, Tree};
 use super::{Dialect, read_text, secrecy, spelling};
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::value::{Data, Segment, Value};
@@ -102,6 +102,27 @@ impl Document {
             }
             _ => self.locate(path),
         }
+    }
+
+    /// Where the first alias or merge key is written.
+    pub fn locate_alias(&self) -> Option<Location> {
+        let (tree, _) = self.tree.as_ref()?;
+        let aliases = tree.nodes.iter().filter(|node| matches!(node.shape, Shape::Alias(_)));
+        let merges = tree.nodes.iter().flat_map(Node::members).filter(|member| member.role == Role::Merge);
+        let spans = aliases.map(|node| node.span.clone()).chain(merges.map(|member| member.start..member.key_end));
+        spans.min_by_key(|span| span.start).map(|span| self.location(|_| span))
+    }
+
+    /// Where a key is written as a number, a boolean or null.
+    pub fn locate_key_that_is_not_text(&self) -> Option<Location> {
+        let (tree, origin) = self.tree.as_ref()?;
+        let is_not_text = |member: &&Member| {
+            let key = self.text.get(origin + member.start..origin + member.key_end).unwrap_or_default();
+            let Ok(Some(key)) = parse_piece(key, Dialect::Pulumi) else { return false };
+            matches!(key.value().data(), Data::Null | Data::Boolean(_) | Data::Number(_))
+        };
+        let mut entries = tree.nodes.iter().flat_map(Node::members).filter(|member| member.role != Role::Item);
+        entries.find(is_not_text).map(|member| self.location(|_| member.start..member.key_end))
     }
 
     fn location(&self, find: impl FnOnce(&Tree) -> Range<usize>) -> Location {

@@ -1,17 +1,20 @@
 //! Going through a program's declarations, as Pulumi's YAML host and the engine would.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::charts::Charts;
 use super::expression::Expressions;
 use super::order::{self, Declaration, Kind};
-use super::program::{Program, section};
+use super::program::Program;
+use super::record::{self, field};
 use super::registry::Registry;
 use super::scope::ProgramScope;
-use super::{options, props, types};
+use super::types::STACK_REFERENCE;
+use super::unevaluated::Unevaluated;
+use super::{config, options, props, stack, types};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
-use crate::kubernetes::chart;
+use crate::kubernetes::{Children, chart};
 use crate::model::value::{MAX_DEPTH, Map, Path, Value};
 use crate::model::{Class, Resource, STACK_TYPE};
 use crate::project::StackConfig;
@@ -20,7 +23,6 @@ use crate::run::Run;
 use crate::steps::{Outcome, TRANSFORMS_TYPE};
 
 const RESOURCE_KEYS: [&str; 6] = ["type", "name", "defaultProvider", "properties", "options", "get"];
-const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
 /// The state of an evaluation.
 pub(super) struct Evaluator<'a> {
@@ -29,19 +31,36 @@ pub(super) struct Evaluator<'a> {
     run: &'a Run,
     charts: &'a Charts,
     budget: Budget,
+    settings: HashMap<String, Value>,
     variables: HashMap<String, Value>,
     registry: Registry,
+    unevaluated: Unevaluated,
 }
 
 impl<'a> Evaluator<'a> {
     pub(super) fn new(program: &'a Program, config: &'a StackConfig, run: &'a Run, charts: &'a Charts) -> Self {
-        let budget = Budget::for_program();
-        Self { program, config, run, charts, budget, variables: HashMap::new(), registry: Registry::default() }
+        Self {
+            program,
+            config,
+            run,
+            charts,
+            budget: Budget::for_program(),
+            settings: HashMap::new(),
+            variables: HashMap::new(),
+            registry: Registry::default(),
+            unevaluated: Unevaluated::default(),
+        }
     }
 
-    /// The program's resources after the steps, and its outputs.
-    pub(super) fn evaluate(mut self) -> Result<(Vec<Outcome>, Value), Failure> {
-        for Declaration { kind, name, path, value } in order::declarations(&self.program.document)? {
+    /// The program's resources after the steps, and its outputs. `stored` is the stack's config.
+    pub(super) fn evaluate(mut self, stored: &BTreeMap<String, Value>) -> Result<(Vec<Outcome>, Value), Failure> {
+        let project = &self.run.deployment().project;
+        for setting in config::settings(self.program)? {
+            let value = setting.evaluate(project, stored, &self.expressions())?;
+            self.settings.insert(stack::qualify(project, setting.name), value.clone());
+            self.settings.insert(setting.name.to_owned(), value);
+        }
+        for Declaration { kind, name, path, value } in order::declarations(self.program)? {
             match kind {
                 Kind::Variable => {
                     let value = self.expressions().evaluate(&value, &path)?;
@@ -51,35 +70,55 @@ impl<'a> Evaluator<'a> {
             }
         }
         let mut outputs = Map::new();
-        for (name, output) in section(&self.program.document, "outputs")?.into_iter().flatten() {
-            outputs.insert(name.clone(), self.expressions().evaluate(output, &Path::from_iter(["outputs", name]))?);
+        for (name, output, path) in self.program.section("outputs")? {
+            outputs.insert(name.to_owned(), self.expressions().evaluate(output, &path)?);
         }
-        Ok((self.registry.into_outcomes(), outputs.into()))
+        let stack = self.stack();
+        let gaps = self.unevaluated.into_gaps(&self.program.document, &self.registry, &stack);
+        let outcomes = self.registry.into_outcomes();
+        for (gap, subject) in gaps {
+            self.run.leave_unjudged(gap, subject, &outcomes);
+        }
+        Ok((outcomes, outputs.into()))
+    }
+
+    /// The resource that stands for the whole stack.
+    fn stack(&self) -> Resource {
+        let deployment = self.run.deployment();
+        let name = format!("{}-{}", deployment.project, deployment.stack);
+        Resource { urn: deployment.urn("", STACK_TYPE, &name), ..Resource::new(STACK_TYPE, name, Map::new().into()) }
     }
 
     fn expressions(&self) -> Expressions<'_> {
-        let Self { program, config, variables, registry, budget, .. } = self;
-        Expressions { program, budget, scope: ProgramScope { program, config, variables, registry } }
+        let Self { program, config, settings, variables, registry, budget, unevaluated, .. } = self;
+        let scope = ProgramScope { program, config, settings, variables, registry };
+        Expressions { program, scope, budget, unevaluated }
     }
 
     /// Evaluates and registers the resource called `key`, and then its children.
     fn declare(&mut self, key: &str, declared: &Value, path: &Path) -> Result<(), Failure> {
         self.program.check_keys(declared, path, &RESOURCE_KEYS)?;
         let type_token = self.type_of(key, declared, path)?;
-        let name = declared.get("name").and_then(Value::as_text).filter(|name| !name.is_empty()).unwrap_or(key);
+        let path_of = |name| path.join(record::key(declared, name));
         let expressions = self.expressions();
-        let inputs = props::evaluate(&type_token, declared.get("properties"), &path.join("properties"), &expressions)?;
-        let mut resource = Resource::new(type_token, name, inputs);
-        if let Some(get) = declared.get("get") {
-            expressions.evaluate(get, &path.join("get"))?;
+        let mut name = Value::from(key);
+        if let Some(written) = field(declared, "name").filter(|written| written.as_text() != Some("")) {
+            self.program.check_literal(written, &path_of("name"))?;
+            name = expressions.evaluate(written, &path_of("name"))?;
         }
-        options::set(&mut resource, declared.get("options"), &path.join("options"), &expressions)?;
+        let inputs = props::evaluate(&type_token, field(declared, "properties"), &path_of("properties"), &expressions)?;
+        let mut resource = Resource::new(type_token, name.as_text().unwrap_or(key), inputs);
+        if let Some(get) = field(declared, "get") {
+            expressions.evaluate(get, &path_of("get"))?;
+        }
+        options::set(&mut resource, field(declared, "options"), &path_of("options"), &expressions)?;
         if resource.class != Class::Component {
             props::drop_dependencies(&mut resource.props);
         }
 
         // The engine runs no transform on a resource that is only read.
-        let is_read = declared.get("get").is_some() || resource.type_token == STACK_REFERENCE;
+        let has_id = field(declared, "get").and_then(|get| field(get, "id")).is_some();
+        let is_read = has_id || resource.type_token == STACK_REFERENCE;
         let outcome = self.register(resource, is_read, path)?;
         let registered = outcome.resource.clone();
         let inputs = outcome.props.clone().unwrap_or_else(|| registered.props.clone());
@@ -95,11 +134,12 @@ impl<'a> Evaluator<'a> {
 
     fn type_of(&self, key: &str, declared: &Value, path: &Path) -> Result<String, Diagnostic> {
         let document = &self.program.document;
-        let Some(written) = declared.get("type").and_then(Value::as_text) else {
+        let Some(written) = field(declared, "type").and_then(Value::as_text) else {
             return Err(Diagnostic::new(format!("the resource `{key}` has no `type`")).at(document.locate_key(path)));
         };
-        let (type_token, is_sure) =
-            types::full_type(written).map_err(|error| error.at(document.locate(&path.join("type"))))?;
+        let path = path.join(record::key(declared, "type"));
+        self.program.check_literal(&written.into(), &path)?;
+        let (type_token, is_sure) = types::full_type(written).map_err(|error| error.at(document.locate(&path)))?;
         if !is_sure {
             self.run.warn(Event::TypeAsWritten { type_token: written.to_owned() });
         }
@@ -117,8 +157,7 @@ impl<'a> Evaluator<'a> {
             options::inherit(&mut resource.options, &parent.options);
         }
         let deployment = self.run.deployment();
-        let stack_name = format!("{}-{}", deployment.project, deployment.stack);
-        let parent = resource.parent.get_or_insert_with(|| deployment.urn("", STACK_TYPE, &stack_name));
+        let parent = resource.parent.get_or_insert_with(|| self.stack().urn);
         resource.urn = deployment.urn(parent, &resource.type_token, &resource.name);
         if self.registry.by_urn(&resource.urn).is_some() {
             return Err(refuse(Diagnostic::new(format!("two resources have the URN `{}`", resource.urn))));
@@ -148,7 +187,9 @@ impl<'a> Evaluator<'a> {
             return Ok(());
         }
         let Some(namespace) = self.charts.namespace_of(chart) else {
-            self.run.set_rendered(chart, Err(NotRendered::UnknownNamespace));
+            let is_own = Children::stated_namespace(chart).is_some();
+            let why = if is_own { NotRendered::NotCarried } else { NotRendered::UnknownNamespace };
+            self.run.set_rendered(chart, Err(why));
             return Ok(());
         };
         let children = self.charts.render(chart, inputs, &namespace);

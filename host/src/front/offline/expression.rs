@@ -3,6 +3,7 @@
 use super::functions;
 use super::program::Program;
 use super::scope::ProgramScope;
+use super::unevaluated::Unevaluated;
 use crate::base::budget::{Budget, check_depth};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, Map, Marks, Path, Segment, Value};
@@ -13,6 +14,7 @@ pub(super) struct Expressions<'a> {
     pub program: &'a Program,
     pub scope: ProgramScope<'a>,
     pub budget: &'a Budget,
+    pub unevaluated: &'a Unevaluated,
 }
 
 impl Expressions<'_> {
@@ -48,7 +50,14 @@ impl Expressions<'_> {
             let entry = self.member(written.as_str().into(), entry, path)?;
             let at_key = |error: Diagnostic| error.at(self.program.document.locate_key(&path.join(written.as_str())));
             if entries.len() == 1 && written.to_ascii_lowercase().starts_with("fn::") {
-                return functions::call(written, &entry, &self.program.folder, self.budget).map_err(at_key);
+                let result = functions::call(written, &entry, &self.scope, self.budget).map_err(at_key)?;
+                return Ok(result.unwrap_or_else(|| {
+                    self.unevaluated.add(written, path.join(written.as_str()), &functions::names());
+                    Value::new(Data::Unknown, entry.marks_within())
+                }));
+            }
+            if functions::makes_asset(written) {
+                return Err(at_key(Diagnostic::new(format!("`{written}` must be the only key of its map"))));
             }
             let key = self.text(written).map_err(at_key)?;
             marks.add(key.marks());

@@ -45,7 +45,7 @@ impl Helm {
 
         let secrets = SecretTexts::of(props);
         let values = self.values(props)?.to_json(Secrets::Expose).to_string();
-        let mut rendered = self.pipe("helm", command, &values, &secrets)?;
+        let mut rendered = without_progress(&self.pipe("helm", command, &values, &secrets)?).to_owned();
         if let Some(program) = text(&["postRenderer", "command"]) {
             let mut command = Command::new(if program.contains('/') { self.absolute(program) } else { program.into() });
             let arguments = props.get("postRenderer").and_then(|renderer| renderer.get("args"));
@@ -97,6 +97,14 @@ impl Helm {
     }
 }
 
+/// Helm starts each manifest with `---`. Before the first it may tell of pulling the chart or its dependencies.
+fn without_progress(output: &str) -> &str {
+    let lines = output.split_inclusive('\n').take_while(|line| line.trim_end() != "---");
+    let (before, manifests) = output.split_at(lines.map(str::len).sum());
+    // What may be an object is never dropped.
+    if before.contains("apiVersion") { output } else { manifests }
+}
+
 /// Helm's merge: maps combine key by key, and anything else replaces what was there.
 fn merge(base: &Value, over: &Value) -> Value {
     match (base.as_map(), over.as_map()) {
@@ -109,5 +117,20 @@ fn merge(base: &Value, over: &Value) -> Value {
             merged.into()
         }
         _ => base.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_progress_is_dropped() {
+        let manifests = "---\n# Source: a\napiVersion: v1\n---\nPulled: x\n";
+        for progress in ["", "Pulled: a.test/b:1\nDigest: sha256:0\n", "Saving 1 charts\nDeleting outdated charts\n"] {
+            assert_eq!(without_progress(&format!("{progress}{manifests}")), manifests);
+            assert_eq!(without_progress(progress), "");
+        }
+        assert_eq!(without_progress("apiVersion: v1\n---\n"), "apiVersion: v1\n---\n");
     }
 }

@@ -8,6 +8,7 @@
 //! program fails the run, with its line.
 
 mod charts;
+mod config;
 mod evaluator;
 mod expression;
 mod files;
@@ -17,13 +18,16 @@ mod helm;
 mod manifests;
 mod options;
 mod order;
+mod outputs;
 mod preview;
 mod program;
 mod props;
+mod record;
 mod registry;
 mod scope;
 mod stack;
 mod types;
+mod unevaluated;
 
 pub use self::preview::{Evaluation, Preview};
 pub use self::stack::StackChoice;

@@ -1,6 +1,8 @@
 //! A resource's options, as the engine would show them to a transform.
 
 use super::expression::Expressions;
+use super::program::Program;
+use super::record::{self, is_keyword};
 use super::registry::Registry;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Resource;
@@ -9,6 +11,9 @@ use crate::model::value::{Data, Map, Marks, Path, Value};
 
 /// A program writes it among the options, but the engine passes it beside them.
 const PARENT: &str = "parent";
+/// It is for starting a provider, and no transform is shown it.
+const ENV_VAR_MAPPINGS: &str = "envVarMappings";
+const TIMEOUTS: [&str; 4] = ["create", "update", "delete", "read"];
 
 /// Gives `resource` the options and the parent that are `written` at `path`.
 pub(super) fn set(
@@ -18,19 +23,23 @@ pub(super) fn set(
     expressions: &Expressions<'_>,
 ) -> Result<(), Diagnostic> {
     let (program, registry) = (expressions.program, expressions.scope.registry);
-    if let Some(written) = written.filter(|written| !written.is_null()) {
-        let mut keys = OptionSet::matching(|option| option.has(Trait::InYaml)).names();
-        keys.push(PARENT);
-        keys.sort_unstable();
-        program.check_keys(written, path, &keys)?;
-    }
+    let written = written.filter(|written| !written.is_null()).map(|written| program.map(written, path)).transpose()?;
+    let mut known = OptionSet::matching(|option| option.has(Trait::InYaml)).names();
+    known.extend([PARENT, ENV_VAR_MAPPINGS]);
     let mut options = Map::new();
     let mut depends_on = resource.props.marks_within().dependencies;
-    for (option, expression) in written.and_then(Value::as_map).into_iter().flatten() {
-        let path = path.join(option.as_str());
+    for (key, expression) in written.into_iter().flatten() {
+        let path = path.join(key.as_str());
         let value = expressions.evaluate(expression, &path)?;
+        let Some(option) = known.iter().copied().find(|name| is_keyword(key, name)) else {
+            expressions.unevaluated.add(key, path, &known);
+            options.insert(key.clone(), Value::new(Data::Unknown, value.marks_within()));
+            continue;
+        };
+        check_form(program, option, expression, &path)?;
         let refuse = |what| Diagnostic::new(format!("`{option}` must be {what}")).at(program.document.locate(&path));
-        let stored = match option.as_str() {
+        let stored = match option {
+            ENV_VAR_MAPPINGS => continue,
             PARENT => {
                 resource.parent = Some(one(&value, registry).map_err(refuse)?.urn.clone());
                 continue;
@@ -41,11 +50,19 @@ pub(super) fn set(
                 continue;
             }
             "deletedWith" => one(&value, registry).map_err(refuse)?.urn.as_str().into(),
+            "replaceWith" => {
+                let named = several(&value, registry).map_err(refuse)?;
+                named.iter().map(|other| Value::from(other.urn.as_str())).collect::<Vec<_>>().into()
+            }
+            "customTimeouts" => {
+                let timeout = |name: &&str| Some(((*name).to_owned(), record::field(&value, name)?.clone()));
+                TIMEOUTS.iter().filter_map(timeout).collect::<Map>().into()
+            }
             "provider" => provider_reference(one(&value, registry).map_err(refuse)?),
             "providers" => by_package(&several(&value, registry).map_err(refuse)?),
             _ => value,
         };
-        options.insert(option.clone(), stored);
+        options.insert(option.to_owned(), stored);
     }
     if let Some(provider) = registry.default_provider_of(resource) {
         options.entry("provider".to_owned()).or_insert_with(|| provider_reference(provider));
@@ -57,6 +74,26 @@ pub(super) fn set(
     options.sort_keys();
     resource.options = options.into();
     Ok(())
+}
+
+/// Refuses an expression where Pulumi YAML takes only a literal.
+fn check_form(program: &Program, option: &str, written: &Value, path: &Path) -> Result<(), Diagnostic> {
+    let refuse = |what| {
+        let wrong = Diagnostic::new(format!("`{option}` must be {what}"));
+        wrong.hint("Pulumi YAML takes no expression here").at(program.document.locate(path))
+    };
+    match option {
+        "import" | "pluginDownloadURL" | "version" => program.check_literal(written, path),
+        "deleteBeforeReplace" | "retainOnDelete" if !matches!(written.data(), Data::Boolean(_)) => {
+            Err(refuse("`true` or `false`"))
+        }
+        "additionalSecretOutputs" | "hideDiffs" | "ignoreChanges" | "replaceOnChanges" => {
+            let mut items = written.as_list().ok_or_else(|| refuse("a list"))?.iter().enumerate();
+            items.try_for_each(|(index, item)| program.check_literal(item, &path.join(index)))
+        }
+        "customTimeouts" => program.check_keys(written, path, &TIMEOUTS),
+        _ => Ok(()),
+    }
 }
 
 /// The resource that `value` refers to. The error says what it must be.

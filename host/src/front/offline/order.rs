@@ -2,11 +2,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::program::section;
+use super::program::Program;
+use super::record::field;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{Data, Path, Value};
 use crate::steps::Template;
-use crate::yaml::Document;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -24,14 +24,17 @@ pub(super) struct Declaration {
 }
 
 /// The program's declarations, each after those that it refers to, and otherwise as they are written.
-pub(super) fn declarations(program: &Document) -> Result<Vec<Declaration>, Diagnostic> {
+pub(super) fn declarations(program: &Program) -> Result<Vec<Declaration>, Diagnostic> {
     let mut all = IndexMap::new();
+    let config = ["config", "configuration"].map(|section| field(program.document.value(), section));
     for (kind, key) in [(Kind::Variable, "variables"), (Kind::Resource, "resources")] {
-        for (name, value) in section(program, key)?.into_iter().flatten() {
-            let path = Path::from_iter([key, name]);
-            let declaration = Declaration { kind, name: name.clone(), path: path.clone(), value: value.clone() };
-            if all.insert(name.as_str(), declaration).is_some() || name == "pulumi" {
-                return Err(Diagnostic::new(format!("the name `{name}` is taken")).at(program.locate_key(&path)));
+        for (name, value, path) in program.section(key)? {
+            let is_config = config.iter().flatten().any(|section| section.get(name).is_some());
+            let declaration = Declaration { kind, name: name.to_owned(), path: path.clone(), value: value.clone() };
+            if all.insert(name, declaration).is_some() || is_config || name == "pulumi" {
+                return Err(
+                    Diagnostic::new(format!("the name `{name}` is taken")).at(program.document.locate_key(&path))
+                );
             }
         }
     }
@@ -40,8 +43,8 @@ pub(super) fn declarations(program: &Document) -> Result<Vec<Declaration>, Diagn
     for Declaration { value, .. } in all.values() {
         let mut found = IndexSet::new();
         references(value, &mut found);
-        let package = value.get("type").and_then(Value::as_text).and_then(|it| it.split(':').next());
-        let explicit = value.under(&["options", "provider"]).is_some();
+        let package = field(value, "type").and_then(Value::as_text).and_then(|it| it.split(':').next());
+        let explicit = field(value, "options").and_then(|options| field(options, "provider")).is_some();
         let provider = defaults.iter().filter(|(provided, _)| Some(*provided) == package && !explicit);
         found.extend(provider.map(|(_, name)| (*name).clone()));
         needs.push(found.iter().filter_map(|name| all.get_index_of(name.as_str())).collect());
@@ -52,15 +55,15 @@ pub(super) fn declarations(program: &Document) -> Result<Vec<Declaration>, Diagn
         let mut path = last.path.clone();
         descend_to(&first.name, &last.value, &mut path);
         Diagnostic::new(format!("these refer to each other in a cycle: {}", names.join(" -> ")))
-            .at(program.locate(&path))
+            .at(program.document.locate(&path))
     })?;
     Ok(order.into_iter().map(|place| all[place].clone()).collect())
 }
 
 /// The package whose default provider this resource is, if it is one.
 pub(super) fn default_provider_for(resource: &Value) -> Option<&str> {
-    let package = resource.get("type")?.as_text()?.strip_prefix("pulumi:providers:")?;
-    resource.get("defaultProvider")?.is_true().then_some(package)
+    let package = field(resource, "type")?.as_text()?.strip_prefix("pulumi:providers:")?;
+    field(resource, "defaultProvider")?.is_true().then_some(package)
 }
 
 /// Adds the names that `value` refers to. Evaluation reports malformed references.

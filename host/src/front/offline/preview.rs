@@ -1,5 +1,6 @@
 //! A project that is ready to be previewed.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,19 +9,22 @@ use super::charts::Charts;
 use super::evaluator::Evaluator;
 use super::program::Program;
 use super::stack;
-use crate::base::diagnostic::Diagnostic;
+use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::Deployment;
-use crate::model::value::Value;
+use crate::model::value::{Data, Value};
 use crate::project::{Project, StackConfig};
-use crate::report::{Reporter, Summary};
+use crate::report::{Event, Reporter, Summary};
 use crate::run::{Profile, Run};
-use crate::steps::{Outcome, Steps};
+use crate::steps::{Outcome, StepSource, Steps};
 
 /// A project whose program, config and steps have been read.
 pub struct Preview {
     program: Program,
     config: StackConfig,
+    /// The stack's config, as the engine passes it.
+    stored: BTreeMap<String, Value>,
     steps: Steps,
+    ignored_transforms: Vec<Location>,
     kube_version: Option<String>,
 }
 
@@ -43,20 +47,29 @@ impl Preview {
         };
         let project = Project::read(&file)?;
         let program = Program::of(&project)?;
-        let (deployment, values) = stack::load(&project, choice)?;
-        let config = StackConfig::new(&project, &deployment, stack::ORGANIZATION, values);
+        let (deployment, stored) = stack::load(&project, choice)?;
+        let config = StackConfig::new(&project, &deployment, stack::ORGANIZATION, stored.clone());
         stack::check_required(&project, &config)?;
-        let steps = Steps::load(&project.steps(&config)?, &Profile::OFFLINE.capabilities, deployment)?;
-        Ok(Self { program, config, steps, kube_version: choice.kube_version.clone() })
+        let ignored_transforms = project.ignored_transforms(&deployment.stack);
+        let source = if project.runs_steps() {
+            project.steps(&config)?
+        } else {
+            StepSource::of_value(Data::Null.into(), folder)
+        };
+        let steps = Steps::load(&source, &Profile::OFFLINE.capabilities, deployment)?;
+        Ok(Self { program, config, stored, steps, ignored_transforms, kube_version: choice.kube_version.clone() })
     }
 
     /// Evaluates the program. There is no evaluation if the run has failed, and the summary then says why.
     pub fn run(self, mut reporter: Reporter) -> (Option<Evaluation>, Summary) {
-        let Self { program, config, steps, kube_version } = self;
+        let Self { program, config, stored, steps, ignored_transforms, kube_version } = self;
         let charts = Arc::new(Charts::new(&program.folder, kube_version));
         reporter.learn_secrets(&config.secrets());
         let run = Run::new(steps, Profile::OFFLINE, Some(Box::new(charts.clone())), reporter);
-        let evaluation = match Evaluator::new(&program, &config, &run, &charts).evaluate() {
+        for location in ignored_transforms {
+            run.warn(Event::IgnoredTransforms { location });
+        }
+        let evaluation = match Evaluator::new(&program, &config, &run, &charts).evaluate(&stored) {
             Ok((resources, outputs)) => {
                 run.set_outputs(outputs.clone());
                 Some(Evaluation { deployment: run.deployment().clone(), resources, outputs })

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use super::go;
+use super::outputs::output_of;
 use super::program::Program;
+use super::record::field;
 use super::registry::Registry;
 use crate::base::diagnostic::{Diagnostic, nearest};
-use crate::model::value::{Data, Map, Marks, Segment, Value};
-use crate::model::{Resource, resource_reference};
+use crate::model::value::{Data, Map, Value};
 use crate::project::StackConfig;
 use crate::steps::{Reference, Scope};
 
@@ -15,25 +16,10 @@ use crate::steps::{Reference, Scope};
 pub(super) struct ProgramScope<'a> {
     pub program: &'a Program,
     pub config: &'a StackConfig,
+    /// The config that only the program declares, by each of its names.
+    pub settings: &'a HashMap<String, Value>,
     pub variables: &'a HashMap<String, Value>,
     pub registry: &'a Registry,
-}
-
-/// A resource itself, its URN, or one of its outputs, which only its provider knows.
-fn output_of(resource: &Resource, path: &[Segment]) -> Value {
-    let mut marks = Marks { secret: false, dependencies: [resource.urn.as_str().into()].into() };
-    let Some(Segment::Key(output)) = path.first() else {
-        return resource_reference(&resource.urn, Value::unknown()).marked(&marks);
-    };
-    if output == "urn" {
-        return Value::from(resource.urn.as_str()).marked(&marks);
-    }
-    // The engine makes an output secret if the input in its place was.
-    let mut listed = resource.options.get("additionalSecretOutputs").into_iter().flat_map(Value::members);
-    marks.secret = resource.props.marks_along(path).secret
-        || resource.props.at(path).is_some_and(|input| input.contains(&Value::is_secret))
-        || listed.any(|name| name.as_text() == Some(output));
-    Value::new(Data::Unknown, marks)
 }
 
 impl Scope for ProgramScope<'_> {
@@ -42,9 +28,11 @@ impl Scope for ProgramScope<'_> {
         if let Some(resource) = self.registry.by_key(name) {
             return Ok(output_of(resource, &reference.path));
         }
-        let Some(mut root) = self.variables.get(name).cloned().or_else(|| self.config.get_for_program(name)) else {
+        // Config that is set hides a variable of its name.
+        let config = self.settings.get(name).cloned().or_else(|| self.config.get_for_program(name));
+        let Some(mut root) = config.or_else(|| self.variables.get(name).cloned()) else {
             let declared =
-                ["resources", "variables", "config"].iter().filter_map(|key| self.program.document.value().get(key));
+                ["resources", "variables", "config"].iter().filter_map(|key| field(self.program.document.value(), key));
             let names = declared.filter_map(Value::as_map).flat_map(Map::keys).map(String::as_str);
             let unknown = Diagnostic::new(format!("there is no resource, variable or config value called `{name}`"));
             return Err(match nearest(name, names.chain(self.config.names())) {

@@ -53,14 +53,18 @@ pub(super) fn load(
     let document = file.as_deref().map(Document::read).transpose()?;
     let stored = document.as_ref().map_or(Ok(None), |document| section(document, "config"))?;
     let stored = stored.into_iter().flatten().map(|(key, value)| (key.clone(), as_engine_text(value)));
-    let qualify = |key: String| if key.contains(':') { key } else { format!("{name}:{key}") };
     let mut values = BTreeMap::<String, Value>::new();
-    for (key, value) in stored.chain(choice.config.iter().cloned()).map(|(key, value)| (qualify(key), value)) {
+    for (key, value) in stored.chain(choice.config.iter().cloned()).map(|(key, value)| (qualify(name, &key), value)) {
         // What stands in for an encrypted value is as secret as that was.
         let marks = values.get(&key).map(Value::marks_within).unwrap_or_default();
         values.insert(key, value.marked(&marks));
     }
     Ok((Deployment { project: name.to_owned(), stack, preview: true }, values))
+}
+
+/// `key` with its namespace, which is the project's unless it states one.
+pub(super) fn qualify(project: &str, key: &str) -> String {
+    if key.contains(':') { key.to_owned() } else { format!("{project}:{key}") }
 }
 
 fn stack_files(folder: &std::path::Path) -> BTreeMap<String, PathBuf> {
@@ -94,15 +98,16 @@ fn is_encrypted(value: &Value) -> bool {
 
 /// Pulumi refuses to run while a declared value is neither set nor has a default.
 pub(super) fn check_required(project: &Project, config: &StackConfig) -> Result<(), Diagnostic> {
-    for section in ["config", "configuration"] {
-        let mut declared = project.get(&[section]).and_then(Value::as_map).into_iter().flat_map(Map::keys);
-        if let Some(name) = declared.find(|name| config.get(name).is_none()) {
-            return Err(Diagnostic::new(format!("the config value `{name}` is not set"))
-                .hint(format!("pass `--config {name}=VALUE`, or give it a `default`"))
-                .at(project.document.locate_key(&Path::from_iter([section, name]))));
-        }
+    let mut declared = project.get(&["config"]).and_then(Value::as_map).into_iter().flat_map(Map::keys);
+    match declared.find(|name| config.get(name).is_none()) {
+        Some(name) => Err(not_set(name).at(project.document.locate_key(&Path::from_iter(["config", name])))),
+        None => Ok(()),
     }
-    Ok(())
+}
+
+pub(super) fn not_set(name: &str) -> Diagnostic {
+    Diagnostic::new(format!("the config value `{name}` is not set"))
+        .hint(format!("pass `--config {name}=VALUE`, or give it a `default`"))
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use tonic::body::Body;
 
 use super::grpc;
 use super::wrapped::WrappedHost;
+use crate::base::diagnostic::Location;
 use crate::front::pulumi::Plugins;
 use crate::front::pulumi::charts::Charts;
 use crate::front::pulumi::engine::Log;
@@ -18,7 +19,7 @@ use crate::front::pulumi::wire::proto::{RunRequest, RunResponse};
 use crate::model::Deployment;
 use crate::model::value::Value;
 use crate::project::{Project, StackConfig};
-use crate::report::{Line, Reporter, Settings, Severity, Verdict};
+use crate::report::{Event, Line, Reporter, Settings, Severity, Verdict};
 use crate::run::{Profile, Run};
 use crate::steps::Steps;
 
@@ -80,9 +81,14 @@ impl Programs {
     ) -> anyhow::Result<Option<Arc<StackTransform>>> {
         let monitor_address = request.monitor_address.clone();
         let charts = Charts::new(&monitor_address, &request.config, deployment_of(&request), self.plugins.clone());
-        let (steps, config) = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
+        let loaded = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
+        let Loaded { steps, config, ignored_transforms } = loaded;
         reporter.learn_secrets(&config.secrets());
+        for location in ignored_transforms {
+            reporter.add(Event::IgnoredTransforms { location });
+        }
         if steps.list.is_empty() && !reporter.is_strict() {
+            self.log.tell(&reporter.take_events()).await;
             self.log.say(Line::new(Severity::Warning, "the project file has no `transforms:`")).await;
             return Ok(None);
         }
@@ -98,7 +104,14 @@ impl Programs {
     }
 }
 
-fn load(request: &RunRequest, wrapped: &str) -> anyhow::Result<(Steps, StackConfig)> {
+struct Loaded {
+    steps: Steps,
+    config: StackConfig,
+    /// The places of steps that are written where they have no effect.
+    ignored_transforms: Vec<Location>,
+}
+
+fn load(request: &RunRequest, wrapped: &str) -> anyhow::Result<Loaded> {
     let project = Project::read(&Project::file_in(root_of(request)).context("cannot find the project's Pulumi.yaml")?)?;
     project.check_program()?;
     let language = project.language()?;
@@ -113,7 +126,8 @@ fn load(request: &RunRequest, wrapped: &str) -> anyhow::Result<(Steps, StackConf
         (key.clone(), if request.config_secret_keys.contains(key) { text.into_secret() } else { text })
     });
     let config = StackConfig::new(&project, &deployment, &request.organization, values.collect());
-    Ok((Steps::load(&project.steps(&config)?, &Profile::STACK.capabilities, deployment)?, config))
+    let steps = Steps::load(&project.steps(&config)?, &Profile::STACK.capabilities, deployment)?;
+    Ok(Loaded { steps, config, ignored_transforms: project.ignored_transforms(&request.stack) })
 }
 
 fn deployment_of(request: &RunRequest) -> Deployment {

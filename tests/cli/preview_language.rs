@@ -1,0 +1,133 @@
+//! `inlay preview` reads a program as pulumi-yaml 1.36 does. What the pinned host also does is in `tests/programs`.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::folder;
+use crate::support::stack::Stack;
+
+const PROJECT: &str = "name: test\nruntime: inlay\n";
+
+fn program(body: &str) -> Stack {
+    folder(&[("Pulumi.yaml", &format!("{PROJECT}{body}\n"))])
+}
+
+fn report(stack: &Stack) -> Json {
+    serde_json::from_str(&stack.inlay(&["preview", "--json"]).succeeds().stdout).unwrap()
+}
+
+#[test]
+fn no_letter_case_hides_a_resource_from_the_steps() {
+    let pod = "{spec: {hostNetwork: true, containers: [{name: a, image: 'a:1'}]}}";
+    for resources in [
+        format!("Resources: {{a: {{Type: 'kubernetes:core/v1:Pod', PROPERTIES: {pod}}}}}"),
+        format!("resources: {{a: {{type: 'kubernetes:Core/V1:pod', properties: {pod}}}}}"),
+        format!("resources: {{}}\nRESOURCES: {{a: {{type: 'kubernetes:core/v1:Pod', properties: {pod}}}}}"),
+    ] {
+        let run = program(&format!("transforms: [{{uses: pod-security}}]\n{resources}")).inlay(&["preview"]);
+        assert_eq!(run.says("hostNetwork").code, 1, "{resources}");
+    }
+    let unsure = program("resources: {a: {type: 'aws:s3/bucket:bucket'}}");
+    unsure.inlay(&["preview"]).succeeds().says("is taken as written");
+}
+
+#[test]
+fn the_program_is_the_one_in_the_folder_that_main_names() {
+    let stack = program("main: app\noutputs: {from: root}");
+    stack.write("app/Pulumi.yaml", "outputs: {from: app}").unwrap();
+    assert_eq!(report(&stack)["outputs"], json!({"from": "app"}));
+}
+
+#[test]
+fn what_the_host_refuses_is_refused() {
+    for (body, cause) in [
+        ("transforms: [{uses: patch-force, match: &m {kind: A}}, {uses: images, match: *m}]\noutputs: {}", "aliases"),
+        ("outputs: {a: {<<: {b: c}}}", "merge keys"),
+        ("outputs: {a: {true: b}}", "a key must be text"),
+        ("outputs: {a: {fn::stringAsset: b, c: d}}", "the only key"),
+        ("configuration: {a: {default: b}}\nvariables: {a: c}", "is taken"),
+        ("resources: {a: {type: 'kubernetes:helm.sh/v3:Chart'}}", "use `kubernetes:helm.sh/v4:Chart`"),
+        ("resources: {a: {type: 'a:b/c:D', name: '${pulumi.stack}'}}", "must be plain text"),
+        ("resources: {a: {type: 'a:b/c:D', options: {ignoreChanges: ['${pulumi.stack}']}}}", "must be plain text"),
+        ("outputs: {a: {fn::singleOrNone: [b, c]}}", "one item at most"),
+    ] {
+        assert_eq!(program(body).inlay(&["preview"]).says(cause).says("Pulumi.yaml:").code, 2, "{body}");
+    }
+    // The host does not read the project's file if the program has its own.
+    let stack =
+        program("transforms: [{uses: patch-force, match: &m {kind: A}}, {uses: patch-force, name: b, match: *m}]");
+    stack.write("Main.yaml", "outputs: {'1': b}").unwrap();
+    stack.inlay(&["preview"]).succeeds();
+}
+
+#[test]
+fn config_may_be_declared_in_the_programs_own_file() {
+    let main = "config: {size: {type: Number, default: 1}, zone: {default: a}}
+configuration:
+  zone: {default: b}
+  tag: {type: String, name: image-tag}
+  word: {type: String, secret: true}
+outputs: {size: '${size}', zone: '${test:zone}', tag: '${tag}', word: '${word}'}";
+    let stack = folder(&[("Pulumi.yaml", PROJECT), ("Main.yaml", main)]);
+    stack.inlay(&["preview"]).fails().says("`image-tag` is not set").says("Main.yaml:4:3");
+    stack.write("Pulumi.dev.yaml", "config: {size: 3, image-tag: '1.50', word: hunter2}").unwrap();
+    let expected = json!({"size": 3, "zone": "a", "tag": "1.50", "word": {"fn::secret": "[secret]"}});
+    assert_eq!(report(&stack)["outputs"], expected);
+}
+
+#[test]
+fn the_newer_functions_give_their_values() {
+    let stack = program(
+        "resources: {a: {type: 'aws:s3:Bucket', name: logs}}
+outputs:
+  lengths: [{fn::length: [a, b]}, {fn::length: {a: b}}, {fn::length: \"e\\u0301x\"}]
+  single: [{fn::singleOrNone: [a]}, {fn::singleOrNone: []}]
+  sha1: {fn::sha1: abc}
+  files: [{fn::filebase64: bytes}, {fn::filebase64sha256: abc}]
+  plain: {fn::unsecret: [{fn::secret: a}]}
+  resource: [{fn::pulumiResourceName: '${a}'}, {fn::pulumiResourceType: '${a}'}]",
+    );
+    stack.write("bytes", [0xff, 0, 0xfe]).unwrap();
+    stack.write("abc", "abc").unwrap();
+    let expected = json!({
+        "lengths": [2, 1, 2],
+        "single": ["a", null],
+        "sha1": "a9993e364706816aba3e25717850c26c9cd0d89d",
+        "files": ["/wD+", "ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0="],
+        "plain": ["a"],
+        "resource": ["logs", "aws:s3/bucket:Bucket"],
+    });
+    assert_eq!(report(&stack)["outputs"], expected);
+}
+
+#[test]
+fn the_newer_options_are_as_a_transform_sees_them() {
+    let report = report(&program(
+        "resources:
+  a: {type: 'pulumi:providers:aws', options: {envVarMappings: {MINE: THEIRS}}}
+  b: {type: 'a:b/c:D', options: {replaceWith: ['${a}'], replacementTrigger: one, CustomTimeouts: {Create: 1m}}}",
+    ));
+    let resources = report["resources"].as_array().unwrap();
+    let [a, b] =
+        ["::a", "::b"].map(|end| resources.iter().find(|it| it["urn"].as_str().unwrap().ends_with(end)).unwrap());
+    let expected = json!({"customTimeouts": {"create": "1m"}, "replaceWith": [a["urn"]], "replacementTrigger": "one"});
+    assert_eq!(b["options"], expected);
+    assert_eq!(report["warnings"], json!([]));
+}
+
+#[test]
+fn an_unknown_function_or_option_is_unknown_and_unjudged() {
+    let stack = program(
+        "transforms: [{uses: patch-force}]
+variables: {later: {fn::joins: [a, [b]]}}
+resources:
+  a: {type: 'kubernetes:core/v1:ConfigMap', properties: {data: {b: '${later}'}}, options: {teleport: true}}",
+    );
+    let (report, unknown) = (report(&stack), json!({"fn::unknown": null}));
+    let resource = &report["resources"][0];
+    assert_eq!([&resource["props"]["data"]["b"], &resource["options"]["teleport"]], [&unknown, &unknown]);
+    let unjudged = report["unjudged"].as_array().unwrap();
+    assert_eq!(unjudged.iter().map(|it| &it["reason"]).collect::<Vec<_>>(), ["program-not-evaluated"; 2]);
+    assert!(unjudged.iter().any(|it| it["urn"] == resource["urn"]));
+    let strict = stack.inlay(&["preview", "--strict"]).says("Pulumi.yaml:4:21").says("Did you mean `fn::join`?");
+    assert_eq!(strict.says("2 unjudged").code, 1);
+}
