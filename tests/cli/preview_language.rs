@@ -131,3 +131,16 @@ resources:
     let strict = stack.inlay(&["preview", "--strict"]).says("Pulumi.yaml:4:21").says("Did you mean `fn::join`?");
     assert_eq!(strict.says("2 unjudged").code, 1);
 }
+
+#[test]
+fn an_unknown_function_may_give_the_resources_of_an_option() {
+    let report = report(&program(
+        "transforms: [{uses: patch-force}]
+resources:
+  a: {type: 'kubernetes:core/v1:ConfigMap', options: {dependsOn: {fn::flatten: [['${b}']]}}}
+  b: {type: 'a:b/c:D'}",
+    ));
+    let resources = report["resources"].as_array().unwrap();
+    assert!(resources.iter().any(|it| it["options"]["dependsOn"] == json!({"fn::unknown": null})));
+    assert_eq!(report["unjudged"][0]["reason"], "program-not-evaluated");
+}

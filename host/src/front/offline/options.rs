@@ -44,6 +44,12 @@ pub(super) fn set(
                 resource.parent = Some(one(&value, registry).map_err(refuse)?.urn.clone());
                 continue;
             }
+            // A function that inlay does not know may well give resources.
+            "deletedWith" | "dependsOn" | "provider" | "providers" | "replaceWith"
+                if value.contains(&Value::is_unknown) && !expressions.unevaluated.is_empty() =>
+            {
+                Value::unknown()
+            }
             "dependsOn" => {
                 let named = several(&value, registry).map_err(refuse)?;
                 depends_on.extend(named.iter().map(|other| other.urn.as_str().into()));
@@ -67,7 +73,7 @@ pub(super) fn set(
     if let Some(provider) = registry.default_provider_of(resource) {
         options.entry("provider".to_owned()).or_insert_with(|| provider_reference(provider));
     }
-    if !depends_on.is_empty() {
+    if !depends_on.is_empty() && !options.contains_key("dependsOn") {
         let urns: Vec<_> = depends_on.iter().map(|urn| Value::from(&**urn)).collect();
         options.insert("dependsOn".to_owned(), urns.into());
     }

@@ -27,6 +27,11 @@ impl Unevaluated {
         self.0.borrow_mut().push((name.to_owned(), near, path));
     }
 
+    /// Whether none has come by, so that no unknown can stem from one.
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
     /// A gap for each name and resource. What lies outside of any resource belongs to the `stack`.
     pub(super) fn into_gaps(self, program: &Document, registry: &Registry, stack: &Resource) -> Vec<(Gap, Subject)> {
         let (mut gaps, mut seen) = (Vec::new(), HashSet::new());
