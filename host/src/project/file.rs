@@ -71,11 +71,20 @@ impl Project {
         self.runtime() == Some("inlay")
     }
 
+    /// The folder that holds its stacks' files.
+    pub fn stack_folder(&self) -> PathBuf {
+        self.folder.join(self.get(&["stackConfigDir"]).and_then(Value::as_text).unwrap_or_default())
+    }
+
+    /// The names that the file of `stack` may have.
+    pub(super) fn stack_files(&self, stack: &str) -> [PathBuf; 3] {
+        ["yaml", "yml", "json"].map(|ending| self.stack_folder().join(format!("Pulumi.{stack}.{ending}")))
+    }
+
     /// Each `transforms:` that nothing reads, in the project's files and in that of `stack`.
     pub fn ignored_transforms(&self, stack: &str) -> Vec<Location> {
-        let stacks = self.folder.join(self.get(&["stackConfigDir"]).and_then(Value::as_text).unwrap_or_default());
-        let stack_files = ["yaml", "yml", "json"].map(|ending| stacks.join(format!("Pulumi.{stack}.{ending}")));
-        let others = self.program_file().into_iter().chain(stack_files).filter(|file| !self.is_own_file(file));
+        let others =
+            self.program_file().into_iter().chain(self.stack_files(stack)).filter(|file| !self.is_own_file(file));
         // What is wrong with a file that cannot be read is for its own reader to say.
         let others = others.filter_map(|file| Document::read(&file).ok().map(Arc::new));
         let own = (!self.runs_steps()).then(|| self.document.clone());

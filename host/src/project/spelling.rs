@@ -13,8 +13,7 @@ pub(super) struct WrittenConfig {
 impl WrittenConfig {
     /// A stack's file that is missing or cannot be read spells nothing. Whoever loads its values says what is wrong.
     pub(super) fn of(project: &Project, stack: &str) -> Self {
-        let folder = project.folder.join(project.get(&["stackConfigDir"]).and_then(Value::as_text).unwrap_or_default());
-        let files = ["yaml", "yml", "json"].map(|extension| folder.join(format!("Pulumi.{stack}.{extension}")));
+        let files = project.stack_files(stack);
         let stack = files.iter().find_map(|file| Document::read(file).ok()).and_then(|file| file.as_written("config"));
         let sections = ["config", "configuration"].iter().filter_map(|key| project.document.as_written(key));
         Self { stack, project: sections.collect() }

@@ -8,9 +8,10 @@ use sha2::{Digest, Sha256};
 use super::files::read_file;
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
+use crate::kubernetes::chart::mark_all_but_name;
 use crate::kubernetes::{objects_in, objects_of};
 use crate::model::Resource;
-use crate::model::value::{Data, Value};
+use crate::model::value::Value;
 
 /// Reads the manifests of a program, which may name a file many times over.
 pub(super) struct ManifestReader {
@@ -44,7 +45,7 @@ impl ManifestReader {
         if let Some(yaml) = props.get("yaml") {
             let mut found = self.objects_in("`yaml`", yaml.as_text().unwrap_or_default())?;
             if yaml.is_secret() {
-                found.iter_mut().for_each(|object| hide_content(&mut object.props));
+                found.iter_mut().for_each(|object| mark_all_but_name(&mut object.props));
             }
             objects.extend(found);
         }
@@ -73,13 +74,5 @@ impl ManifestReader {
         let objects = objects_in(name, text)?;
         objects.iter().try_for_each(|object| self.budget.spend_on(&object.props))?;
         Ok(objects)
-    }
-}
-
-/// The secret could be anywhere in a text that holds one, so all that does not name the object is hidden.
-fn hide_content(object: &mut Value) {
-    if let Data::Map(entries) = object.data_mut() {
-        let content = entries.iter_mut().filter(|(key, _)| !matches!(key.as_str(), "apiVersion" | "kind" | "metadata"));
-        content.for_each(|(_, value)| *value = value.clone().into_secret());
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn load(
 ) -> Result<(Deployment, BTreeMap<String, Value>), Diagnostic> {
     let name = project.get(&["name"]).and_then(Value::as_text);
     let name = name.ok_or_else(|| Diagnostic::new("the project has no `name`").at(project.document.locate(&[])))?;
-    let folder = project.folder.join(project.get(&["stackConfigDir"]).and_then(Value::as_text).unwrap_or_default());
+    let folder = project.stack_folder();
     let mut files = stack_files(&folder);
     let stack = match (&choice.name, files.keys().map(String::as_str).collect::<Vec<_>>().as_slice()) {
         (Some(stack), _) => stack.clone(),

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::stand_in::{self, Variant};
-use super::{Rendering, SecretTexts};
+use super::{Rendering, SecretTexts, mark_all_but_name};
 use crate::model::Resource;
 use crate::model::value::{Data, Marks, Path, Truth, Value};
 
@@ -136,10 +136,7 @@ impl Carried {
     pub fn mark(&self, child: &Resource) -> Value {
         let mut props = self.searched.mark(&child.props);
         if self.is_cut_from_secret {
-            mark_all_but(&mut props, &["apiVersion", "kind", "metadata"]);
-            if let Some(metadata) = props.at_mut(&["metadata".into()]) {
-                mark_all_but(metadata, &["name", "namespace"]);
-            }
+            mark_all_but_name(&mut props);
         }
         for (path, group) in self.places.get(&(child.type_token.clone(), child.name.clone())).into_iter().flatten() {
             // If this rendering differs from ours, the nearest thing that is there takes the marks.
@@ -162,15 +159,6 @@ impl Carried {
 
 fn has_secret_yaml(inputs: &Value) -> bool {
     inputs.get(YAML).is_some() && inputs.marks_along(&[YAML.into()]).secret
-}
-
-/// What names an object is in its URN, so marking that would hide nothing.
-fn mark_all_but(map: &mut Value, naming_keys: &[&str]) {
-    if let Data::Map(entries) = map.data_mut() {
-        for (_, entry) in entries.iter_mut().filter(|(key, _)| !naming_keys.contains(&key.as_str())) {
-            entry.mark(&Marks::SECRET);
-        }
-    }
 }
 
 /// The marked leaves of `inputs`, grouped by their marks.

@@ -17,5 +17,5 @@ pub use carry::{Carried, carry};
 pub use defaults::defaults;
 pub use encodings::forms_of;
 pub use render::{Render, Rendering};
-pub use search::SecretTexts;
+pub use search::{SecretTexts, mark_all_but_name};
 pub use types::{CHART, CONFIG_FILE, CONFIG_GROUP, RELEASE, is_traceable};

@@ -68,3 +68,19 @@ impl SecretTexts {
         value.change_where(&shows, &mut |found| found.mark(&Marks::SECRET));
     }
 }
+
+/// For an object that is cut from a secret text. The secret could be anywhere in it, but its name is in its URN anyway.
+pub fn mark_all_but_name(object: &mut Value) {
+    mark_all_but(object, &["apiVersion", "kind", "metadata"]);
+    if let Some(metadata) = object.at_mut(&["metadata".into()]) {
+        mark_all_but(metadata, &["name", "namespace"]);
+    }
+}
+
+fn mark_all_but(map: &mut Value, keys: &[&str]) {
+    if let Data::Map(entries) = map.data_mut() {
+        for (_, entry) in entries.iter_mut().filter(|(key, _)| !keys.contains(&key.as_str())) {
+            entry.mark(&Marks::SECRET);
+        }
+    }
+}
