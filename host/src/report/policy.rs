@@ -84,7 +84,7 @@ fn unjudged_violations(Unjudged { gap, subject, steps }: &Unjudged) -> Vec<Viola
     let mut violations = Vec::new();
     for Affected { step, consequence } in steps {
         let message = match consequence {
-            Consequence::Excepted(reason) => format!("excepted: {reason}: {}", gap_message(gap, subject)),
+            Consequence::Excepted(reason) => format!("{message} (excepted: {reason})"),
             _ => message.clone(),
         };
         violations.push(Violation::new(step, &subject.urn, &message, consequence.blocks()));
