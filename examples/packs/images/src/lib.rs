@@ -78,7 +78,7 @@ fn transform(resource: &Resource, settings: &Settings) -> Result<Outputs> {
     editor = resource.select_public(&arguments).try_fold(editor, Editor::argument)?;
     let misses = Misses { resource, rewrite: &rewrite, handled: &editor.handled };
     let json = props.json_text();
-    misses.note(&Path::default, "", &serde_json::from_str(&json)?);
+    misses.note(&Path::default, "", &texts::read(&json)?);
     if json.contains("fn::secret") {
         editor = resource.select_secret(&fields).try_fold(editor, Editor::field)?;
         editor = resource.select_secret(&arguments).try_fold(editor, Editor::argument)?;

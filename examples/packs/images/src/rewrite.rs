@@ -12,8 +12,12 @@ const ANY_REGISTRY: &str = "*";
 /// The `mirror` and `replace` settings, parsed. A target that is `None` is unknown.
 pub struct Rewrite {
     mirrors: Vec<Mirror>,
-    replacements: Vec<(Reference, Option<(String, Reference)>)>,
+    /// By the name of the old image, since only those of its own name can cover an image.
+    replacements: BTreeMap<String, Vec<Replacement>>,
 }
+
+/// The old image, and the new one as it was written and as it reads.
+type Replacement = (Reference, Option<(String, Reference)>);
 
 struct Mirror {
     /// A prefix in full, or nothing for any registry.
@@ -30,7 +34,7 @@ impl Rewrite {
         let image = |text: &str| {
             Reference::parse(text).ok_or_else(|| Error::msg(format!("`{text}` in `replace` is not an image")))
         };
-        let mut rewrite = Self { mirrors: Vec::new(), replacements: Vec::new() };
+        let mut rewrite = Self { mirrors: Vec::new(), replacements: BTreeMap::new() };
         for (source, target) in mirror {
             let source = (source != ANY_REGISTRY).then(|| full(source)).transpose()?;
             let target = target.clone().known().map(|text| full(&text).map(|full| (text, full))).transpose()?;
@@ -38,7 +42,8 @@ impl Rewrite {
         }
         for (old, new) in replace {
             let new = new.clone().known().map(|text| image(&text).map(|image| (text, image))).transpose()?;
-            rewrite.replacements.push((image(old)?, new));
+            let old = image(old)?;
+            rewrite.replacements.entry(old.name.clone()).or_default().push((old, new));
         }
         rewrite.refuse_chains()?;
         Ok(rewrite)
@@ -62,13 +67,16 @@ impl Rewrite {
     /// Whether a setting other than `*` speaks of this image.
     pub fn names(&self, image: &Reference) -> bool {
         self.mirrors.iter().filter_map(|mirror| mirror.source.as_ref()).any(|source| image.below(source).is_some())
-            || self.replacements.iter().any(|(old, _)| old.covers(image))
+            || self.replacements_of(image).next().is_some()
+    }
+
+    fn replacements_of(&self, image: &Reference) -> impl Iterator<Item = &Replacement> {
+        self.replacements.get(&image.name).into_iter().flatten().filter(|(old, _)| old.covers(image))
     }
 
     /// The image after `replace` and then `mirror`, or `None` to leave it as it is.
     pub fn apply(&self, image: &Reference) -> Output<Option<String>> {
-        let replacements = self.replacements.iter().filter(|(old, _)| old.covers(image));
-        match replacements.max_by_key(|(old, _)| old.version.len()) {
+        match self.replacements_of(image).max_by_key(|(old, _)| old.version.len()) {
             None => self.mirror(image),
             Some((_, None)) => Output::unknown(),
             Some((_, Some((text, new)))) => {

@@ -131,6 +131,14 @@ fn an_image_in_an_embedded_file_is_noted() {
 }
 
 #[test]
+fn an_image_is_noted_at_any_depth_and_after_any_value() {
+    let leaf = json!({"a\"\\": [[], {}, -1.5e30, null, true, "", "é\n],"], "image": "redis"});
+    let props = (0..190).fold(leaf, |inner, _| json!({"a": inner}));
+    let case = Case::new("kubernetes:acme.test/v1:Widget", props).settings(mirrors());
+    assert_eq!(noted(&case.run(&super::pack()).unwrap()), ["a.".repeat(190) + "image"]);
+}
+
+#[test]
 fn a_secret_is_rewritten_without_making_its_neighbours_secret() {
     let secret = |text: &str| json!({"fn::secret": text});
     let old = json!({"image": "a/b", "args": [secret("--i=quay.io/a/b:1"), secret("hunter2"), "quay.io/c/d"]});

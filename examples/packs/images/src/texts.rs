@@ -1,9 +1,6 @@
 //! The text in a JSON document. It borrows from the document, which is far cheaper than `serde_json::Value`.
 
 use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 pub enum Texts<'a> {
     Text(Cow<'a, str>),
@@ -25,54 +22,71 @@ impl Texts<'_> {
     }
 }
 
-impl<'a> Deserialize<'a> for Texts<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Gatherer)
-    }
+/// Reads `json`, which the host wrote, so it is valid and has no blanks between its tokens.
+///
+/// An object may be nested deeper than `serde_json` reads, so that only unescapes.
+pub fn read(json: &str) -> serde_json::Result<Texts<'_>> {
+    Reader { json, position: 0 }.value()
 }
 
-struct Gatherer;
+struct Reader<'a> {
+    json: &'a str,
+    position: usize,
+}
 
-impl<'a> Visitor<'a> for Gatherer {
-    type Value = Texts<'a>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("JSON")
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Texts<'a>, E> {
-        Ok(Texts::Text(text.into()))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Texts<'a>, E> {
-        Ok(Texts::Text(text.to_owned().into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Texts<'a>, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Texts::List)
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut entries: A) -> Result<Texts<'a>, A::Error> {
-        std::iter::from_fn(|| entries.next_entry().transpose()).collect::<Result<_, _>>().map(Texts::Map)
-    }
-
-    fn visit_unit<E>(self) -> Result<Texts<'a>, E> {
+impl<'a> Reader<'a> {
+    fn value(&mut self) -> serde_json::Result<Texts<'a>> {
+        if self.take(b'"') {
+            return self.text().map(Texts::Text);
+        }
+        if self.take(b'[') {
+            let mut items = Vec::new();
+            while self.has_member_before(b']') {
+                items.push(self.value()?);
+            }
+            return Ok(Texts::List(items));
+        }
+        if self.take(b'{') {
+            let mut entries = Vec::new();
+            while self.has_member_before(b'}') {
+                let key = self.value()?;
+                self.take(b':');
+                entries.push((key, self.value()?));
+            }
+            return Ok(Texts::Map(entries));
+        }
+        self.position += 1;
+        while !matches!(self.peek(), None | Some(b',' | b']' | b'}')) {
+            self.position += 1;
+        }
         Ok(Texts::Other)
     }
 
-    fn visit_bool<E>(self, _: bool) -> Result<Texts<'a>, E> {
-        Ok(Texts::Other)
+    /// Reads what follows an opening quote.
+    fn text(&mut self) -> serde_json::Result<Cow<'a, str>> {
+        let start = self.position;
+        let rest = &self.json[start..];
+        if let Some((plain, _)) = rest.split_once('"').filter(|(plain, _)| !plain.contains('\\')) {
+            self.position += plain.len() + 1;
+            return Ok(plain.into());
+        }
+        let mut texts = serde_json::Deserializer::from_str(&self.json[start - 1..]).into_iter::<String>();
+        let text = texts.next().transpose()?.unwrap_or_default();
+        self.position += texts.byte_offset() - 1;
+        Ok(text.into())
     }
 
-    fn visit_i64<E>(self, _: i64) -> Result<Texts<'a>, E> {
-        Ok(Texts::Other)
+    fn has_member_before(&mut self, bracket: u8) -> bool {
+        self.take(b',') || !self.take(bracket) && self.peek().is_some()
     }
 
-    fn visit_u64<E>(self, _: u64) -> Result<Texts<'a>, E> {
-        Ok(Texts::Other)
+    fn peek(&self) -> Option<u8> {
+        self.json.as_bytes().get(self.position).copied()
     }
 
-    fn visit_f64<E>(self, _: f64) -> Result<Texts<'a>, E> {
-        Ok(Texts::Other)
+    fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.position += usize::from(is_next);
+        is_next
     }
 }
