@@ -3,6 +3,7 @@
 mod apply;
 mod engine_role;
 mod plugins;
+mod squares;
 
 const FEW: usize = 1_000;
 const MANY: usize = 10_000;

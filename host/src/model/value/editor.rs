@@ -1,5 +1,9 @@
 //! Applying edits, and how secrets, unknowns and dependencies bear on them.
 
+use std::cell::RefCell;
+
+use super::filter::Filter;
+use super::lookup::Lookup;
 use super::overwrite::overwrite;
 use super::removed::Removed;
 use super::{
@@ -11,12 +15,20 @@ pub struct Editor {
     root: Value,
     remarks: Vec<Remark>,
     removed: Removed,
+    lookup: Lookup,
+    filter: RefCell<Filter>,
 }
 
 impl Editor {
     /// Starts from `root`, which stays as it is.
     pub fn new(root: Value) -> Self {
-        Self { root, remarks: Vec::new(), removed: Removed::default() }
+        Self {
+            root,
+            remarks: Vec::new(),
+            removed: Removed::default(),
+            lookup: Lookup::default(),
+            filter: RefCell::default(),
+        }
     }
 
     /// The edited value, and the edits that had nothing to act on.
@@ -27,7 +39,7 @@ impl Editor {
 
     /// Finds the places that `selectors` name in the value as it stands.
     pub fn select(&self, selectors: &[Selector]) -> Selection {
-        Selection::of(&self.root, selectors, true)
+        Selection::with(&mut self.filter.borrow_mut(), &self.root, selectors, true)
     }
 
     /// Whether the outcome of an edit at `selection` could hang on a secret.
@@ -74,11 +86,19 @@ impl Editor {
                 continue;
             }
             acted = true;
+            // Any other edit may change or move an item.
+            if !matches!((edit, place.reach), (Edit::Ensure(_), Reach::Certain)) {
+                self.lookup = Lookup::default();
+            }
+            let marks_before = self.filter.get_mut().marks_beside(&self.root, path);
             let done = match place.reach {
                 Reach::Certain => self.apply_at(path, edit, &influence),
                 Reach::Undecided => self.apply_perhaps(path, edit, &influence),
                 Reach::BelowUnknown | Reach::Withheld => self.defer(path, edit, &influence),
             };
+            if marks_before.is_none() || marks_before != self.filter.get_mut().marks_beside(&self.root, path) {
+                self.filter.take();
+            }
             done.map_err(|error| self.without_secrets(error, path, &influence))?;
         }
         // What is absent from a secret is part of the secret.
@@ -199,8 +219,8 @@ impl Editor {
         }
     }
 
-    fn items(&self, list: &[Segment]) -> Result<&[Value], EditError> {
-        let value = self.root.at(list).ok_or_else(|| EditError::NoSuchItem(list.into()))?;
+    fn items<'a>(root: &'a Value, list: &[Segment]) -> Result<&'a [Value], EditError> {
+        let value = root.at(list).ok_or_else(|| EditError::NoSuchItem(list.into()))?;
         value.as_list().ok_or_else(|| EditError::Mismatch {
             path: list.into(),
             found: value.describe(),
@@ -215,7 +235,7 @@ impl Editor {
         item: &Value,
         influence: &Influence,
     ) -> Result<(), EditError> {
-        let length = self.items(list)?.len();
+        let length = Self::items(&self.root, list)?.len();
         let index = index.unwrap_or(length);
         match self.root.at_mut(list).map(Value::data_mut) {
             Some(Data::List(items)) if index <= length => {
@@ -227,7 +247,7 @@ impl Editor {
     }
 
     fn ensure(&mut self, list: &[Segment], item: &Value, influence: &Influence) -> Result<(), EditError> {
-        let items = self.items(list)?;
+        let items = self.lookup.candidates(list, Self::items(&self.root, list)?, item);
         let present = Truth::any(items.iter().map(|other| other.equals(item)));
         if Truth::any(items.iter().map(|other| other.equals_in_public(item))) == Truth::Undecided {
             // The list's length now hangs on the secrets or the unknowns that were compared.

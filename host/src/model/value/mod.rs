@@ -6,7 +6,8 @@
 //!
 //! `limits`, `marks`, `path` and `pattern` know nothing of values. `data` defines [`Value`], and `compare`,
 //! `json` and `diff` read one. `select` finds the places that a pattern names, `edit` lists what can be done at
-//! them, and `editor` does it, with `overwrite` and `removed` seeing to it that no mark is lost.
+//! them, and `editor` does it, with `overwrite` and `removed` seeing to it that no mark is lost. `filter` and
+//! `lookup` keep many edits from each going through one long list.
 //!
 //! The caller drives. It parses a [`Pattern`], asks an [`Editor`] for the [`Selection`], applies an [`Edit`] to
 //! that, and after the last edit calls [`Editor::finish`]. An edit with nothing to act on leaves a [`Remark`].
@@ -18,8 +19,10 @@ mod data;
 mod diff;
 mod edit;
 mod editor;
+mod filter;
 mod json;
 mod limits;
+mod lookup;
 mod marks;
 mod overwrite;
 mod path;

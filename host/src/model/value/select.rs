@@ -1,7 +1,8 @@
 //! Finding the places that a pattern names.
 
+use super::filter::{Chosen, Filter};
 use super::path::path_bytes;
-use super::{Data, MAX_PATHS_BYTES, Marks, Path, Segment, Selector, Truth, Value};
+use super::{Data, MAX_PATHS_BYTES, Marks, Path, Segment, Selector, Value};
 
 /// How sure it is that a pattern names a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,19 +42,25 @@ pub struct Selection {
 impl Selection {
     /// Follows `selectors` from `root`, through secrets only if `see_secrets`.
     pub fn of(root: &Value, selectors: &[Selector], see_secrets: bool) -> Self {
-        let mut walk = Walk { see_secrets, path: Vec::new(), selection: Self::default() };
+        Self::with(&mut Filter::default(), root, selectors, see_secrets)
+    }
+
+    /// As [`Selection::of`], with what `filter` remembers of `root`.
+    pub(super) fn with(filter: &mut Filter, root: &Value, selectors: &[Selector], see_secrets: bool) -> Self {
+        let mut walk = Walk { filter, see_secrets, path: Vec::new(), selection: Self::default() };
         walk.follow(Some(root), selectors, &Marks::default(), Reach::Certain);
         walk.selection
     }
 }
 
-struct Walk {
+struct Walk<'a> {
+    filter: &'a mut Filter,
     see_secrets: bool,
     path: Vec<Segment>,
     selection: Selection,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn found(&mut self, reach: Reach) {
         let path = self.here();
         self.selection.places.push(Place { path, reach });
@@ -76,7 +83,7 @@ impl Walk {
             self.selection.consulted.add(&marks);
             return self.found(Reach::BelowUnknown);
         }
-        let mut members = Vec::new();
+        let mut members = Vec::<(Segment, Reach)>::new();
         match (selector, value.map(Value::data)) {
             (Selector::Exact(segment), _) => members.push((segment.clone(), reach)),
             (Selector::Each, Some(Data::Map(entries))) => {
@@ -86,11 +93,7 @@ impl Walk {
                 members.extend((0..items.len()).map(|index| (index.into(), reach)));
             }
             (Selector::Where { field, text }, Some(Data::List(items))) => {
-                let field = [field.as_str().into()];
-                let mut consulted = Marks::default();
-                for item in items {
-                    consulted.add(&item.marks_along(&field));
-                }
+                let Chosen { certain, undecided, consulted } = self.filter.choose(&self.path, items, field, text);
                 if consulted.secret && !self.see_secrets {
                     return self.found(Reach::Withheld);
                 }
@@ -99,13 +102,9 @@ impl Walk {
                     self.selection.chosen_by_secret.push(list);
                 }
                 self.selection.consulted.add(&consulted);
-                for (index, item) in items.iter().enumerate() {
-                    match reads_as(item, &field, text) {
-                        Truth::Yes => members.push((index.into(), reach)),
-                        Truth::Undecided => members.push((index.into(), Reach::Undecided)),
-                        Truth::No => {}
-                    }
-                }
+                members.extend(certain.into_iter().map(|index| (index.into(), reach)));
+                members.extend(undecided.into_iter().map(|index| (index.into(), Reach::Undecided)));
+                members.sort_by(|(ours, _), (theirs, _)| ours.cmp(theirs));
             }
             _ => {}
         }
@@ -122,11 +121,4 @@ impl Walk {
             self.path.pop();
         }
     }
-}
-
-fn reads_as(item: &Value, field: &[Segment], text: &str) -> Truth {
-    if item.along(field).any(Value::is_unknown) {
-        return Truth::Undecided;
-    }
-    item.at(field).and_then(Value::spelling).is_some_and(|spelling| spelling == text).into()
 }
