@@ -51,6 +51,21 @@ fn ten_thousand_objects_keep_their_order_and_cost_little_more_than_their_text() 
     assert!(names.eq((0..MANY).map(|index| format!("map{index}"))));
 }
 
+/// What `document` adds to the peak memory, as a multiple of its size.
+fn times_its_size(document: &str) -> usize {
+    let stack = folder(&[("inlay.yaml", STEPS)]);
+    let [_, base] = [(); 2].map(|()| apply(&stack, &manifest(0, 1 << 20)));
+    let times = apply(&stack, document).saturating_sub(base) / document.len();
+    println!("peak: {times} times the input");
+    times
+}
+
+#[test]
+fn an_edit_among_many_values_holds_no_second_copy_of_them() {
+    let entries: Vec<_> = (0..100_000).map(|index| format!("  key-{index}: value-number-{index}\n")).collect();
+    assert!(times_its_size(&(manifest(0, 8) + &entries.concat())) < 24);
+}
+
 #[test]
 fn a_large_object_keeps_its_place_among_small_ones() {
     let manifests = [manifest(0, 8), manifest(1, LARGE), manifest(2, 8)].concat();

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::fault::Fault;
 use super::lines::{after_token, is_space, next_token};
+use super::same::same;
 use super::scalar::{Scalar, spell_key};
 use super::tree::{Layout, Member, Node, NodeId, Role, Shape, Tree};
 use super::{Dialect, memory, secrecy};
@@ -18,15 +19,19 @@ const EXPANSION_PER_BYTE: usize = 800;
 /// What they may add at most.
 const MAX_EXPANSION: usize = 64 << 20;
 
+/// In a document this long, spare room in its collections costs more than giving it back does.
+const WORTH_SHRINKING: usize = 256 << 10;
+
 pub(super) struct Builder<'a> {
     text: &'a str,
     dialect: Dialect,
     nodes: Vec<Node>,
-    open: Vec<Open>,
+    open: Vec<Open<'a>>,
     anchors: HashMap<Box<str>, Anchored>,
     expansion_left: usize,
     root: Option<NodeId>,
     has_aliases: bool,
+    expected: Option<&'a Value>,
 }
 
 /// The start of a map or a list.
@@ -40,8 +45,10 @@ pub(super) struct Opening {
 }
 
 /// A collection that is still being read.
-struct Open {
+struct Open<'a> {
     opening: Opening,
+    /// What it is expected to read as.
+    expected: Option<&'a Value>,
     /// The end of what has been read of it.
     cursor: usize,
     members: Vec<Member>,
@@ -74,7 +81,8 @@ enum Anchored {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(text: &'a str, dialect: Dialect) -> Self {
+    /// With an `expected` value, only the tree's value is of use, and it shares each part that reads as expected.
+    pub fn new(text: &'a str, dialect: Dialect, expected: Option<&'a Value>) -> Self {
         let expansion = text.len().saturating_mul(EXPANSION_PER_BYTE).saturating_add(FREE_EXPANSION);
         Self {
             text,
@@ -85,6 +93,7 @@ impl<'a> Builder<'a> {
             expansion_left: expansion.min(MAX_EXPANSION),
             root: None,
             has_aliases: false,
+            expected,
         }
     }
 
@@ -150,6 +159,7 @@ impl<'a> Builder<'a> {
             self.anchors.insert(anchor.clone(), Anchored::Open(opening.start));
         }
         self.open.push(Open {
+            expected: self.expected_next(),
             cursor: opening.body,
             opening,
             members: Vec::new(),
@@ -163,18 +173,41 @@ impl<'a> Builder<'a> {
 
     /// Ends the innermost collection. `bracket_end` counts only if it has brackets.
     pub fn close(&mut self, bracket_end: usize) -> Result<(), Fault> {
-        let Some(Open { opening, cursor, members, entries, size, .. }) = self.open.pop() else { return Ok(()) };
+        let Some(Open { opening, cursor, mut members, mut entries, size, .. }) = self.open.pop() else { return Ok(()) };
+        if self.text.len() >= WORTH_SHRINKING {
+            members.shrink_to_fit();
+            entries.shrink_to_fit();
+        }
         let Opening { is_map, layout, anchor, start, .. } = opening;
         let value = if is_map {
             Value::from(entries)
         } else {
             Value::from(members.iter().map(|member| self.nodes[member.node].value.clone()).collect::<Vec<_>>())
         };
+        if self.forgets_nodes() {
+            self.nodes.truncate(self.nodes.len() - members.len());
+            members = Vec::new();
+        }
         let span = start..if layout == Layout::Flow { bracket_end } else { cursor };
         // A node inside may have taken the name over.
         let anchor = anchor.filter(|name| matches!(self.anchors.get(name), Some(Anchored::Open(at)) if *at == start));
         let id = self.add(Node { value, span, anchor, shape: Shape::Collection(layout, members) }, size);
         self.attach(id, size)
+    }
+
+    /// Whether a node is dropped once its value is in its collection. After an anchor, an alias may ask for it.
+    fn forgets_nodes(&self) -> bool {
+        self.expected.is_some() && self.anchors.is_empty()
+    }
+
+    /// What the next member of the innermost collection, or the root, is expected to read as.
+    fn expected_next(&self) -> Option<&'a Value> {
+        let Some(open) = self.open.last() else { return self.expected };
+        let holder = open.expected?;
+        match &open.key {
+            Some(key) => holder.get(key.name.as_ref()?),
+            None => holder.as_list()?.get(open.members.len()),
+        }
     }
 
     fn expects_key(&self) -> bool {
@@ -207,7 +240,13 @@ impl<'a> Builder<'a> {
 
     /// Makes a finished node the next member of the innermost collection, or the root.
     fn attach(&mut self, id: NodeId, size: Size) -> Result<(), Fault> {
-        let text = self.text;
+        let (text, forgets_nodes) = (self.text, self.forgets_nodes());
+        if forgets_nodes
+            && let Some(expected) = self.expected_next()
+            && same(&self.nodes[id].value, expected)
+        {
+            self.nodes[id].value = expected.clone();
+        }
         let Some((open, outer)) = self.open.split_last_mut() else {
             return match self.root.replace(id) {
                 Some(_) => Err(Fault::second_document(self.nodes[id].span.start)),
@@ -244,12 +283,16 @@ impl<'a> Builder<'a> {
         open.cursor = span.end;
         open.size.weight += size.weight;
         open.size.height = open.size.height.max(size.height + 1);
-        open.members.push(member);
+        if forgets_nodes && open.opening.is_map {
+            self.nodes.truncate(id);
+        } else {
+            open.members.push(member);
+        }
         Ok(())
     }
 }
 
-impl Open {
+impl Open<'_> {
     fn has_written(&self, name: &str) -> bool {
         self.entries.get_index_of(name).is_some_and(|slot| self.merged.get(slot) != Some(&true))
     }
@@ -287,7 +330,7 @@ impl Open {
     }
 }
 
-fn duplicate(name: &str, position: usize, outer: &[Open]) -> Fault {
+fn duplicate(name: &str, position: usize, outer: &[Open<'_>]) -> Fault {
     let in_secret = outer.iter().filter_map(|open| open.key.as_ref()?.name.as_deref()).any(secrecy::looks_secret);
     let key = if in_secret { "a key".to_owned() } else { format!("the key `{name}`") };
     Fault::new(position, format!("{key} appears twice in one map")).hint("remove one of them, or combine their values")

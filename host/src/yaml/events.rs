@@ -13,8 +13,9 @@ use super::pieces::{check_byte_order_marks, content_start, is_finished, loose_se
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
 use super::{Dialect, guard};
+use crate::model::value::Value;
 
-pub(super) fn parse(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
+pub(super) fn parse(text: &str, dialect: Dialect, expected: Option<&Value>) -> Result<Option<Tree>, Fault> {
     if is_finished(text, content_start(text)) {
         return Ok(None);
     }
@@ -24,7 +25,7 @@ pub(super) fn parse(text: &str, dialect: Dialect) -> Result<Option<Tree>, Fault>
     let body = Unescaped::of(&text[skipped..]);
     let offset = |mark: Mark| text.floor_char_boundary(skipped + body.original_position(mark.index as usize));
     guard::check_tags(&body.text).map_err(|error| Fault::syntax(text, &error, offset))?;
-    read(text, &body.text, offset, dialect)
+    read(text, &body.text, offset, Builder::new(text, dialect, expected))
 }
 
 /// `body` is what libyaml gets of `text`, and `offset` leads back from one to the other.
@@ -32,10 +33,9 @@ fn read(
     text: &str,
     body: &str,
     offset: impl Fn(Mark) -> usize + Copy,
-    dialect: Dialect,
+    mut builder: Builder<'_>,
 ) -> Result<Option<Tree>, Fault> {
     let mut parser = parser(body);
-    let mut builder = Builder::new(text, dialect);
     loop {
         let Event { data, start_mark, end_mark, .. } =
             parser.parse().map_err(|error| Fault::syntax(text, &error, offset))?;

@@ -8,6 +8,7 @@ use super::fault::Fault;
 use super::pieces::{content_start, is_finished, json_end};
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
+use crate::model::value::Value;
 
 /// Where the content of `piece` lies, if that is one JSON object or array.
 pub(super) fn sole_value(piece: &str) -> Option<Range<usize>> {
@@ -17,8 +18,13 @@ pub(super) fn sole_value(piece: &str) -> Option<Range<usize>> {
 }
 
 /// Walks the tokens from `position` to the end of `text`, which [`sole_value`] has found to be valid JSON.
-pub(super) fn parse(text: &str, mut position: usize, dialect: Dialect) -> Result<Option<Tree>, Fault> {
-    let mut builder = Builder::new(text, dialect);
+pub(super) fn parse(
+    text: &str,
+    mut position: usize,
+    dialect: Dialect,
+    expected: Option<&Value>,
+) -> Result<Option<Tree>, Fault> {
+    let mut builder = Builder::new(text, dialect, expected);
     while let Some(&byte) = text.as_bytes().get(position) {
         let start = position;
         position += 1;

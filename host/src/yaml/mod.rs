@@ -7,7 +7,8 @@
 //! and `apostrophes`.
 //! Both feed `builder`, which asks `scalar` what each word means in the [`Dialect`] and assembles a `tree`: the
 //! values, with the place of each in the text. `skim` vouches for a block without parsing it. For writing,
-//! `writer` lays values out and `quote` spells their text. `lines` finds positions for all of them.
+//! `writer` lays values out and `quote` spells their text. `lines` finds positions for all of them, and `same`
+//! tells whether two values read alike.
 //!
 //! The first error ends the reading of a document, and so do the limits in `builder` and `memory`. It is a `fault`
 //! at a byte of the piece, which `document` or `stream` turns into a diagnostic with a line and a column. Errors
@@ -27,6 +28,7 @@ pub(crate) mod number;
 mod parse;
 pub(crate) mod pieces;
 pub(crate) mod quote;
+mod same;
 pub(crate) mod scalar;
 mod secrecy;
 pub(crate) mod skim;

@@ -1,13 +1,25 @@
 //! Chooses the parser for a document.
 
 use super::fault::Fault;
+use super::same::same;
 use super::tree::Tree;
 use super::{Dialect, events, json};
+use crate::model::value::Value;
 
 /// Parses one of the [`pieces`](super::pieces::pieces) of a stream. An empty one has no tree.
 pub(super) fn parse_piece(piece: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
+    parse(piece, dialect, None)
+}
+
+/// Whether `piece` reads as `expected`, and is JSON if it `must_be_json`. No second copy of the document is held.
+pub(super) fn reads_as(piece: &str, expected: &Value, must_be_json: bool) -> bool {
+    let Ok(Some(read)) = parse(piece, Dialect::Kubernetes, Some(expected)) else { return false };
+    same(read.value(), expected) && (read.is_json || !must_be_json)
+}
+
+fn parse(piece: &str, dialect: Dialect, expected: Option<&Value>) -> Result<Option<Tree>, Fault> {
     match json::sole_value(piece) {
-        Some(span) => json::parse(&piece[..span.end], span.start, dialect),
-        None => events::parse(piece, dialect),
+        Some(span) => json::parse(&piece[..span.end], span.start, dialect, expected),
+        None => events::parse(piece, dialect, expected),
     }
 }

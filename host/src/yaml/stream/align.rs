@@ -1,7 +1,7 @@
 //! Which items of an edited list are the old ones, so that each keeps its own comments.
 
-use super::same::same;
 use crate::model::value::{Data, Value};
+use crate::yaml::same::same;
 
 /// How far an item may have moved, beyond what the change in length explains.
 const SLACK: usize = 4;

@@ -1,13 +1,12 @@
 //! Makes sure that a value can be written, and that what was written reads back as that value.
 
 use super::draft::Draft;
-use super::same::same;
 use super::splice::{self, Splice};
 use crate::model::value::{Data, Path, Segment, Value};
-use crate::yaml::Dialect;
 use crate::yaml::lines::line_start;
-use crate::yaml::parse::parse_piece;
+use crate::yaml::parse::reads_as;
 use crate::yaml::pieces::pieces;
+use crate::yaml::same::same;
 use crate::yaml::scalar::non_finite;
 use crate::yaml::tree::{Role, Tree};
 
@@ -43,8 +42,7 @@ pub(super) fn verified(draft: &Draft<'_>, new: &Value) -> Option<String> {
     let mut expected = new.clone();
     let cuts = cut_untouched(draft, &mut expected);
     let sample = splice::apply(draft.text, draft.splices.iter().chain(&cuts))?;
-    let read = parse_piece(&sample, Dialect::Kubernetes).ok()??;
-    if !same(read.value(), &expected) || draft.tree.is_json && !read.is_json || pieces(&sample).len() != 1 {
+    if !reads_as(&sample, &expected, draft.tree.is_json) || pieces(&sample).len() != 1 {
         return None;
     }
     if cuts.is_empty() { Some(sample) } else { splice::apply(draft.text, draft.splices.iter()) }

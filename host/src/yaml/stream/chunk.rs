@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use super::last_line;
 use super::rewrite::{RewriteError, rewrite};
-use super::same::same;
 use super::skimmed::{Skimmed, WORTH_SKIMMING};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Diagnostic, Location};
@@ -15,6 +14,7 @@ use crate::yaml::fault::Fault;
 use crate::yaml::lines::Cursor;
 use crate::yaml::parse::parse_piece;
 use crate::yaml::pieces::{check_separator_line, pieces};
+use crate::yaml::same::same;
 use crate::yaml::spelling;
 use crate::yaml::tree::{Shape, Tree};
 

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::same::same;
 use crate::model::value::Value;
 use crate::yaml::Dialect;
 use crate::yaml::parse::parse_piece;
 use crate::yaml::pieces::content_start;
+use crate::yaml::same::same;
 
 /// `text` with its last line ended, if a block scalar could end there.
 pub(super) fn ended(text: &str) -> Cow<'_, str> {

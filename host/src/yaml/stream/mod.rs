@@ -6,7 +6,7 @@
 //! `last_line` ends a chunk as Kubernetes does, and [`join()`] makes one stream of the chunks of several.
 //!
 //! Within a document, `rewrite` drives. `plan` walks the old tree beside the new value and decides what stays, with
-//! `same` to compare values and `align` to pair the items of lists. `block` and `flow` turn each decision into
+//! `align` to pair the items of lists. `block` and `flow` turn each decision into
 //! splices of their layout, which collect in a `draft`. `check` has `splice` apply them, and reads the result back.
 //!
 //! A result that reads as anything but the new value is never returned. The plan is made again, writing anew from
@@ -25,7 +25,6 @@ mod plan;
 #[cfg(test)]
 mod properties;
 mod rewrite;
-mod same;
 mod skimmed;
 mod splice;
 #[cfg(test)]

@@ -6,9 +6,9 @@ use super::align::align;
 use super::block::{self, BlockPlace, block_column};
 use super::draft::{Draft, Outcome};
 use super::flow;
-use super::same::same;
 use crate::model::value::{Data, Map, Value};
 use crate::yaml::lines::indentation;
+use crate::yaml::same::same;
 use crate::yaml::tree::{Layout, Member, Node, NodeId, Role, Shape, Tree};
 use crate::yaml::writer::Holder;
 

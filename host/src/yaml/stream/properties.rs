@@ -5,9 +5,9 @@ use serde_json::Value as Json;
 
 use super::check::verified;
 use super::plan::Plan;
-use super::same::same;
 use super::*;
 use crate::model::value::{Data, Secrets, Segment, Value};
+use crate::yaml::same::same;
 use crate::yaml::tests::{awkward_json, awkward_text, seeded};
 
 /// Decisions drawn from a list of numbers, so that proptest can shrink them.

@@ -1,4 +1,4 @@
-//! Whether a value needs to be written anew.
+//! Whether two values read alike, so that the text of one can stand for the other.
 
 use crate::model::value::{Data, Truth, Value};
 
