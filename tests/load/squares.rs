@@ -1,4 +1,4 @@
-//! Many edits or entries at once, in numbers at which comparing each with each would pass a call's limit on time.
+//! Many edits, entries or references, in numbers at which a square passes the limit on a call's or a command's time.
 
 use serde_json::{Value as Json, json};
 
@@ -47,4 +47,20 @@ fn many_items_of_a_long_list_are_chosen_by_name() {
     props["spec.list[name=new].c"] = 2.into();
     list[0] = json!({"name": "new", "a": 0, "c": 2});
     assert!(apply(&json!({"uses": "set", "with": {"props": props}}), &before) == pod(&json!({"list": list})));
+}
+
+#[test]
+fn many_references_lead_into_one_map() {
+    let count = 50_000;
+    let map: Json = (0..count).map(|index| (format!("k{index}"), index)).collect();
+    let references = |name: &str| (0..count).map(|index| format!("${{{name}.k{index}}}")).collect::<Vec<_>>();
+    let program = json!({
+        "name": "test",
+        "runtime": "inlay",
+        "config": {"setting": {"value": map}},
+        "variables": {"variable": map},
+        "transforms": [{"uses": "set", "with": {"props": {"byStep": references("setting")}}}],
+        "resources": {"a": {"type": "a:b:C", "properties": {"own": references("variable")}}},
+    });
+    folder(&[("Pulumi.yaml", &program.to_string())]).inlay(&["preview"]).succeeds().says("1 changed");
 }

@@ -1,6 +1,7 @@
 //! A stack's configuration, typed as Pulumi YAML types it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Mutex, PoisonError};
 
 use serde_json::json;
 
@@ -19,6 +20,19 @@ pub struct StackConfig {
     /// The stack's values as the engine passes them, by `namespace:key`: text, which may be secret.
     values: BTreeMap<String, Value>,
     written: WrittenConfig,
+    for_steps: Typed,
+    for_program: Typed,
+}
+
+/// The values that have been asked for, by name. Typing one reads all of it, and each `${name.key}` asks again.
+#[derive(Default)]
+struct Typed(Mutex<HashMap<String, Option<Value>>>);
+
+impl Typed {
+    fn get_or(&self, name: &str, make: impl FnOnce() -> Option<Value>) -> Option<Value> {
+        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        values.entry(name.to_owned()).or_insert_with(make).clone()
+    }
 }
 
 impl StackConfig {
@@ -36,6 +50,8 @@ impl StackConfig {
             deployment: deployment.clone(),
             organization: organization.to_owned(),
             values,
+            for_steps: Typed::default(),
+            for_program: Typed::default(),
         }
     }
 
@@ -74,6 +90,10 @@ impl StackConfig {
 
     /// As [`StackConfig::get`], for steps: wherever they use a number or a boolean as text, it is spelt as it was written.
     fn get_for_steps(&self, name: &str) -> Option<Value> {
+        self.for_steps.get_or(name, || self.spelt_as_written(name))
+    }
+
+    fn spelt_as_written(&self, name: &str) -> Option<Value> {
         let (value, (short, full)) = (self.get(name)?, self.short_and_full(name));
         // A declared string may have been written as a number, and the other way round.
         let text = value.as_text().or_else(|| self.values.get(&full)?.as_text());
@@ -95,8 +115,10 @@ impl StackConfig {
 
     /// As [`StackConfig::get`], for the program itself: Pulumi's YAML host guesses the type even of a declared string.
     pub fn get_for_program(&self, name: &str) -> Option<Value> {
-        let value = self.get(name)?;
-        Some(value.as_text().map_or_else(|| value.clone(), |text| guess_type(text).marked(value.marks())))
+        self.for_program.get_or(name, || {
+            let value = self.get(name)?;
+            Some(value.as_text().map_or_else(|| value.clone(), |text| guess_type(text).marked(value.marks())))
+        })
     }
 
     /// Each value that is set and holds a secret.

@@ -8,7 +8,7 @@ use super::order::{self, Declaration, Kind};
 use super::program::Program;
 use super::record::{self, field};
 use super::registry::Registry;
-use super::scope::ProgramScope;
+use super::scope::{GatheredMarks, ProgramScope};
 use super::types::STACK_REFERENCE;
 use super::unevaluated::Unevaluated;
 use super::{config, options, props, stack, types};
@@ -34,6 +34,7 @@ pub(super) struct Evaluator<'a> {
     settings: HashMap<String, Value>,
     variables: HashMap<String, Value>,
     registry: Registry,
+    gathered: GatheredMarks,
     unevaluated: Unevaluated,
 }
 
@@ -48,6 +49,7 @@ impl<'a> Evaluator<'a> {
             settings: HashMap::new(),
             variables: HashMap::new(),
             registry: Registry::default(),
+            gathered: GatheredMarks::default(),
             unevaluated: Unevaluated::default(),
         }
     }
@@ -90,8 +92,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn expressions(&self) -> Expressions<'_> {
-        let Self { program, config, settings, variables, registry, budget, unevaluated, .. } = self;
-        let scope = ProgramScope { program, config, settings, variables, registry };
+        let Self { program, config, settings, variables, registry, gathered, budget, unevaluated, .. } = self;
+        let scope = ProgramScope { program, config, settings, variables, registry, gathered };
         Expressions { program, scope, budget, unevaluated }
     }
 

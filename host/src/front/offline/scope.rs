@@ -1,5 +1,6 @@
 //! What `${...}` in a program refers to.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::go;
@@ -8,7 +9,7 @@ use super::program::Program;
 use super::record::field;
 use super::registry::Registry;
 use crate::base::diagnostic::{Diagnostic, nearest};
-use crate::model::value::{Data, Map, Value};
+use crate::model::value::{Data, Map, Marks, Value};
 use crate::project::StackConfig;
 use crate::steps::{Reference, Scope};
 
@@ -20,6 +21,19 @@ pub(super) struct ProgramScope<'a> {
     pub settings: &'a HashMap<String, Value>,
     pub variables: &'a HashMap<String, Value>,
     pub registry: &'a Registry,
+    pub gathered: &'a GatheredMarks,
+}
+
+/// The marks within each value that a reference has looked into. The value is kept so that its address stays its own.
+#[derive(Default)]
+pub(super) struct GatheredMarks(RefCell<HashMap<*const (), (Value, Marks)>>);
+
+impl GatheredMarks {
+    fn within(&self, value: &Value) -> Marks {
+        let mut gathered = self.0.borrow_mut();
+        let (_, marks) = gathered.entry(value.address()).or_insert_with(|| (value.clone(), value.marks_within()));
+        marks.clone()
+    }
 }
 
 impl Scope for ProgramScope<'_> {
@@ -42,7 +56,9 @@ impl Scope for ProgramScope<'_> {
                 }
             });
         };
-        if let ("pulumi", Data::Map(built_in)) = (name, root.data_mut()) {
+        if name == "pulumi"
+            && let Data::Map(built_in) = root.data_mut()
+        {
             for (key, folder) in [("cwd", &self.program.folder), ("rootDirectory", &self.program.project_folder)] {
                 let folder = folder.join(".").canonicalize().unwrap_or_default();
                 built_in.insert(key.to_owned(), folder.to_string_lossy().into_owned().into());
@@ -58,7 +74,7 @@ impl Scope for ProgramScope<'_> {
             None => reference.follow(&root)?,
         };
         // Pulumi waits for all of a value before it looks inside.
-        Ok(if reference.path.is_empty() { found } else { found.marked(&root.marks_within()) })
+        Ok(if reference.path.is_empty() { found } else { found.marked(&self.gathered.within(&root)) })
     }
 
     fn spell(&self, value: &Value) -> Option<String> {
