@@ -27,7 +27,7 @@ fn apply(stack: &Stack, manifests: &str) -> usize {
     assert!(!stdout.fill_buf().unwrap().is_empty(), "{:?}", child.wait_with_output());
     let peak = Process(child.id()).peak_memory();
     assert!(std::io::read_to_string(stdout).unwrap() == manifests.replace("state: before", "state: after"));
-    let (ended, count) = (child.wait_with_output().unwrap(), manifests.matches("---").count());
+    let (ended, count) = (child.wait_with_output().unwrap(), manifests.matches("state: before").count());
     assert!(ended.status.success());
     assert_eq!(
         String::from_utf8(ended.stderr).unwrap(),
@@ -64,6 +64,19 @@ fn times_its_size(document: &str) -> usize {
 fn an_edit_among_many_values_holds_no_second_copy_of_them() {
     let entries: Vec<_> = (0..100_000).map(|index| format!("  key-{index}: value-number-{index}\n")).collect();
     assert!(times_its_size(&(manifest(0, 8) + &entries.concat())) < 24);
+}
+
+#[test]
+fn an_edited_list_holds_no_second_copy_of_its_items() {
+    let rest =
+        "  spec:\n    selector:\n      matchLabels:\n        app: web\n    ports:\n    - name: http\n      port: 80\n";
+    let item = |index| {
+        format!(
+            "- apiVersion: v1\n  kind: Service\n  metadata:\n    name: web{index}\n  data:\n    state: before\n{rest}"
+        )
+    };
+    let items: String = (0..MANY).map(item).collect();
+    assert!(times_its_size(&format!("apiVersion: v1\nkind: List\nitems:\n{items}")) < 52);
 }
 
 #[test]
