@@ -17,6 +17,7 @@ mod release;
 mod spelling;
 mod state;
 mod unjudged;
+mod wrapped_hosts;
 
 use crate::support::folder;
 use crate::support::stack::Stack;

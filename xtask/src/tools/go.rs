@@ -12,23 +12,43 @@ use crate::process::CommandExt;
 use crate::support::tools::{KUBERNETES_PROVIDER_VERSION, bin, root};
 use crate::{files, progress};
 
+const SDK_MODULE: &str = "github.com/pulumi/pulumi/sdk/v3";
+/// The script with which the Python host starts a program. It must lie beside the host.
+const PYTHON_SCRIPT: &str = "pulumi-language-python-exec";
 const PROVIDER_MODULE: &str = "github.com/pulumi/pulumi-kubernetes/provider/v4";
 
 /// The modules that hold Go code of ours, and not only a pin.
 pub const MODULES_WITH_CODE: [&str; 3] = ["xtask/go/pulumi", "xtask/go/kubernetes-provider", "examples/languages/go"];
 
 /// Each program and how it is built.
-pub static PROGRAMS: [Program; 5] = [
+pub static PROGRAMS: [Program; 7] = [
     Program {
         name: "pulumi-language-yaml",
         module: "xtask/go/yaml-host",
         package: "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml",
         sources: &[],
-        cold_minutes: 1,
+        cold_minutes: 2,
         product: Product::Executable {
             version_variable: "github.com/pulumi/pulumi-yaml/pkg/version.Version",
             version_of: "github.com/pulumi/pulumi-yaml",
         },
+    },
+    // Later hosts for these two languages are not published as Go modules.
+    Program {
+        name: "pulumi-language-nodejs",
+        module: "xtask/go/language-hosts",
+        package: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
+        sources: &[],
+        cold_minutes: 1,
+        product: Product::Unversioned,
+    },
+    Program {
+        name: "pulumi-language-python",
+        module: "xtask/go/language-hosts",
+        package: "github.com/pulumi/pulumi/sdk/v3/python/cmd/pulumi-language-python",
+        sources: &[],
+        cold_minutes: 1,
+        product: Product::PythonHost,
     },
     Program {
         name: "pulumi",
@@ -89,6 +109,8 @@ enum Product {
     Unversioned,
     /// The program, and beside it the schema that it serves.
     KubernetesProvider,
+    /// The program, and beside it [`PYTHON_SCRIPT`].
+    PythonHost,
     /// What the program prints, in this file of `target/tools`.
     Output(&'static str),
 }
@@ -124,6 +146,7 @@ impl Tool for Program {
         match self.product {
             Product::Executable { .. } | Product::Unversioned => vec![bin().join(self.name)],
             Product::KubernetesProvider => vec![bin().join(self.name), provider_schema()],
+            Product::PythonHost => vec![bin().join(self.name), bin().join(PYTHON_SCRIPT)],
             Product::Output(file) => vec![super::folder().join(file)],
         }
     }
@@ -143,6 +166,11 @@ impl Tool for Program {
             Product::KubernetesProvider => {
                 self.build(&format!("-X {PROVIDER_MODULE}/pkg/version.Version={KUBERNETES_PROVIDER_VERSION}"))?;
                 copy_provider_schema(Path::new(&self.describe(PROVIDER_MODULE, "Dir")?))
+            }
+            Product::PythonHost => {
+                self.build("")?;
+                let script = Path::new(&self.describe(SDK_MODULE, "Dir")?).join("python/cmd").join(PYTHON_SCRIPT);
+                files::write(&bin().join(PYTHON_SCRIPT), &fs::read(script)?)
             }
             Product::Output(file) => {
                 let output = command(self.module).args(["run", self.package]).read_bytes()?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use bytes::Bytes;
 use prost::Message;
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 use super::engine::{self, Log, without_directives};
 use super::post_render::PostRenderers;
@@ -35,16 +35,18 @@ pub struct StackTransform {
     log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
     token: String,
+    /// The code with which a resource is refused. The engine passes it on to the program.
+    refusal: Code,
 }
 
 impl StackTransform {
     /// Serves `run`, and registers it with the resource monitor.
-    pub async fn register(run: Run, monitor_address: &str, log: Log) -> anyhow::Result<Arc<Self>> {
+    pub async fn register(run: Run, monitor_address: &str, log: Log, refusal: Code) -> anyhow::Result<Arc<Self>> {
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
         let run = Arc::new(run);
         let post_renderers = PostRenderers::new(run.clone(), log.clone());
-        let this = Arc::new(Self { run, post_renderers, log, token: hex::encode(token) });
+        let this = Arc::new(Self { run, post_renderers, log, token: hex::encode(token), refusal });
 
         let (port, incoming) = plugin::listen().await?;
         let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
@@ -173,7 +175,8 @@ impl Callbacks for Service {
             events.extend(self.0.run.take_events());
         }
         self.0.log.tell(&events).await;
-        let response = response.map_err(|cause| Status::aborted(format!("inlay: {}", without_directives(&cause))))?;
+        let response =
+            response.map_err(|cause| Status::new(self.0.refusal, format!("inlay: {}", without_directives(&cause))))?;
         Ok(Response::new(CallbackInvokeResponse { response: response.encode_to_vec().into() }))
     }
 }

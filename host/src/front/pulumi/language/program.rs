@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use parking_lot::Mutex;
-use tonic::Status;
 use tonic::body::Body;
+use tonic::{Code, Status};
 
 use super::grpc;
 use super::wrapped::WrappedHost;
@@ -93,7 +93,9 @@ impl Programs {
             return Ok(None);
         }
         let run = Run::new(steps, Profile::STACK, Some(Box::new(charts)), reporter);
-        StackTransform::register(run, &monitor_address, self.log.clone()).await.map(Some)
+        // The engine answers so when a policy blocks, and SDKs then end without a stack trace. Whatever their exit
+        // status, the run's own verdict fails the update.
+        StackTransform::register(run, &monitor_address, self.log.clone(), Code::Unavailable).await.map(Some)
     }
 
     /// Ends the runs whose programs have not ended.

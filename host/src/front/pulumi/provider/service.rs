@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use tokio::sync::OnceCell;
 use tonic::transport::Server;
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 use super::schema;
 use crate::front::pulumi::charts::Charts;
@@ -60,7 +60,8 @@ impl Provider {
         let deployment = Deployment { project: project.clone(), stack: stack.clone(), preview: *dry_run };
         let charts = Charts::new(monitor_endpoint, config, deployment.clone(), self.plugins.clone());
         let run = Run::new(Steps::none(deployment), Profile::TRANSFORMS, Some(Box::new(charts)), reporter);
-        StackTransform::register(run, monitor_endpoint, self.log.clone()).await
+        // Only the program can fail this run, so it must get an error that no SDK takes for a quiet end.
+        StackTransform::register(run, monitor_endpoint, self.log.clone(), Code::Aborted).await
     }
 
     async fn add_steps(&self, request: ConstructRequest) -> anyhow::Result<String> {
