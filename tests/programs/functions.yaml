@@ -16,5 +16,11 @@ resources:
         encoded: {fn::toBase64: "héllo"}
         decoded: {fn::fromBase64: aMOpbGxv}
         file: {fn::readFile: ./values.yaml}
+        lengths: {fn::toJSON: [{fn::length: "${parts}"}, {fn::length: {a: b}}, {fn::length: "añb"}]}
+        single: {fn::singleOrNone: [only]}
+        sha1: {fn::sha1: "héllo"}
+        fileEncoded: {fn::filebase64: ./values.yaml}
+        fileDigest: {fn::filebase64sha256: ./values.yaml}
+        plain: {fn::unsecret: {fn::secret: open}}
 outputs:
   count: ${parts[3]}
