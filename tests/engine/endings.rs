@@ -55,16 +55,11 @@ fn stalled<'a>(stack: &'a Stack, arguments: &[&str]) -> (Running<'a>, Process) {
     (pulumi, stalled)
 }
 
-/// The plugins that inlay has no say over: those of the engine and of its own YAML host.
+/// The plugins that inlay has no say over: those that the engine started.
 fn not_inlays(stack: &Stack, pulumi: &Running) -> Vec<Process> {
     let mut others = [stack.processes("pulumi-resource-kubernetes"), stack.processes("pulumi-language-yaml")].concat();
     others.retain(|plugin| plugin.parent() == pulumi.process());
-    [started_by(stack, &others), others].concat()
-}
-
-/// The YAML host starts providers of its own, for their schemas.
-fn started_by(stack: &Stack, hosts: &[Process]) -> Vec<Process> {
-    stack.processes("pulumi-resource-").into_iter().filter(|plugin| hosts.contains(&plugin.parent())).collect()
+    others
 }
 
 /// Kills the engine, and returns what may outlive it.
@@ -135,11 +130,11 @@ fn ctrl_c_ends_the_provider_the_relay_and_the_policy() {
 }
 
 #[test]
-fn a_killed_host_is_named_and_the_providers_that_it_started_are_ended() {
-    let stack = in_runtime(OMIT);
-    let (mut pulumi, _) = stalled(&stack, PREVIEW);
-    let host = stack.processes("pulumi-language-yaml")[0];
-    assert_ne!(started_by(&stack, &[host]), []);
+fn a_killed_host_is_named_and_the_program_that_it_started_is_ended() {
+    let stack = stalling_program();
+    let (mut pulumi, program) = stalled(&stack, PREVIEW);
+    let host = program.parent();
+    assert!(stack.processes("pulumi-language-yaml").contains(&host));
     host.kill();
     let cause = "`pulumi-language-yaml` ended before it answered (signal: 9";
     pulumi.finish().fails().says(cause);
@@ -151,11 +146,9 @@ fn a_killed_host_is_named_and_the_providers_that_it_started_are_ended() {
 fn a_killed_plugin_fails_the_run_and_the_next_run_removes_what_it_left() {
     let stack = in_runtime(OMIT);
     let (mut pulumi, stalled) = stalled(&stack, PREVIEW);
-    // These are for the host to end, if it manages to in the time that the engine gives it.
-    let others = started_by(&stack, &stack.processes("pulumi-language-yaml"));
     stalled.parent().kill();
     pulumi.finish().fails();
-    stack.wait_until_alone(&others);
+    stack.wait_until_alone(&[]);
     assert!(!stack.project().join("report.json").exists());
     assert_eq!(files_left(&stack).len(), 3);
 
