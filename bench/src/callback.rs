@@ -80,6 +80,8 @@ impl<'a> Transform<'a> {
             stack: "dev".to_owned(),
             dry_run: true,
             monitor_address: engine.address.clone(),
+            // The YAML host needs one, though a program without resources loads no schema.
+            loader_target: engine.address.clone(),
             info: program_in(stack),
             ..RunRequest::default()
         };
