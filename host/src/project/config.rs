@@ -1,8 +1,8 @@
 //! A stack's configuration, typed as Pulumi YAML types it.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use serde_json::json;
 
 use super::Project;
@@ -30,8 +30,7 @@ struct Typed(Mutex<HashMap<String, Option<Value>>>);
 
 impl Typed {
     fn get_or(&self, name: &str, make: impl FnOnce() -> Option<Value>) -> Option<Value> {
-        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        values.entry(name.to_owned()).or_insert_with(make).clone()
+        self.0.lock().entry(name.to_owned()).or_insert_with(make).clone()
     }
 }
 
