@@ -67,7 +67,7 @@ fn an_edit_among_many_values_holds_no_second_copy_of_them() {
 }
 
 #[test]
-fn an_edited_list_holds_no_second_copy_of_its_items() {
+fn a_list_holds_only_a_few_of_its_items_as_values() {
     let rest =
         "  spec:\n    selector:\n      matchLabels:\n        app: web\n    ports:\n    - name: http\n      port: 80\n";
     let item = |index| {
@@ -76,7 +76,13 @@ fn an_edited_list_holds_no_second_copy_of_its_items() {
         )
     };
     let items: String = (0..MANY).map(item).collect();
-    assert!(times_its_size(&format!("apiVersion: v1\nkind: List\nitems:\n{items}")) < 52);
+    assert!(times_its_size(&format!("apiVersion: v1\nkind: List\nitems:\n{items}")) < 15);
+}
+
+#[test]
+fn an_edit_in_a_large_object_leaves_the_rest_as_text() {
+    let field = |index| format!("  field{index}:\n    type: object\n    properties:\n      a:\n        type: string\n");
+    assert!(times_its_size(&(manifest(0, 8) + &(0..50_000).map(field).collect::<String>())) < 15);
 }
 
 #[test]

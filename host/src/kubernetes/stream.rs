@@ -8,7 +8,7 @@ use super::{bookkeeping, objects};
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::Resource;
 use crate::model::value::{Data, Path, Segment, Value};
-use crate::yaml::stream::{Chunk, Parsed, join, split};
+use crate::yaml::stream::{Batches, Chunk, Parsed, join, split};
 
 /// A stream of manifests.
 pub struct Input {
@@ -65,6 +65,15 @@ fn all_of<T, E>(results: Vec<Result<T, Error<E>>>) -> Result<Vec<T>, Error<E>> {
 }
 
 fn patch_chunk<'a, E: Send>(chunk: &Chunk<'a>, patcher: &Patcher<'_, E>) -> Result<Cow<'a, str>, Error<E>> {
+    let Some(batches) = Batches::of(chunk) else { return patch_at_once(chunk, patcher) };
+    let changed = batches.map(|batch| match patch_at_once(batch, patcher)? {
+        Cow::Owned(text) => Ok(Some(text)),
+        Cow::Borrowed(_) => Ok(None),
+    });
+    Ok(batches.join(&all_of(changed)?)?)
+}
+
+fn patch_at_once<'a, E: Send>(chunk: &Chunk<'a>, patcher: &Patcher<'_, E>) -> Result<Cow<'a, str>, Error<E>> {
     let parsed = chunk.parse()?;
     let Some(document) = parsed.value() else { return Ok(chunk.text().into()) };
     match patch_document(&parsed, document, patcher)? {

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::fault::Fault;
+use super::folded::Excerpt;
+use super::keep::Keep;
 use super::lines::{after_token, is_space, next_token};
 use super::same::same;
 use super::scalar::{Scalar, spell_key};
@@ -31,7 +33,12 @@ pub(super) struct Builder<'a> {
     expansion_left: usize,
     root: Option<NodeId>,
     has_aliases: bool,
-    expected: Option<&'a Value>,
+    is_json: bool,
+    keep: Keep<'a>,
+    /// A `%TAG` line changes what the rest of the text means.
+    may_fold: bool,
+    /// What follows a block scalar can become part of it, so a collection that ends in one is kept whole.
+    is_after_block_scalar: bool,
 }
 
 /// The start of a map or a list.
@@ -49,6 +56,8 @@ struct Open<'a> {
     opening: Opening,
     /// What it is expected to read as.
     expected: Option<&'a Value>,
+    /// Where the nodes inside it start.
+    first_node: NodeId,
     /// The end of what has been read of it.
     cursor: usize,
     members: Vec<Member>,
@@ -81,8 +90,7 @@ enum Anchored {
 }
 
 impl<'a> Builder<'a> {
-    /// With an `expected` value, only the tree's value is of use, and it shares each part that reads as expected.
-    pub fn new(text: &'a str, dialect: Dialect, expected: Option<&'a Value>) -> Self {
+    pub fn new(text: &'a str, dialect: Dialect, is_json: bool, keep: Keep<'a>) -> Self {
         let expansion = text.len().saturating_mul(EXPANSION_PER_BYTE).saturating_add(FREE_EXPANSION);
         Self {
             text,
@@ -93,12 +101,15 @@ impl<'a> Builder<'a> {
             expansion_left: expansion.min(MAX_EXPANSION),
             root: None,
             has_aliases: false,
-            expected,
+            is_json,
+            keep,
+            may_fold: matches!(keep, Keep::Values) && !text.contains("%TAG"),
+            is_after_block_scalar: false,
         }
     }
 
-    pub fn finish(self, is_json: bool) -> Option<Tree> {
-        Some(Tree { root: self.root?, nodes: self.nodes, is_json, has_aliases: self.has_aliases })
+    pub fn finish(self) -> Option<Tree> {
+        Some(Tree { root: self.root?, nodes: self.nodes, is_json: self.is_json, has_aliases: self.has_aliases })
     }
 
     pub fn scalar(&mut self, scalar: Scalar, anchor: Option<Box<str>>, span: Range<usize>) -> Result<(), Fault> {
@@ -109,8 +120,9 @@ impl<'a> Builder<'a> {
         let size = Size { weight: VALUE_BYTES + scalar.text.len(), height: 0 };
         let (dialect, start, shape) = (self.dialect, span.start, Shape::Scalar(scalar.style));
         let fault = |cause| Fault::new(start, cause);
+        self.is_after_block_scalar = scalar.style.is_block();
         if !self.expects_key() {
-            let value = scalar.resolve(dialect).map_err(fault)?.into();
+            let value = self.shared(scalar.resolve(dialect).map_err(fault)?.into(), None);
             let id = self.add(Node { value, span, anchor, shape }, size);
             return self.attach(id, size);
         }
@@ -159,7 +171,8 @@ impl<'a> Builder<'a> {
             self.anchors.insert(anchor.clone(), Anchored::Open(opening.start));
         }
         self.open.push(Open {
-            expected: self.expected_next(),
+            expected: self.expected_next().filter(|expected| self.keep.looks_into(expected)),
+            first_node: self.nodes.len(),
             cursor: opening.body,
             opening,
             members: Vec::new(),
@@ -173,7 +186,9 @@ impl<'a> Builder<'a> {
 
     /// Ends the innermost collection. `bracket_end` counts only if it has brackets.
     pub fn close(&mut self, bracket_end: usize) -> Result<(), Fault> {
-        let Some(Open { opening, cursor, mut members, mut entries, size, .. }) = self.open.pop() else { return Ok(()) };
+        let Some(Open { opening, first_node, cursor, mut members, mut entries, size, .. }) = self.open.pop() else {
+            return Ok(());
+        };
         if self.text.len() >= WORTH_SHRINKING {
             members.shrink_to_fit();
             entries.shrink_to_fit();
@@ -184,11 +199,18 @@ impl<'a> Builder<'a> {
         } else {
             Value::from(members.iter().map(|member| self.nodes[member.node].value.clone()).collect::<Vec<_>>())
         };
-        if self.forgets_nodes() {
-            self.nodes.truncate(self.nodes.len() - members.len());
+        let span = start..if layout == Layout::Flow { bracket_end } else { cursor };
+        let stands_alone = !self.open.is_empty() && self.anchors.is_empty() && !self.is_after_block_scalar;
+        let is_worth_a_look = stands_alone && !matches!(self.keep, Keep::Places);
+        let excerpt = is_worth_a_look.then(|| Excerpt::of(self.text, &span, layout, self.is_json)).flatten();
+        let value = match excerpt {
+            Some(excerpt) if self.may_fold => excerpt.fold(),
+            _ => self.shared(value, excerpt),
+        };
+        if self.forgets_nodes() || stands_alone && self.keep.prunes(&value, start) {
+            self.nodes.truncate(first_node);
             members = Vec::new();
         }
-        let span = start..if layout == Layout::Flow { bracket_end } else { cursor };
         // A node inside may have taken the name over.
         let anchor = anchor.filter(|name| matches!(self.anchors.get(name), Some(Anchored::Open(at)) if *at == start));
         let id = self.add(Node { value, span, anchor, shape: Shape::Collection(layout, members) }, size);
@@ -197,12 +219,19 @@ impl<'a> Builder<'a> {
 
     /// Whether a node is dropped once its value is in its collection. After an anchor, an alias may ask for it.
     fn forgets_nodes(&self) -> bool {
-        self.expected.is_some() && self.anchors.is_empty()
+        !self.keep.has_places() && self.anchors.is_empty()
+    }
+
+    /// `value`, or in its place the one that is expected next, if they read alike.
+    fn shared(&self, value: Value, excerpt: Option<Excerpt<'_>>) -> Value {
+        let reads_alike =
+            |expected: &&Value| excerpt.is_some_and(|text| text.is_text_of(expected)) || same(&value, expected);
+        self.expected_next().filter(|_| self.anchors.is_empty()).filter(reads_alike).cloned().unwrap_or(value)
     }
 
     /// What the next member of the innermost collection, or the root, is expected to read as.
     fn expected_next(&self) -> Option<&'a Value> {
-        let Some(open) = self.open.last() else { return self.expected };
+        let Some(open) = self.open.last() else { return self.keep.expected() };
         let holder = open.expected?;
         match &open.key {
             Some(key) => holder.get(key.name.as_ref()?),
@@ -241,12 +270,6 @@ impl<'a> Builder<'a> {
     /// Makes a finished node the next member of the innermost collection, or the root.
     fn attach(&mut self, id: NodeId, size: Size) -> Result<(), Fault> {
         let (text, forgets_nodes) = (self.text, self.forgets_nodes());
-        if forgets_nodes
-            && let Some(expected) = self.expected_next()
-            && same(&self.nodes[id].value, expected)
-        {
-            self.nodes[id].value = expected.clone();
-        }
         let Some((open, outer)) = self.open.split_last_mut() else {
             return match self.root.replace(id) {
                 Some(_) => Err(Fault::second_document(self.nodes[id].span.start)),

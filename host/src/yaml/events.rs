@@ -8,14 +8,14 @@ use super::apostrophes::Unescaped;
 use super::builder::{Builder, Opening};
 use super::fault::Fault;
 use super::guard::{FINAL_BREAK, parser};
+use super::keep::Keep;
 use super::lines::{BLANKS, BOM, before_break, block_header, is_space, line_end};
 use super::pieces::{check_byte_order_marks, content_start, is_finished, loose_separator_length};
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
 use super::{Dialect, guard};
-use crate::model::value::Value;
 
-pub(super) fn parse(text: &str, dialect: Dialect, expected: Option<&Value>) -> Result<Option<Tree>, Fault> {
+pub(super) fn parse(text: &str, dialect: Dialect, keep: Keep<'_>) -> Result<Option<Tree>, Fault> {
     if is_finished(text, content_start(text)) {
         return Ok(None);
     }
@@ -25,7 +25,7 @@ pub(super) fn parse(text: &str, dialect: Dialect, expected: Option<&Value>) -> R
     let body = Unescaped::of(&text[skipped..]);
     let offset = |mark: Mark| text.floor_char_boundary(skipped + body.original_position(mark.index as usize));
     guard::check_tags(&body.text).map_err(|error| Fault::syntax(text, &error, offset))?;
-    read(text, &body.text, offset, Builder::new(text, dialect, expected))
+    read(text, &body.text, offset, Builder::new(text, dialect, false, keep))
 }
 
 /// `body` is what libyaml gets of `text`, and `offset` leads back from one to the other.
@@ -41,7 +41,7 @@ fn read(
             parser.parse().map_err(|error| Fault::syntax(text, &error, offset))?;
         let (start, end) = (offset(start_mark), offset(end_mark));
         match data {
-            EventData::StreamEnd => return Ok(builder.finish(false)),
+            EventData::StreamEnd => return Ok(builder.finish()),
             EventData::StreamStart { .. } | EventData::DocumentStart { .. } | EventData::DocumentEnd { .. } => {}
             EventData::Alias { anchor } => builder.alias(&anchor, start..end)?,
             EventData::Scalar { anchor, tag, value, style, .. } => {

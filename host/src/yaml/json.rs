@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::Dialect;
 use super::builder::{Builder, Opening};
 use super::fault::Fault;
+use super::keep::Keep;
 use super::pieces::{content_start, is_finished, json_end};
 use super::scalar::Scalar;
 use super::tree::{Layout, Style, Tree};
-use crate::model::value::Value;
 
 /// Where the content of `piece` lies, if that is one JSON object or array.
 pub(super) fn sole_value(piece: &str) -> Option<Range<usize>> {
@@ -18,13 +18,8 @@ pub(super) fn sole_value(piece: &str) -> Option<Range<usize>> {
 }
 
 /// Walks the tokens from `position` to the end of `text`, which [`sole_value`] has found to be valid JSON.
-pub(super) fn parse(
-    text: &str,
-    mut position: usize,
-    dialect: Dialect,
-    expected: Option<&Value>,
-) -> Result<Option<Tree>, Fault> {
-    let mut builder = Builder::new(text, dialect, expected);
+pub(super) fn parse(text: &str, mut position: usize, dialect: Dialect, keep: Keep<'_>) -> Result<Option<Tree>, Fault> {
+    let mut builder = Builder::new(text, dialect, true, keep);
     while let Some(&byte) = text.as_bytes().get(position) {
         let start = position;
         position += 1;
@@ -54,10 +49,11 @@ pub(super) fn parse(
             }
         }
     }
-    Ok(builder.finish(true))
+    Ok(builder.finish())
 }
 
-fn string_end(bytes: &[u8], mut position: usize) -> usize {
+/// The position after the closing quote of the string whose content starts at `position`.
+pub(super) fn string_end(bytes: &[u8], mut position: usize) -> usize {
     while let Some(&byte) = bytes.get(position) {
         match byte {
             b'"' => return position + 1,

@@ -6,7 +6,8 @@
 //! that into documents. `parse` hands each piece to `json`, or else to `events`, which runs libyaml behind `guard`
 //! and `apostrophes`.
 //! Both feed `builder`, which asks `scalar` what each word means in the [`Dialect`] and assembles a `tree`: the
-//! values, with the place of each in the text. `skim` vouches for a block without parsing it. For writing,
+//! values, with the place of each in the text. For a large document `keep` says which places to drop, and small
+//! collections stay `folded`. `skim` vouches for a block without parsing it. For writing,
 //! `writer` lays values out and `quote` spells their text. `lines` finds positions for all of them, and `same`
 //! tells whether two values read alike.
 //!
@@ -20,8 +21,10 @@ mod dialect;
 mod document;
 mod events;
 pub(crate) mod fault;
+mod folded;
 pub(crate) mod guard;
 mod json;
+mod keep;
 pub(crate) mod lines;
 mod memory;
 pub(crate) mod number;

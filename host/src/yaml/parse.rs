@@ -1,6 +1,7 @@
 //! Chooses the parser for a document.
 
 use super::fault::Fault;
+use super::keep::Keep;
 use super::same::same;
 use super::tree::Tree;
 use super::{Dialect, events, json};
@@ -8,18 +9,18 @@ use crate::model::value::Value;
 
 /// Parses one of the [`pieces`](super::pieces::pieces) of a stream. An empty one has no tree.
 pub(super) fn parse_piece(piece: &str, dialect: Dialect) -> Result<Option<Tree>, Fault> {
-    parse(piece, dialect, None)
+    parse(piece, dialect, Keep::Places)
 }
 
 /// Whether `piece` reads as `expected`, and is JSON if it `must_be_json`. No second copy of the document is held.
 pub(super) fn reads_as(piece: &str, expected: &Value, must_be_json: bool) -> bool {
-    let Ok(Some(read)) = parse(piece, Dialect::Kubernetes, Some(expected)) else { return false };
+    let Ok(Some(read)) = parse(piece, Dialect::Kubernetes, Keep::Differences(expected)) else { return false };
     same(read.value(), expected) && (read.is_json || !must_be_json)
 }
 
-fn parse(piece: &str, dialect: Dialect, expected: Option<&Value>) -> Result<Option<Tree>, Fault> {
+pub(super) fn parse(piece: &str, dialect: Dialect, keep: Keep<'_>) -> Result<Option<Tree>, Fault> {
     match json::sole_value(piece) {
-        Some(span) => json::parse(&piece[..span.end], span.start, dialect, expected),
-        None => events::parse(piece, dialect, expected),
+        Some(span) => json::parse(&piece[..span.end], span.start, dialect, keep),
+        None => events::parse(piece, dialect, keep),
     }
 }

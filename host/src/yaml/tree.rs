@@ -102,6 +102,12 @@ impl Node {
         }
     }
 
+    /// Whether the places of what is inside it were dropped, since no edit reached it.
+    pub fn is_pruned(&self) -> bool {
+        matches!(&self.shape, Shape::Collection(_, members) if members.is_empty())
+            && self.value.members().next().is_some()
+    }
+
     pub fn is_block_collection(&self) -> bool {
         matches!(self.shape, Shape::Collection(Layout::Block, _))
     }

@@ -1,4 +1,4 @@
-//! Leaving a `spec` unparsed changes nothing that anyone can see.
+//! Leaving a `spec` unparsed, or collections folded, changes nothing that anyone can see.
 
 use crate::model::value::{Data, Value};
 use crate::yaml::stream::split;
@@ -7,7 +7,7 @@ use crate::yaml::stream::split;
 pub fn check(text: &str) {
     let text = format!("kind: A\nspec:\n{text}");
     for chunk in split("in", &text) {
-        let (skimmed, whole) = (chunk.parse_skimming_from(0), chunk.parse_whole());
+        let (skimmed, whole) = (chunk.parse_sparing_from(0, 0), chunk.parse_whole());
         assert_eq!(skimmed.as_ref().err().map(ToString::to_string), whole.as_ref().err().map(ToString::to_string));
         let (Ok(skimmed), Ok(whole)) = (skimmed, whole) else { continue };
         assert_eq!(skimmed.value(), whole.value());

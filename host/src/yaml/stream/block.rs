@@ -39,8 +39,8 @@ fn first_step(text: &str, tree: &Tree, of_list: bool) -> Option<usize> {
     for member in tree.nodes.iter().flat_map(Node::members) {
         let node = &tree[member.node];
         if member.role != Role::Item
-            && node.value.as_list().is_some() == of_list
             && let Some(inner) = block_column(text, node)
+            && node.value.as_list().is_some() == of_list
             && let Some(step) = inner.checked_sub(column(text, member.start))
         {
             return Some(step);

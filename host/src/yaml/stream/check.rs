@@ -27,8 +27,10 @@ fn find_unwritable<'a>(old: Option<&Value>, new: &'a Value, is_json: bool) -> Op
         path.push(segment);
         Some((if new.is_secret() { Vec::new() } else { path }, value))
     };
+    if old.is_some_and(|old| old.is(new)) {
+        return None;
+    }
     match new.data() {
-        _ if old.is_some_and(|old| old.is(new)) => None,
         Data::Map(entries) => entries.iter().find_map(|(key, value)| within(key.as_str().into(), value)),
         Data::List(items) => items.iter().enumerate().find_map(|(index, item)| within(index.into(), item)),
         Data::Opaque(opaque) if !is_json && non_finite(opaque).is_some() => None,

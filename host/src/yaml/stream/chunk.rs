@@ -11,8 +11,10 @@ use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::value::{Segment, Value};
 use crate::yaml::Dialect;
 use crate::yaml::fault::Fault;
+use crate::yaml::folded::WORTH_FOLDING;
+use crate::yaml::keep::{Edited, Keep};
 use crate::yaml::lines::Cursor;
-use crate::yaml::parse::parse_piece;
+use crate::yaml::parse::{parse, parse_piece};
 use crate::yaml::pieces::{check_separator_line, pieces};
 use crate::yaml::same::same;
 use crate::yaml::spelling;
@@ -28,7 +30,7 @@ pub fn split<'a>(name: &'a str, text: &'a str) -> Vec<Chunk<'a>> {
     let pieces = pieces(text);
     let mut chunks = Vec::with_capacity(pieces.len());
     for piece in pieces {
-        let chunk = Chunk { name, text: &text[piece], start: next, budget: budget.clone() };
+        let chunk = Chunk { name, text: &text[piece], lead: 0, start: next, budget: budget.clone() };
         next = next.after(chunk.text);
         chunks.push(chunk);
     }
@@ -40,6 +42,8 @@ pub fn split<'a>(name: &'a str, text: &'a str) -> Vec<Chunk<'a>> {
 pub struct Chunk<'a> {
     name: &'a str,
     text: &'a str,
+    /// How much of the text was put before it from elsewhere. `start` is where the rest lies in the stream.
+    lead: usize,
     start: Cursor,
     /// What aliases may still add to the whole stream.
     budget: Arc<Budget>,
@@ -53,16 +57,25 @@ impl<'a> Chunk<'a> {
 
     /// Reads the document as Kubernetes would. A large `spec` is only checked, until something looks into it.
     pub fn parse(&self) -> Result<Parsed<'a>, Diagnostic> {
-        self.parse_skimming_from(WORTH_SKIMMING)
+        self.parse_sparing_from(WORTH_SKIMMING, WORTH_FOLDING)
     }
 
-    pub(crate) fn parse_skimming_from(&self, least_bytes: usize) -> Result<Parsed<'a>, Diagnostic> {
+    /// Skims a `spec` of `skim_bytes` or more, and folds a document of `fold_bytes` or more.
+    pub(crate) fn parse_sparing_from(&self, skim_bytes: usize, fold_bytes: usize) -> Result<Parsed<'a>, Diagnostic> {
         let source = self.source()?;
-        let Some(skimmed) = Skimmed::of(&source, least_bytes) else { return self.parse_whole() };
+        let reading = match Skimmed::of(&source, skim_bytes) {
+            Some(skimmed) => Reading::Skimmed(skimmed),
+            None if source.len() < fold_bytes => return self.parse_whole(),
+            None => match parse(&source, Dialect::Kubernetes, Keep::Values).map_err(|fault| self.explain(fault))? {
+                Some(tree) if !tree.has_aliases => Reading::Folded(tree.value().clone(), tree[tree.root].span.start),
+                _ => return self.parse_whole(),
+            },
+        };
         Ok(Parsed {
             chunk: self.clone(),
             source,
-            skimmed: Some(skimmed),
+            reading,
+            fold_bytes,
             tree: OnceLock::new(),
             landmarks: OnceLock::new(),
         })
@@ -74,7 +87,26 @@ impl<'a> Chunk<'a> {
         if let Some(tree) = &tree {
             self.pay_for_aliases(tree)?;
         }
-        Ok(Parsed { chunk: self.clone(), source, skimmed: None, tree: tree.into(), landmarks: OnceLock::new() })
+        Ok(Parsed {
+            chunk: self.clone(),
+            source,
+            reading: Reading::Whole,
+            fold_bytes: usize::MAX,
+            tree: tree.into(),
+            landmarks: OnceLock::new(),
+        })
+    }
+
+    /// A chunk of the same stream with another `text`, which after its first `lead` bytes lies at `start`.
+    pub(super) fn excerpt<'t>(&self, text: &'t str, lead: usize, start: Cursor) -> Chunk<'t>
+    where
+        'a: 't,
+    {
+        Chunk { name: self.name, text, lead, start, budget: self.budget.clone() }
+    }
+
+    pub(super) fn cursor_at(&self, position: usize) -> Cursor {
+        self.start.after(&self.text[self.lead..position.clamp(self.lead, self.text.len())])
     }
 
     /// The text as Kubernetes reads it.
@@ -104,17 +136,17 @@ impl<'a> Chunk<'a> {
     }
 
     fn location_of(&self, position: usize) -> Location {
-        self.location(self.start.after(&self.text[..position.min(self.text.len())]))
+        self.location(self.cursor_at(position))
     }
 
     /// Where the landmark with this index lies in the text.
     fn landmark(&self, index: usize) -> usize {
-        self.text.floor_char_boundary(index * LANDMARK_DISTANCE)
+        self.text.floor_char_boundary(self.lead + index * LANDMARK_DISTANCE)
     }
 
     fn cursors_at_landmarks(&self) -> Vec<Cursor> {
         let mut cursors = vec![self.start];
-        for index in 0..self.text.len() / LANDMARK_DISTANCE {
+        for index in 0..(self.text.len() - self.lead) / LANDMARK_DISTANCE {
             cursors.push(cursors[index].after(&self.text[self.landmark(index)..self.landmark(index + 1)]));
         }
         cursors
@@ -130,19 +162,29 @@ pub struct Parsed<'a> {
     pub(super) chunk: Chunk<'a>,
     /// The chunk's text as Kubernetes reads it.
     pub(super) source: Cow<'a, str>,
-    skimmed: Option<Skimmed>,
-    /// All of the document. If that was skimmed, it is parsed when this is first needed.
+    reading: Reading,
+    /// From this length on, a rewrite finds only the places that it needs.
+    fold_bytes: usize,
+    /// All of the document. Unless that was read whole, it is parsed when this is first needed.
     tree: OnceLock<Option<Tree>>,
     /// The cursor at every [`LANDMARK_DISTANCE`] bytes.
     landmarks: OnceLock<Vec<Cursor>>,
 }
 
+/// How much of a document was read.
+enum Reading {
+    Whole,
+    Skimmed(Skimmed),
+    /// Its value without any places, and where it starts.
+    Folded(Value, usize),
+}
+
 impl<'a> Parsed<'a> {
     /// The document, unless the chunk holds only comments or nothing.
     pub fn value(&self) -> Option<&Value> {
-        match &self.skimmed {
-            Some(skimmed) => Some(&skimmed.document),
-            None => self.tree().map(Tree::value),
+        match &self.reading {
+            Reading::Whole => self.tree().map(Tree::value),
+            Reading::Skimmed(Skimmed { document, .. }) | Reading::Folded(document, _) => Some(document),
         }
     }
 
@@ -159,7 +201,7 @@ impl<'a> Parsed<'a> {
     /// Where in the whole stream the value at `path` is, or else its nearest ancestor. It shows no text.
     pub fn locate(&self, path: &[Segment]) -> Location {
         let (chunk, position) = (&self.chunk, self.position_of(path).min(self.chunk.text.len()));
-        let index = position / LANDMARK_DISTANCE;
+        let index = position.saturating_sub(chunk.lead) / LANDMARK_DISTANCE;
         if index == 0 {
             return chunk.location_of(position);
         }
@@ -169,9 +211,9 @@ impl<'a> Parsed<'a> {
 
     fn position_of(&self, path: &[Segment]) -> usize {
         if path.is_empty()
-            && let Some(skimmed) = &self.skimmed
+            && let Reading::Skimmed(Skimmed { start, .. }) | Reading::Folded(_, start) = &self.reading
         {
-            return skimmed.start;
+            return *start;
         }
         let Some(tree) = self.tree() else { return 0 };
         let (member, _) = tree.find(path);
@@ -191,13 +233,23 @@ impl<'a> Parsed<'a> {
         Ok(if was_open { last_line::reopened(text, new) } else { text }.into())
     }
 
+    /// For a large document, a tree with no places inside the collections that `new` still holds.
+    fn pruned_tree(&self, new: &Value) -> Option<Tree> {
+        if self.source.len() < self.fold_bytes || self.tree.get().is_some() {
+            return None;
+        }
+        let edited = Edited::new(self.value()?, new, self.fold_bytes / 16);
+        parse(&self.source, Dialect::Kubernetes, Keep::PlacesOf(&edited)).ok()?
+    }
+
     fn rewrite_source(&self, new: &Value) -> Result<String, Diagnostic> {
-        if let Some(skimmed) = &self.skimmed
+        if let Reading::Skimmed(skimmed) = &self.reading
             && let Some(text) = skimmed.rewrite(&self.source, new)
         {
             return Ok(text);
         }
-        let Some(tree) = self.tree() else {
+        let pruned = self.pruned_tree(new);
+        let Some(tree) = pruned.as_ref().or_else(|| self.tree()) else {
             return Err(Diagnostic::new("there is no document here to edit").at(self.locate(&[])));
         };
         match rewrite(&self.source, tree, new) {
@@ -252,7 +304,7 @@ mod tests {
         let quoted = format!("  <<: {{spec: {decoy}}}\n  a: \"\nspec:\n  b: c\"\n  spec:\n    real: true\n# \"\n");
         for text in [quoted, format!("a: b\nspec:\n  c: d\nspec: {decoy}\n")] {
             let chunk = &split("in", &text)[0];
-            assert_eq!(chunk.parse_skimming_from(0).unwrap().value(), chunk.parse_whole().unwrap().value(), "{text}");
+            assert_eq!(chunk.parse_sparing_from(0, 0).unwrap().value(), chunk.parse_whole().unwrap().value(), "{text}");
         }
     }
 

@@ -3,10 +3,8 @@
 use std::borrow::Cow;
 
 use crate::model::value::Value;
-use crate::yaml::Dialect;
-use crate::yaml::parse::parse_piece;
+use crate::yaml::parse::reads_as;
 use crate::yaml::pieces::content_start;
-use crate::yaml::same::same;
 
 /// `text` with its last line ended, if a block scalar could end there.
 pub(super) fn ended(text: &str) -> Cow<'_, str> {
@@ -20,6 +18,5 @@ pub(super) fn ended(text: &str) -> Cow<'_, str> {
 /// `text`, which reads as `value`, without its last break, unless a reader that adds none would miss it.
 pub(super) fn reopened(text: String, value: &Value) -> String {
     let Some(open) = text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')) else { return text };
-    let read = parse_piece(open, Dialect::Kubernetes).ok().flatten();
-    if read.is_some_and(|read| same(read.value(), value)) { open.to_owned() } else { text }
+    if reads_as(open, value, false) { open.to_owned() } else { text }
 }

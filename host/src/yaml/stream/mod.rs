@@ -3,6 +3,7 @@
 //! The caller drives: [`split`] cuts the text into [`Chunk`]s, [`Chunk::parse`] reads one, and [`Parsed::rewrite`]
 //! splices new values into its text. All three are in `chunk`. Chunks share only a budget for aliases, so they can
 //! be handled in any order and on any thread. A large `spec` stays text until something reads it (`skimmed`).
+//! A long List can be handled in `batches`.
 //! `last_line` ends a chunk as Kubernetes does, and [`join()`] makes one stream of the chunks of several.
 //!
 //! Within a document, `rewrite` drives. `plan` walks the old tree beside the new value and decides what stays, with
@@ -14,6 +15,7 @@
 //! hold, the caller gets a diagnostic with the place in the stream. A [`Parsed`] is never changed by a rewrite.
 
 mod align;
+mod batches;
 mod block;
 mod check;
 mod chunk;
@@ -30,5 +32,6 @@ mod splice;
 #[cfg(test)]
 mod tests;
 
+pub use batches::Batches;
 pub use chunk::{Chunk, Parsed, split};
 pub use join::join;

@@ -51,7 +51,9 @@ impl<'a> Plan<'a> {
         let stays = match &node.shape {
             Shape::Scalar(_) => same(&node.value, new),
             Shape::Alias(target) => self.anchors.get(target).is_some_and(|value| same(value, new)),
-            Shape::Collection(layout, _) if *layout == Layout::Pair || depth >= self.depth_limit => {
+            Shape::Collection(layout, _)
+                if *layout == Layout::Pair || depth >= self.depth_limit || node.is_pruned() =>
+            {
                 same(&node.value, new) && !self.holds_alias(node)
             }
             Shape::Collection(..) => self.edit(node, new, depth),

@@ -32,15 +32,38 @@ struct Author {
     choices: Choices,
     text: String,
     comments: usize,
+    uses_anchors: bool,
     /// For each finished anchor, whether it names a map.
     anchors: Vec<bool>,
     names: Vec<usize>,
 }
 
 impl Author {
-    fn document(choices: Vec<usize>) -> String {
+    fn new(choices: Vec<usize>, uses_anchors: bool) -> Self {
         let choices = Choices(choices.into_iter());
-        let mut author = Self { choices, text: String::new(), comments: 0, anchors: Vec::new(), names: Vec::new() };
+        Self { choices, text: String::new(), comments: 0, uses_anchors, anchors: Vec::new(), names: Vec::new() }
+    }
+
+    fn document(choices: Vec<usize>) -> String {
+        Self::new(choices, true).finish()
+    }
+
+    fn plain_document(choices: Vec<usize>) -> String {
+        Self::new(choices, false).finish()
+    }
+
+    fn list(items: Vec<Vec<usize>>) -> String {
+        let (column, tail) = [(0, ""), (0, "kind: List"), (2, "kind: List\n")][items[0][0] % 3];
+        let item = |choices| {
+            let mut author = Self::new(choices, false);
+            author.members(true, column + 2, 1);
+            format!("{}- {}\n", " ".repeat(column), author.text)
+        };
+        format!("apiVersion: v1\nitems:\n{}{tail}", items.into_iter().map(item).collect::<String>())
+    }
+
+    fn finish(self) -> String {
+        let mut author = self;
         let start = author.choices.among(&["", "---\n", "# head\n\n", "\u{feff}"]);
         author.text.push_str(start);
         author.members(true, 0, 0);
@@ -95,7 +118,7 @@ impl Author {
             self.text += &format!(" {name}");
             return self.comment();
         }
-        let name = (self.choices.below(6) == 5).then_some(self.text.len());
+        let name = (self.choices.below(6) == 5 && self.uses_anchors).then_some(self.text.len());
         self.text.extend(name.map(|name| format!(" &a{name}")));
         let deeper = format!("\n{}", " ".repeat(column + 3));
         let kind = self.choices.below(if depth < 4 { 8 } else { 4 });
@@ -232,6 +255,51 @@ proptest! {
             for comment in safe_comments(&parsed, &new) {
                 prop_assert!(written.contains(comment), "{comment} is missing from {written:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_folded_document_reads_and_is_edited_as_a_whole_one(
+        text in choices().prop_map(Author::plain_document),
+        news in prop::collection::vec(awkward_json(), 1..4),
+        places in choices(),
+    ) {
+        let whole = parse(&text).unwrap();
+        let folded = whole.chunk.parse_sparing_from(usize::MAX, 0).unwrap();
+        let [from_folded, from_whole] = [&folded, &whole].map(|parsed| {
+            parsed.rewrite(&edited(parsed.value().unwrap(), &news, places.clone())).unwrap().into_owned()
+        });
+        prop_assert!(same(folded.value().unwrap(), whole.value().unwrap()), "{text}");
+        prop_assert!(same(parse(&from_folded).unwrap().value().unwrap(), parse(&from_whole).unwrap().value().unwrap()));
+        prop_assert!(comments(&from_folded).eq(comments(&from_whole)), "{from_folded:?} against {from_whole:?}");
+    }
+
+    #[test]
+    fn a_list_in_batches_is_edited_as_a_whole_one(
+        text in prop::collection::vec(choices(), 2..5).prop_map(Author::list),
+        is_json: bool,
+        new in awkward_json(),
+        places in choices(),
+    ) {
+        let text = if is_json { format!("{:#}", parse(&text).unwrap().value().unwrap().to_json(Secrets::Expose)) } else { text };
+        let whole = parse(&text).unwrap();
+        let change = |parsed: &Parsed<'_>| {
+            let items = parsed.value().unwrap().get("items").unwrap().as_list().unwrap().iter();
+            let kept = items.filter(|item| item.get("d").is_none());
+            let mut list = parsed.value().unwrap().clone();
+            let items: Vec<_> = kept.map(|item| edited(item, std::slice::from_ref(&new), places.clone())).collect();
+            *list.at_mut(&["items".into()]).unwrap() = items.into();
+            list
+        };
+        let batches = Batches::of_size(&whole.chunk, 1).unwrap();
+        let (texts, lines): (Vec<_>, Vec<_>) = batches.map(|batch| {
+            let parsed = batch.parse().unwrap();
+            (Some(parsed.rewrite(&change(&parsed)).unwrap().into_owned()), parsed.locate(&["items".into(), 0.into()]))
+        }).into_iter().unzip();
+        let written = batches.join(&texts).unwrap();
+        prop_assert!(same(parse(&written).unwrap().value().unwrap(), &change(&whole)), "{text:?} gave {written:?}");
+        for (index, line) in lines.iter().enumerate() {
+            prop_assert_eq!(line.to_string(), whole.locate(&["items".into(), index.into()]).to_string());
         }
     }
 

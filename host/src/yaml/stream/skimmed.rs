@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use super::rewrite::rewrite;
 use crate::model::value::{Data, Map, Marks, Source, Value};
-use crate::yaml::parse::parse_piece;
+use crate::yaml::folded::WORTH_FOLDING;
+use crate::yaml::keep::Keep;
+use crate::yaml::parse::{parse, parse_piece};
 use crate::yaml::{Dialect, skim};
 
 const KEY: &str = "spec";
@@ -97,7 +99,8 @@ struct Block(String);
 
 impl Source for Block {
     fn decode(&self) -> (Data, Marks) {
-        let tree = parse_piece(&self.0, Dialect::Kubernetes).ok().flatten().expect("a skimmed block is valid");
+        let keep = if self.0.len() < WORTH_FOLDING { Keep::Places } else { Keep::Values };
+        let tree = parse(&self.0, Dialect::Kubernetes, keep).ok().flatten().expect("a skimmed block is valid");
         (tree.value().data().clone(), Marks::default())
     }
 }
