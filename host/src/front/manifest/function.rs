@@ -22,10 +22,10 @@ impl<'a> ResourceList<'a> {
     /// The list, if it is all that `inputs` hold.
     pub fn recognise(inputs: &'a [Input]) -> Option<Self> {
         let [Input { name, text }] = inputs else { return None };
-        // This spares other input a second reading. Only an escape or a tag can spell the group otherwise.
-        if !text.contains(GROUP) && !text.contains(['\\', '!']) {
-            return None;
-        }
+        if may_spell_group(text) { Self::parse(name, text) } else { None }
+    }
+
+    fn parse(name: &'a str, text: &'a str) -> Option<Self> {
         let chunks = stream::split(name, text);
         let mut documents = chunks.iter().map(stream::Chunk::parse).filter(|parsed| match parsed {
             Ok(parsed) => parsed.value().is_some(),
@@ -67,5 +67,62 @@ impl<'a> ResourceList<'a> {
             list.insert("results".to_owned(), all.into());
         }
         self.parsed.rewrite(&list.into())
+    }
+}
+
+/// Whether any scalar of `text` can start with [`GROUP`]. It never says that something is a list: it only spares other
+/// input a second reading.
+///
+/// Without an escape or a tag, a scalar differs from its text only in white space and doubled quotes, and the group has
+/// neither. Folding a line leaves a space, and an alias repeats a scalar that is written elsewhere in `text`.
+fn may_spell_group(text: &str) -> bool {
+    text.contains(GROUP) || text.contains(['\\', '!'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list(api_version: &str) -> String {
+        format!("kind: ResourceList\nitems: []\nown: &own v1\napiVersion: {api_version}\n")
+    }
+
+    fn is_recognised(text: &str) -> bool {
+        ResourceList::recognise(&[Input { name: "input".to_owned(), text: text.to_owned() }]).is_some()
+    }
+
+    #[test]
+    fn keys_decide_however_they_are_spelt() {
+        for api_version in [
+            "config.kubernetes.io/v1",
+            ">-\n  config.kubernetes.io/v1",
+            r#""config.kubernetes.io\u002fv1""#,
+            "\"config.kuber\\\n  netes.io/v1\"",
+            "!!binary Y29uZmlnLmt1YmVybmV0ZXMuaW8vdjE=",
+        ] {
+            assert!(is_recognised(&list(api_version)), "{api_version}");
+        }
+        assert!(!is_recognised(&list("*own # config.kubernetes.io/v1")));
+        assert!(!is_recognised(&list("config.kubernetes.io/v1").replace("kind: ", "kind: List\nnote: ")));
+    }
+
+    #[test]
+    fn what_is_skipped_does_not_parse_as_a_list() {
+        let single = ('\0'..='\u{a0}').chain(['\u{2028}', '\u{2029}', '\u{feff}']).map(String::from);
+        let breaks = ["\n", "\r", "\r\n", "\n\n", "\u{85}", "\u{2028}", " #\n"].map(|end| format!("{end}  "));
+        let fillers: Vec<_> = single.chain(breaks).chain(["''", "\"\""].map(String::from)).collect();
+        let mut skipped = 0;
+        for (open, close) in [("", ""), ("'", "'"), ("\"", "\""), ("|-\n  ", ""), (">-\n  ", "")] {
+            for (start, end) in (1..GROUP.len()).map(|middle| GROUP.split_at(middle)) {
+                for filler in &fillers {
+                    let text = list(&format!("{open}{start}{filler}{end}v1{close}"));
+                    if !may_spell_group(&text) {
+                        assert!(ResourceList::parse("input", &text).is_none(), "{text:?}");
+                        skipped += 1;
+                    }
+                }
+            }
+        }
+        assert!(skipped > 10_000, "{skipped}");
     }
 }
