@@ -70,7 +70,12 @@ fn of_python(engine: &Engine, stack: &Stack, object: &Json) -> Result<Life> {
 /// Makes the engine's calls, in its order, up to the first about a resource.
 fn ask(engine: &Engine, process: &Process, address: &str, object: &Json, start: Instant) -> Result<Life> {
     let channel = engine.connect(address)?;
-    let stack = AnalyzerStackConfigureRequest { stack: "dev".to_owned(), project: "bench".to_owned(), dry_run: true };
+    let stack = AnalyzerStackConfigureRequest {
+        stack: "dev".to_owned(),
+        project: "bench".to_owned(),
+        dry_run: true,
+        ..Default::default()
+    };
     engine.call::<Empty>(&channel, "/pulumirpc.Analyzer/ConfigureStack", stack)?;
     let info: AnalyzerInfo = engine.call(&channel, "/pulumirpc.Analyzer/GetAnalyzerInfo", Empty {})?;
     let configs = info.policies.into_iter().map(|policy| {

@@ -1,5 +1,7 @@
 //! No secret gets out by a side path.
 
+use serde_json::{Value as Json, json};
+
 use crate::support::folder;
 use crate::support::stack::{Run, Stack};
 
@@ -101,4 +103,45 @@ fn an_error_does_not_quote_a_line_of_a_secret() {
     for run in previews(stack, "fail=false") {
         run.fails().says("Pulumi.yaml:11:");
     }
+}
+
+/// A Secret, after an object with this name and data.
+fn before_a_secret(name: &str, data: &str, steps: &str) -> Stack {
+    let stream = format!(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {data}}}\n---\n\
+         {{apiVersion: v1, kind: Secret, metadata: {{name: own}}, stringData: {{a: hunter2, b: hunter3, c: before}}}}\n"
+    );
+    folder(&[("inlay.yaml", &format!("transforms: {steps}")), ("stream.yaml", &stream)]).with_env("INLAY_EXPLAIN", "*")
+}
+
+#[test]
+fn a_copy_in_a_key_or_a_name_is_hidden_in_every_format() {
+    let steps = "[{uses: set, level: advisory, with: {props: {'data[*]': c}}},
+        {name: spared, uses: patch-force, except: [{kind: ConfigMap, reason: why}]},
+        {name: edit, uses: set, match: {kind: ConfigMap}, with: {props: {data.hunter3: d}}}]";
+    let stack = before_a_secret("db-hunter2", "{hunter2: a, hunter3: b}", steps);
+    let check =
+        |flags: &[&str]| stack.inlay(&[&["check", "stream.yaml"], flags].concat()).succeeds().never_says("hunter");
+    check(&[]).says("ConfigMap `db-[secret]` breaks `would-change` at `data.[secret]`");
+    check(&[]).says("excepted ConfigMap `db-[secret]`: why");
+    check(&["--sarif"]).says("::db-[secret]");
+
+    let report: Json = serde_json::from_str(&check(&["--json"]).stdout).unwrap();
+    let map = &report["resources"][0];
+    assert_eq!((&map["name"], &map["urn"]), (&json!("db-[secret]"), &report["findings"][0]["urn"]));
+    assert_eq!(map["props"]["data"], json!({"[secret]": "a", "[secret] (2)": "d"}));
+    // A field of the report is no copy, even if a secret reads the same.
+    assert_eq!(map["changes"], json!([{"step": "edit", "path": "data.[secret]", "before": "b", "after": "d"}]));
+}
+
+#[test]
+fn a_copy_that_is_cut_short_leaves_no_start() {
+    let padding = "_".repeat(193);
+    let steps = format!(
+        "[{{uses: set, match: {{kind: ConfigMap}}, with: {{props: {{data.old: new}}}}}},
+          {{name: advice, uses: set, level: advisory, with: {{props: {{note: __{padding}hunter2}}}}}}]"
+    );
+    let run = before_a_secret("map", &format!("{{old: {padding}hunter2}}"), &steps).inlay(&["check", "stream.yaml"]);
+    let run = run.succeeds().never_says("_h").says(&format!("from \"{padding}[secret]...[cut] to \"new\""));
+    run.says(&format!("would become \"__{padding}...[cut]"));
 }

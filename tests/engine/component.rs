@@ -144,3 +144,22 @@ fn pulumi_binds_the_schema() {
     assert!(step.as_object().unwrap().values().all(|key| key["description"].is_string()));
     assert_eq!(step["except"]["items"]["$ref"], "#/types/inlay:index:Exception");
 }
+
+/// Sets a secret text, a secret inside a map, and a text that is no secret.
+pub fn set_secret_config(stack: &Stack) {
+    for arguments in [
+        &["--secret", "other:user", "hunter2"][..],
+        &["--secret", "--path", "other:db.password", "hunter3"],
+        &["other:host", "plain-text"],
+    ] {
+        stack.pulumi(&[&["config", "set"], arguments].concat()).unwrap().succeeds();
+    }
+}
+
+#[test]
+fn a_copy_of_secret_config_is_hidden() {
+    let steps = "[{uses: set, level: advisory, with: {props: {data.url: 'db://hunter2:hunter3@plain-text'}}}]";
+    let stack = plain(&(transforms("patches", steps, "{}") + &config_map("map", "{}", "{dependsOn: ['${patches}']}")));
+    set_secret_config(&stack);
+    stack.preview().succeeds().says("db://[secret]:[secret]@plain-text").never_says("hunter");
+}

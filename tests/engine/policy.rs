@@ -172,3 +172,11 @@ fn packs_in_python_and_typescript_run_as_policies() {
         under_policy(&stack, PREVIEW, json!({})).fails().says("more than its limit of 1.0 MiB of memory");
     }
 }
+
+#[test]
+fn a_copy_of_secret_config_is_hidden() {
+    let steps = "[{uses: set, level: advisory, with: {props: {data.url: 'db://hunter2:hunter3@plain-text'}}}]";
+    let stack = governed(steps, &config_map("map", "{}", "{}"));
+    super::component::set_secret_config(&stack);
+    under_policy(&stack, PREVIEW, json!({})).succeeds().says("db://[secret]:[secret]@plain-text").never_says("hunter");
+}

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::tally::{Detail, Tally};
+use super::tally::Tally;
 use super::{Failure, KnownSecrets, Subject, Unjudged};
 use crate::base::diagnostic::Location;
-use crate::model::call::Note;
 use crate::steps::{Exception, Finding, Step};
 
 /// Something that the user is to be told.
@@ -105,21 +104,37 @@ impl Event {
         )
     }
 
-    /// Hides `secrets` in each text that a pack or a tool has had a hand in.
+    /// Hides `secrets` in each name, each path, and each text that a pack or a tool has had a hand in.
     pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
         match self {
-            Self::Finding { finding: Finding { message: text, .. }, .. } | Self::Shortfall { shortfall: text, .. } => {
-                secrets.redact_in_place(text);
+            Self::Finding { subject, finding: Finding { path, message, .. }, .. } => {
+                subject.redact(secrets);
+                secrets.redact_each([path, message]);
             }
-            Self::Explanation { lines, .. } => lines.iter_mut().for_each(|line| secrets.redact_in_place(line)),
-            Self::StepTotal { tally, .. } => {
-                for (_, detail) in &mut tally.details {
-                    if let Detail::Note(Note { message: text, .. }) | Detail::Log(text) = detail {
-                        secrets.redact_in_place(text);
-                    }
-                }
+            Self::Unjudged(Unjudged { subject, .. }) => subject.redact(secrets),
+            Self::Explanation { subject, lines } => {
+                subject.redact(secrets);
+                secrets.redact_each(lines);
             }
-            _ => {}
+            Self::DroppedRemediation { subject, path, .. } => {
+                subject.redact(secrets);
+                secrets.redact_each([path]);
+            }
+            Self::PlainSecret { chart: name }
+            | Self::ReleaseNotCounted { release: name, .. }
+            | Self::UnusedTransforms { transforms: name }
+            | Self::NothingExplained { glob: name } => secrets.redact_each([name]),
+            Self::Shortfall { chart, shortfall } => secrets.redact_each([chart, shortfall]),
+            Self::OtherParent { resource, transforms } => secrets.redact_each([resource, transforms]),
+            Self::StepTotal { tally, .. } => tally.redact(secrets),
+            Self::Failed(failure) => *failure = failure.clone().redacted(secrets),
+            Self::GuessedScope { .. }
+            | Self::TypeAsWritten { .. }
+            | Self::IgnoredTransforms { .. }
+            | Self::NoSteps
+            | Self::UnusedException(_)
+            | Self::TooLateToFail
+            | Self::Total { .. } => {}
         }
     }
 

@@ -1,8 +1,10 @@
 //! Why a run ended early.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use super::KnownSecrets;
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::base::terminal::printable;
 use crate::steps::StepFailure;
@@ -31,6 +33,14 @@ impl Failure {
             Self::PostRender(parent, _) => format!("cannot patch the objects of `{}`", printable(parent)),
             Self::Redacted(_, text) => text.lines().next().unwrap_or_default().to_owned(),
             Self::Other(text) => printable(text).into_owned(),
+        }
+    }
+
+    /// This failure with `secrets` hidden in its message.
+    pub(super) fn redacted(self, secrets: &KnownSecrets) -> Self {
+        match secrets.redact(&self.to_string()) {
+            Cow::Borrowed(_) => self,
+            Cow::Owned(text) => Self::Redacted(Box::new(self.unredacted().clone()), text),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The file that `INLAY_REPORT` names.
 
+use std::collections::HashMap;
 use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -125,10 +126,35 @@ fn join(mut earlier: Json, mut later: Json) -> Json {
 }
 
 fn join_resources(all: &mut Vec<Json>, more: Vec<Json>) {
-    let mut by_urn: IndexMap<_, _> = all.drain(..).map(|resource| (resource["urn"].to_string(), resource)).collect();
-    for resource in more {
-        let entry = by_urn.entry(resource["urn"].to_string()).or_default();
+    let mut joined = by_urn(std::mem::take(all));
+    for (key, resource) in by_urn(more) {
+        let entry = joined.entry(key).or_default();
         *entry = if entry.is_null() { resource } else { join(entry.take(), resource) };
     }
-    all.extend(by_urn.into_values());
+    all.extend(joined.into_values());
+}
+
+/// URNs that differ only in a secret read the same, so each comes with the number of its turn.
+fn by_urn(resources: Vec<Json>) -> IndexMap<(String, usize), Json> {
+    let (mut keyed, mut turns) = (IndexMap::new(), HashMap::new());
+    for resource in resources {
+        let urn = resource["urn"].to_string();
+        let turn = turns.entry(urn.clone()).or_insert(0);
+        *turn += 1;
+        keyed.insert((urn, *turn), resource);
+    }
+    keyed
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn resources_whose_urns_read_the_same_stay_apart() {
+        let report = |notes: [&[&str]; 2]| json!({"resources": notes.map(|notes| json!({"urn": "[secret]", "changes": [], "notes": notes}))});
+        assert_eq!(join(report([&["a"], &["b"]]), report([&["c"], &["d"]])), report([&["a", "c"], &["b", "d"]]));
+    }
 }

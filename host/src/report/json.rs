@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::gap_text::gap_message;
+use super::redacted_json::JsonRedactor;
 use super::tally::{Counts, Tally};
 use super::text::headline;
 use super::{Event, Failure, KnownSecrets};
@@ -14,9 +15,6 @@ use crate::base::diagnostic::Location;
 use crate::base::terminal::printable;
 use crate::model::value::{Change, Value};
 use crate::steps::{Exemption, Finding, Level, Outcome, Step, StepOutcome};
-
-/// How the lines start that say which resource an entry is.
-const NAMING_LINES: [&str; 5] = ["  \"urn\":", "  \"type\":", "  \"name\":", "  \"parent\":", "  \"file\":"];
 
 /// Everything that a run did. Secrets in it are redacted.
 #[derive(Default, Serialize)]
@@ -130,6 +128,29 @@ impl Position {
     }
 }
 
+impl Written {
+    /// The indentation of a line tells the fields of the entry from the keys of the values in it.
+    fn redact(&mut self, secrets: &KnownSecrets) {
+        const OWN_FIELD: usize = 2;
+        const FIELD_OF_LISTED_ENTRY: usize = 6;
+
+        let mut redactor = JsonRedactor::new(secrets);
+        let (mut lines, mut field) = (Vec::new(), "");
+        for line in self.json.lines() {
+            let indent = line.len() - line.trim_start().len();
+            if indent == OWN_FIELD {
+                field = line.split('"').nth(1).unwrap_or_default();
+            }
+            lines.push(match field {
+                "type" | "file" => line.to_owned(),
+                "props" | "options" => redactor.line(line, indent == OWN_FIELD),
+                _ => redactor.line(line, indent <= FIELD_OF_LISTED_ENTRY),
+            });
+        }
+        self.json = lines.join("\n").into();
+    }
+}
+
 impl ResourceEntry {
     fn add_step(&mut self, done: &StepOutcome) {
         let step = &done.step.name;
@@ -223,22 +244,24 @@ impl Report {
         self.unjudged.sort();
     }
 
-    /// Hides `secrets`, which may have been met after a copy of them. What names a resource stays.
+    /// Hides `secrets`, which may have been met after a copy of them.
     pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
+        if secrets.is_empty() {
+            return;
+        }
         for resource in &mut self.resources {
-            let mut lines = Vec::new();
-            for line in resource.json.lines() {
-                let is_name = NAMING_LINES.iter().any(|start| line.starts_with(start));
-                lines.push(if is_name { line.into() } else { secrets.redact_json_line(line) });
-            }
-            resource.json = lines.join("\n").into();
+            resource.redact(secrets);
         }
-        for finding in &mut self.findings {
-            secrets.redact_in_place(&mut finding.message);
+        for FindingEntry { urn, path, message, .. } in &mut self.findings {
+            secrets.redact_each([urn, path, message]);
         }
+        for UnjudgedEntry { urn, message, .. } in &mut self.unjudged {
+            secrets.redact_each([urn, message]);
+        }
+        secrets.redact_each(&mut self.error);
         self.warnings = self.warnings.iter().map(|warning| secrets.redact(warning).into_owned()).collect();
         if let Some(outputs) = &mut self.outputs {
-            secrets.redact_value(outputs);
+            *outputs = JsonRedactor::new(secrets).value(outputs);
         }
     }
 

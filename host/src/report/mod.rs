@@ -18,6 +18,7 @@ mod gap_text;
 mod json;
 pub mod krm;
 pub mod policy;
+mod redacted_json;
 mod redaction;
 mod reporter;
 pub mod sarif;

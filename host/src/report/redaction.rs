@@ -5,14 +5,14 @@
 //! it meets, and all that it says passes through here.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Bound;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::kubernetes::chart::forms_of;
-use crate::model::value::{Data, Marks, Value};
+use crate::model::value::{BRIEF_CHARACTERS, CUT, Marks, Value};
 
 const HIDDEN: &str = "[secret]";
 
@@ -91,62 +91,60 @@ impl KnownSecrets {
         }
     }
 
+    /// Whether some secret starts with `text`.
+    fn is_start_of_secret(&self, text: &[u8]) -> bool {
+        let next = self.forms.range::<[u8], _>((Bound::Included(text), Bound::Unbounded)).next();
+        next.is_some_and(|form| form.starts_with(text))
+    }
+
+    /// The length of each start of a secret that runs up to a cut, by its place in `text`.
+    ///
+    /// Long values are cut short when they are worded, which may be before the secret is met.
+    fn starts_before_cuts(&self, text: &str) -> BTreeMap<usize, usize> {
+        let mut lengths = BTreeMap::new();
+        for (cut, _) in text.match_indices(CUT) {
+            let starts = text[..cut].char_indices().rev().take(BRIEF_CHARACTERS).map(|(start, _)| start);
+            if let Some(start) = starts.filter(|start| self.is_start_of_secret(&text.as_bytes()[*start..cut])).min() {
+                lengths.insert(start, cut - start);
+            }
+        }
+        lengths
+    }
+
     /// `text` with `[secret]` in the place of each secret.
     pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
         if self.forms.is_empty() {
             return text.into();
         }
+        let cut_short = self.starts_before_cuts(text);
         let (mut redacted, mut done) = (String::new(), 0);
         for (start, _) in text.char_indices() {
-            let Some(length) = self.length_at_start(&text.as_bytes()[start..]) else { continue };
+            let whole = self.length_at_start(&text.as_bytes()[start..]);
+            let Some(length) = whole.max(cut_short.get(&start).copied()) else { continue };
             // Secrets that overlap are hidden together.
             if start >= done {
                 redacted += &text[done..start];
-                redacted += HIDDEN;
+                // A few letters before a cut match by chance more often than not, so they only go with the rest.
+                if length >= MIN_BYTES {
+                    redacted += HIDDEN;
+                }
             }
             done = done.max(start + length);
         }
         if done == 0 { text.into() } else { (redacted + &text[done..]).into() }
     }
 
-    pub(super) fn redact_in_place(&self, text: &mut String) {
-        if let Cow::Owned(redacted) = self.redact(text) {
-            *text = redacted;
+    /// Redacts each of `texts` in place.
+    pub(super) fn redact_each<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+        for text in texts {
+            if let Cow::Owned(redacted) = self.redact(text) {
+                *text = redacted;
+            }
         }
     }
 
-    /// Redacts each text in `value`.
-    pub(super) fn redact_value(&self, value: &mut Value) {
-        let holds_secret = |value: &Value| value.as_text().is_some_and(|text| self.redact(text) != text);
-        value.change_where(&holds_secret, &mut |found| {
-            if let Data::Text(text) = found.data_mut() {
-                self.redact_in_place(text);
-            }
-        });
-    }
-
-    /// Redacts one line of indented JSON, whose last text is a value unless a `:` follows it.
-    pub(super) fn redact_json_line<'a>(&self, line: &'a str) -> Cow<'a, str> {
-        let value = line.trim_end_matches(',');
-        if self.forms.is_empty() || !value.ends_with('"') {
-            return line.into();
-        }
-        let mut start = line.find('"').unwrap_or_default();
-        loop {
-            let mut texts = serde_json::Deserializer::from_str(&value[start..]).into_iter::<String>();
-            let Some(Ok(text)) = texts.next() else { return line.into() };
-            let end = start + texts.byte_offset();
-            if end < value.len() {
-                start = end + ": ".len();
-                continue;
-            }
-            return match self.redact(&text) {
-                Cow::Borrowed(_) => line.into(),
-                Cow::Owned(text) => {
-                    format!("{}{}{}", &line[..start], serde_json::Value::from(text), &line[end..]).into()
-                }
-            };
-        }
+    pub(super) fn is_empty(&self) -> bool {
+        self.forms.is_empty()
     }
 }
 
@@ -201,9 +199,15 @@ mod tests {
     }
 
     #[test]
-    fn json_stays_json_and_keeps_its_keys() {
-        let known = knowing(&["hun\"ter2"]);
-        assert_eq!(known.redact_json_line(r#"  "hun\"ter2": "a hun\"ter2\n","#), r#"  "hun\"ter2": "a [secret]\n","#);
-        assert_eq!(known.redact_json_line(r#"    "hun\"ter2""#), r#"    "[secret]""#);
+    fn no_start_of_a_copy_is_left_wherever_it_is_cut() {
+        let secret = "hunter2-é-and-more";
+        let known = knowing(&[secret]);
+        for kept in 1..secret.chars().count() {
+            let padding = "_".repeat(BRIEF_CHARACTERS - "\"".len() - kept);
+            let brief = Value::from(format!("{padding}{secret}")).brief();
+            let hidden = if kept < MIN_BYTES { "" } else { HIDDEN };
+            assert_eq!(known.redact(&format!("from {brief} to 1")), format!("from \"{padding}{hidden}{CUT} to 1"));
+        }
+        assert_eq!(known.redact("no hunter..."), "no hunter...");
     }
 }

@@ -1,6 +1,5 @@
 //! Gathering what a run does into events, counts and the JSON report.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -85,10 +84,7 @@ impl Reporter {
 
     /// `failure`, fit to show.
     pub fn redacted(&self, failure: Failure) -> Failure {
-        match self.secrets.redact(&failure.to_string()) {
-            Cow::Borrowed(_) => failure,
-            Cow::Owned(text) => Failure::Redacted(Box::new(failure), text),
-        }
+        failure.redacted(&self.secrets)
     }
 
     /// Learns the secrets of a resource, and gives its properties as they may be shown.

@@ -1,12 +1,13 @@
 //! The resource that an event is about.
 
+use super::KnownSecrets;
 use crate::base::diagnostic::Location;
 use crate::model::Resource;
 
 /// What messages need of a resource, without its properties.
 #[derive(Clone, Debug)]
 pub struct Subject {
-    /// Its URN.
+    /// Its URN. It is never redacted, since the engine knows the resource by it.
     pub urn: String,
     /// Its Pulumi name.
     pub name: String,
@@ -36,5 +37,15 @@ impl Subject {
         }
         let (urn, name) = (resource.urn.clone(), resource.name.clone());
         Self { urn, name, label: resource.label(), location: location.cloned(), identity }
+    }
+
+    /// Hides `secrets` in its names.
+    pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
+        secrets.redact_each([&mut self.name, &mut self.label]);
+        for (key, text) in &mut self.identity {
+            if matches!(*key, "name" | "namespace") {
+                secrets.redact_each([text]);
+            }
+        }
     }
 }

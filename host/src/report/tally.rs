@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
+use super::KnownSecrets;
 use crate::model::Resource;
 use crate::model::call::{Note, PathUse};
 use crate::steps::{Exemption, StepOutcome};
@@ -84,6 +85,20 @@ impl Tally {
         self.details.sort_by(|(one, _), (other, _)| one.cmp(other));
         self.unlisted_details += self.details.len().saturating_sub(MAX_DETAILS);
         self.details.truncate(MAX_DETAILS);
+    }
+
+    /// Hides `secrets` in all that is listed under the counts.
+    pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
+        secrets.redact_each(self.exemptions.iter_mut().map(|(label, _)| label));
+        for (label, detail) in &mut self.details {
+            match detail {
+                Detail::Deferred(text) | Detail::Log(text) => secrets.redact_each([label, text]),
+                Detail::Note(Note { path, message }) => secrets.redact_each([label, path, message]),
+            }
+        }
+        // Once they are redacted, a path that was found could pass for one that was not.
+        self.absent_paths = self.paths_that_named_nothing().map(|path| secrets.redact(path).into_owned()).collect();
+        self.found_paths.clear();
     }
 
     /// Its paths that named nothing on any resource.

@@ -10,6 +10,7 @@
 //! own output, and every call that it stops is answered with its headline.
 
 mod charts;
+mod config;
 mod engine;
 mod export;
 pub mod language;

@@ -14,6 +14,11 @@ pub const SECRET_MARKER: &str = "fn::secret";
 /// The key of `{"fn::opaque": KIND}`.
 pub const OPAQUE_MARKER: &str = "fn::opaque";
 
+/// How many characters [`Value::brief`] keeps.
+pub const BRIEF_CHARACTERS: usize = 200;
+/// What [`Value::brief`] puts in the place of the rest. Redaction finds a copy of a secret that was cut short by it.
+pub const CUT: &str = "...[cut]";
+
 /// How to write secrets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Secrets {
@@ -43,8 +48,8 @@ impl Value {
         let text = self.to_json_text(Secrets::Redact).0;
         let text =
             text.replace(r#"{"fn::secret":"[secret]"}"#, "[secret]").replace(r#"{"fn::unknown":null}"#, "[unknown]");
-        match text.char_indices().nth(200) {
-            Some((end, _)) => format!("{}...", &text[..end]),
+        match text.char_indices().nth(BRIEF_CHARACTERS) {
+            Some((end, _)) => format!("{}{CUT}", &text[..end]),
             None => text,
         }
     }

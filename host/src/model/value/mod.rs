@@ -35,7 +35,7 @@ pub use data::{Data, Map, Opaque, Source, Value};
 pub use diff::{Change, diff, shared_ends};
 pub use edit::{Edit, EditError, Influence, Remark};
 pub use editor::Editor;
-pub use json::{OPAQUE_MARKER, SECRET_MARKER, Secrets, UNKNOWN_MARKER};
+pub use json::{BRIEF_CHARACTERS, CUT, OPAQUE_MARKER, SECRET_MARKER, Secrets, UNKNOWN_MARKER};
 pub use limits::{MAX_DEPTH, MAX_PATHS_BYTES};
 pub use marks::Marks;
 pub use path::{Path, Segment};

@@ -19,8 +19,9 @@ use crate::front::pulumi::wire::proto::{
     PluginInfo, PolicyInfo, RemediateResponse, Remediation,
 };
 use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, properties};
-use crate::front::pulumi::{plugin, turns};
+use crate::front::pulumi::{config, plugin, turns};
 use crate::model::Deployment;
+use crate::model::value::Value;
 use crate::project::PolicyFile;
 use crate::report::policy::{self, Violation};
 use crate::report::{Event, Reporter, Settings, Summary, Verdict};
@@ -62,6 +63,8 @@ struct Service {
 struct SetUp {
     /// Nothing for stored state, for which the engine names no stack.
     deployment: Option<Deployment>,
+    /// The secrets in that stack's config.
+    secrets: Option<Value>,
     /// The steps as the file has them.
     written: Option<Steps>,
     configured: Option<Steps>,
@@ -114,7 +117,10 @@ impl Service {
         let steps = self.steps(&mut set_up).await?;
         let is_stored = set_up.deployment.is_none();
         let profile = if is_stored { Profile::POLICY_ON_STATE } else { Profile::POLICY };
-        let reporter = Reporter::new(&self.log.shared_settings(&self.settings, steps.deployment.preview));
+        let mut reporter = Reporter::new(&self.log.shared_settings(&self.settings, steps.deployment.preview));
+        if let Some(secrets) = &set_up.secrets {
+            reporter.learn_secrets(secrets);
+        }
         let judging = Judging { steps: steps.list.clone(), run: Run::new(steps, profile, None, reporter), is_stored };
         Ok(self.judging.get_or_init(|| Arc::new(judging)).clone())
     }
@@ -180,10 +186,12 @@ impl Analyzer for Service {
         &self,
         request: Request<AnalyzerStackConfigureRequest>,
     ) -> Result<Response<AnalyzerStackConfigureResponse>, Status> {
-        let AnalyzerStackConfigureRequest { stack, project, dry_run } = request.into_inner();
+        let AnalyzerStackConfigureRequest { stack, project, dry_run, config, config_secret_keys } =
+            request.into_inner();
         if !stack.is_empty() {
             let deployment = Some(Deployment { project, stack, preview: dry_run });
-            *self.set_up().await? = SetUp { deployment, ..SetUp::default() };
+            let secrets = Some(config::secrets(&config, &config_secret_keys));
+            *self.set_up().await? = SetUp { deployment, secrets, ..SetUp::default() };
         }
         Ok(Response::new(AnalyzerStackConfigureResponse {}))
     }

@@ -19,7 +19,7 @@ use crate::front::pulumi::wire::proto::{
     GetSchemaResponse, PluginInfo, RegisterResourceRequest,
 };
 use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, properties};
-use crate::front::pulumi::{Plugins, turns};
+use crate::front::pulumi::{Plugins, config, turns};
 use crate::model::value::{Data, Marks, Value};
 use crate::model::{Deployment, Resource};
 use crate::report::{Reporter, Settings};
@@ -54,13 +54,15 @@ pub async fn serve(arguments: Vec<String>, settings: Settings, plugins: Plugins)
 impl Provider {
     /// Starts the run, when the first resource comes.
     async fn start(&self, request: &ConstructRequest) -> anyhow::Result<Arc<StackTransform>> {
-        let reporter = Reporter::new(&self.log.shared_settings(&self.settings, request.dry_run));
+        let mut reporter = Reporter::new(&self.log.shared_settings(&self.settings, request.dry_run));
         reporter.probe_file()?;
+        reporter.learn_secrets(&config::secrets(&request.config, &request.config_secret_keys));
         let ConstructRequest { project, stack, dry_run, monitor_endpoint, config, .. } = request;
         let deployment = Deployment { project: project.clone(), stack: stack.clone(), preview: *dry_run };
         let charts = Charts::new(monitor_endpoint, config, deployment.clone(), self.plugins.clone());
         let run = Run::new(Steps::none(deployment), Profile::TRANSFORMS, Some(Box::new(charts)), reporter);
-        // Only the program can fail this run, so it must get an error that no SDK takes for a quiet end.
+        // Only the program can fail this run. The Node.js SDK takes the codes that spare a stack trace for a quiet end,
+        // after which the engine would delete all that the program had not registered.
         StackTransform::register(run, monitor_endpoint, self.log.clone(), Code::Aborted).await
     }
 
