@@ -9,7 +9,7 @@ use super::messages::Messages;
 use super::output::Output;
 use super::{Finding, MAX_RESULT_BYTES, Note, PathUse, Refusal, Section, TransformDescription};
 use crate::model::options::OptionSet;
-use crate::model::value::{Influence, Pattern, Remark, Value};
+use crate::model::value::{BRIEF_CHARACTERS, CUT, Influence, Pattern, Remark, Value};
 use crate::model::{Deployment, Hidden, Resource};
 
 /// What a step allows its pack.
@@ -168,8 +168,8 @@ impl Call {
         if self.has_read_secret() {
             return "[withheld]".to_owned();
         }
-        let end = text.floor_char_boundary(200);
-        if end < text.len() { format!("{}...", &text[..end]) } else { text.to_owned() }
+        let end = text.floor_char_boundary(BRIEF_CHARACTERS);
+        if end < text.len() { format!("{}{CUT}", &text[..end]) } else { text.to_owned() }
     }
 
     pub(super) fn charge(&mut self, bytes: usize) -> Result<(), Refusal> {
