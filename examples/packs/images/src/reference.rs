@@ -51,11 +51,10 @@ impl Reference {
         self.name.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
-    /// Whether `other` is this image: at any version if this has none, and with any digest if this has a tag alone.
-    pub fn covers(&self, other: &Self) -> bool {
-        let (tag, digest) = other.version.split_at(other.version.find('@').unwrap_or(other.version.len()));
-        let tag = if other.version.is_empty() { ":latest" } else { tag };
-        self.name == other.name && ["", &other.version, tag, digest].contains(&self.version.as_str())
+    /// The versions that stand for this one: none at all, its tag, its digest, and the whole of it.
+    pub fn covering_versions(&self) -> [&str; 4] {
+        let (tag, digest) = self.version.split_at(self.version.find('@').unwrap_or(self.version.len()));
+        ["", if self.version.is_empty() { ":latest" } else { tag }, digest, &self.version]
     }
 }
 

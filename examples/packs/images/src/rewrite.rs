@@ -12,12 +12,12 @@ const ANY_REGISTRY: &str = "*";
 /// The `mirror` and `replace` settings, parsed. A target that is `None` is unknown.
 pub struct Rewrite {
     mirrors: Vec<Mirror>,
-    /// By the name of the old image, since only those of its own name can cover an image.
-    replacements: BTreeMap<String, Vec<Replacement>>,
+    /// By the name of the old image, and then by its version.
+    replacements: BTreeMap<String, BTreeMap<String, Replacement>>,
 }
 
-/// The old image, and the new one as it was written and as it reads.
-type Replacement = (Reference, Option<(String, Reference)>);
+/// The new image as it was written and as it reads.
+type Replacement = Option<(String, Reference)>;
 
 struct Mirror {
     /// A prefix in full, or nothing for any registry.
@@ -43,7 +43,7 @@ impl Rewrite {
         for (old, new) in replace {
             let new = new.clone().known().map(|text| image(&text).map(|image| (text, image))).transpose()?;
             let old = image(old)?;
-            rewrite.replacements.entry(old.name.clone()).or_default().push((old, new));
+            rewrite.replacements.entry(old.name).or_default().insert(old.version, new);
         }
         rewrite.refuse_chains()?;
         Ok(rewrite)
@@ -67,19 +67,22 @@ impl Rewrite {
     /// Whether a setting other than `*` speaks of this image.
     pub fn names(&self, image: &Reference) -> bool {
         self.mirrors.iter().filter_map(|mirror| mirror.source.as_ref()).any(|source| image.below(source).is_some())
-            || self.replacements_of(image).next().is_some()
+            || self.replacement(image).is_some()
     }
 
-    fn replacements_of(&self, image: &Reference) -> impl Iterator<Item = &Replacement> {
-        self.replacements.get(&image.name).into_iter().flatten().filter(|(old, _)| old.covers(image))
+    /// Of the entries that cover `image`, the one with the longest version.
+    fn replacement(&self, image: &Reference) -> Option<&Replacement> {
+        let by_version = self.replacements.get(&image.name)?;
+        let covering = image.covering_versions().into_iter().filter_map(|version| by_version.get_key_value(version));
+        covering.max_by_key(|(version, _)| version.len()).map(|(_, replacement)| replacement)
     }
 
     /// The image after `replace` and then `mirror`, or `None` to leave it as it is.
     pub fn apply(&self, image: &Reference) -> Output<Option<String>> {
-        match self.replacements_of(image).max_by_key(|(old, _)| old.version.len()) {
+        match self.replacement(image) {
             None => self.mirror(image),
-            Some((_, None)) => Output::unknown(),
-            Some((_, Some((text, new)))) => {
+            Some(None) => Output::unknown(),
+            Some(Some((text, new))) => {
                 let kept = if new.version.is_empty() { image.version.as_str() } else { "" };
                 let new = Reference { version: new.version.clone() + kept, ..new.clone() };
                 self.mirror(&new).map(|mirrored| Some(mirrored.unwrap_or_else(|| format!("{text}{kept}"))))

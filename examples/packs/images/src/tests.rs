@@ -153,3 +153,20 @@ fn an_unknown_mirror_makes_unknown_each_image_that_may_be_under_it() {
     assert_eq!(image("a/b", &settings), json!({"fn::unknown": null}));
     assert_eq!(image("ghcr.io/a/b", &settings), "ghcr.io/a/b");
 }
+
+#[test]
+fn the_longest_version_that_covers_an_image_decides() {
+    let settings = json!({"replace": {
+        "a": "any:1", "a:latest": "latest:1", "a:1": "tag:1", "a@sha256:ab": "digest:1", "a:1@sha256:cd": "both:1",
+    }});
+    for (old, new) in [
+        ("a:2", "any:1"),
+        ("a@sha256:ef", "any:1"),
+        ("a", "latest:1"),
+        ("a:1@sha256:ef", "tag:1"),
+        ("a:1@sha256:ab", "digest:1"),
+        ("a:1@sha256:cd", "both:1"),
+    ] {
+        assert_eq!(image(old, &settings), new, "{old}");
+    }
+}
