@@ -3,11 +3,13 @@
 use std::cell::RefCell;
 
 use super::filter::Filter;
+use super::key_order::KeyOrder;
 use super::lookup::Lookup;
 use super::overwrite::overwrite;
 use super::removed::Removed;
 use super::{
-    Data, Edit, EditError, Influence, Map, Marks, Pattern, Reach, Remark, Segment, Selection, Selector, Truth, Value,
+    Data, Edit, EditError, Influence, Map, Marks, Path, Pattern, Reach, Remark, Segment, Selection, Selector, Truth,
+    Value,
 };
 
 /// Applies edits, one after another, to a copy of a map.
@@ -15,6 +17,7 @@ pub struct Editor {
     root: Value,
     remarks: Vec<Remark>,
     removed: Removed,
+    key_order: KeyOrder,
     lookup: Lookup,
     filter: RefCell<Filter>,
 }
@@ -26,6 +29,7 @@ impl Editor {
             root,
             remarks: Vec::new(),
             removed: Removed::default(),
+            key_order: KeyOrder::default(),
             lookup: Lookup::default(),
             filter: RefCell::default(),
         }
@@ -33,11 +37,12 @@ impl Editor {
 
     /// The edited value, and the edits that had nothing to act on.
     pub fn finish(mut self) -> (Value, Vec<Remark>) {
+        self.key_order.restore_within(&mut self.root, &[]);
         self.removed.restore_marks(&mut self.root);
         (self.root, self.remarks)
     }
 
-    /// Finds the places that `selectors` name in the value as it stands.
+    /// Finds the places that `selectors` name in the value as it stands. After a removal, those in a map come in any order.
     pub fn select(&self, selectors: &[Selector]) -> Selection {
         Selection::with(&mut self.filter.borrow_mut(), &self.root, selectors, true)
     }
@@ -86,19 +91,11 @@ impl Editor {
                 continue;
             }
             acted = true;
-            // Any other edit may change or move an item.
-            if !matches!((edit, place.reach), (Edit::Ensure(_), Reach::Certain)) {
-                self.lookup = Lookup::default();
-            }
-            let marks_before = self.filter.get_mut().marks_beside(&self.root, path);
             let done = match place.reach {
                 Reach::Certain => self.apply_at(path, edit, &influence),
                 Reach::Undecided => self.apply_perhaps(path, edit, &influence),
                 Reach::BelowUnknown | Reach::Withheld => self.defer(path, edit, &influence),
             };
-            if marks_before.is_none() || marks_before != self.filter.get_mut().marks_beside(&self.root, path) {
-                self.filter.take();
-            }
             done.map_err(|error| self.without_secrets(error, path, &influence))?;
         }
         // What is absent from a secret is part of the secret.
@@ -152,8 +149,10 @@ impl Editor {
 
     /// An edit that may or may not apply: whatever it would change becomes unknown.
     fn apply_perhaps(&mut self, path: &[Segment], edit: &Edit, influence: &Influence) -> Result<(), EditError> {
+        self.key_order.restore_within(&mut self.root, &[]);
         let before = self.root.clone();
         self.apply_at(path, edit, influence)?;
+        self.prepare_change(&[]);
         self.root = before.or(&self.root);
         Ok(())
     }
@@ -170,11 +169,19 @@ impl Editor {
         Ok(())
     }
 
+    /// Must come before the value at `path` is added, replaced, marked, or removed from a map.
+    fn prepare_change(&mut self, path: &[Segment]) {
+        self.key_order.restore_within(&mut self.root, path);
+        self.lookup.indexes.value_changes(path);
+        self.filter.get_mut().indexes.value_changes(path);
+    }
+
     fn mark(&mut self, path: &[Segment], marks: &Marks) {
-        if !path.is_empty()
-            && !self.root.marks_along(path).covers(marks)
-            && let Some(value) = self.root.at_mut(path)
-        {
+        if path.is_empty() || self.root.marks_along(path).covers(marks) {
+            return;
+        }
+        self.prepare_change(path);
+        if let Some(value) = self.root.at_mut(path) {
             value.mark(marks);
         }
     }
@@ -193,6 +200,7 @@ impl Editor {
             }
             new = Map::from_iter([(key.clone(), new)]).into();
         }
+        self.prepare_change(existing);
         let above = self.root.marks_along(existing);
         let old = self.root.at(existing).expect("this part of the path exists");
         if !missing.is_empty() && !old.is_null() {
@@ -214,6 +222,7 @@ impl Editor {
         if influence.secret {
             self.mark(map, &Marks::SECRET);
         }
+        self.prepare_change(&Path::from(map).join(key));
         if let Some(Data::Map(entries)) = self.root.at_mut(map).map(Value::data_mut) {
             entries.insert(key.to_owned(), value.marked(influence));
         }
@@ -237,6 +246,12 @@ impl Editor {
     ) -> Result<(), EditError> {
         let length = Self::items(&self.root, list)?.len();
         let index = index.unwrap_or(length);
+        // An item at the end moves no other.
+        if index == length {
+            self.prepare_change(&Path::from(list).join(index));
+        } else {
+            self.prepare_change(list);
+        }
         match self.root.at_mut(list).map(Value::data_mut) {
             Some(Data::List(items)) if index <= length => {
                 items.insert(index, self.removed.item_inserted(list, index, item.clone().marked(influence)));
@@ -268,17 +283,117 @@ impl Editor {
 
     fn remove(&mut self, path: &[Segment], influence: &Influence) {
         let Some((last, holder)) = path.split_last() else { return };
-        match (self.root.at_mut(holder).map(Value::data_mut), last) {
-            (Some(Data::Map(entries)), Segment::Key(key)) => {
-                if let Some(old) = entries.shift_remove(key) {
+        match last {
+            Segment::Key(key) => {
+                self.prepare_change(path);
+                if let Some(Data::Map(entries)) = self.root.at_mut(holder).map(Value::data_mut)
+                    && let Some(old) = self.key_order.remove(holder, entries, key)
+                {
                     self.removed.entry_removed(path, old);
                 }
             }
-            (Some(Data::List(items)), Segment::Index(index)) => {
-                self.removed.item_removed(holder, *index, items.remove(*index))
-            }
-            _ => {}
+            Segment::Index(index) => self.remove_item(holder, *index),
         }
         self.mark(holder, &Marks { secret: false, ..influence.clone() });
+    }
+
+    fn remove_item(&mut self, list: &[Segment], index: usize) {
+        self.key_order.restore_in_items(&mut self.root, list, index);
+        self.lookup.indexes.item_goes(list, index);
+        self.filter.get_mut().indexes.item_goes(list, index);
+        if let Some(Data::List(items)) = self.root.at_mut(list).map(Value::data_mut) {
+            self.removed.item_removed(list, index, items.remove(index));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::value::Secrets;
+
+    fn numbered(count: usize) -> serde_json::Value {
+        (0..count).map(|number| (format!("k{number}"), number)).collect()
+    }
+
+    /// Lists and maps that are just large enough to be indexed, inside each other.
+    fn root() -> Value {
+        let inner: Vec<_> = (0..34).map(|number| json!({"name": number})).collect();
+        let mut list: Vec<_> = (0..36).map(|number| json!({"name": number % 30, "port": number})).collect();
+        for item in &mut list[1..4] {
+            (item["map"], item["list"]) = (numbered(34), json!(inner));
+        }
+        Value::from_marked_json(&json!({"list": list, "map": numbered(36)}))
+    }
+
+    fn edit(kind: usize, one: usize, other: usize) -> (String, Edit) {
+        let value = |json| Value::from_marked_json(&json);
+        let item = value(json!({"name": one, "port": other}));
+        match kind {
+            0 => (format!("list[name={one}]"), Edit::Remove),
+            1 => (format!("list[port={one}].name"), Edit::Set(value(json!(other)))),
+            2 => (format!("list[name={one}].port"), Edit::Remove),
+            3 => (format!("list[name={one}].port"), Edit::Set(value(json!(other)))),
+            4 | 5 => ("list".to_owned(), Edit::Ensure(item)),
+            6 => (format!("list[{one}]"), Edit::Insert(item)),
+            7 => (format!("list[{one}].name"), Edit::MakeSecret),
+            8 => (format!("list[{one}].list[name={other}]"), Edit::Remove),
+            9 => (format!("list[{one}].list"), Edit::Ensure(value(json!({"name": other})))),
+            10 | 11 => (format!("list[{one}].map.k{other}"), Edit::Remove),
+            12 | 13 => (format!("map.k{one}"), Edit::Remove),
+            14 => (format!("map.k{one}"), Edit::Set(item)),
+            15 => ("map".to_owned(), Edit::Set(value(numbered(34 + one)))),
+            16 if one == 0 => (format!("list[{other}].port"), Edit::Set(Value::unknown())),
+            _ => (format!("list[port={one}].map.k{other}"), Edit::Remove),
+        }
+    }
+
+    /// Without `remembers`, each filter goes through its list and each map is in order after each edit.
+    fn edited(edits: &[(usize, usize, usize)], remembers: bool) -> (String, Value, Vec<Marks>) {
+        let (mut editor, mut consulted) = (Editor::new(root()), Vec::new());
+        for &(kind, one, other) in edits {
+            let (path, edit) = edit(kind, one, other);
+            let pattern: Pattern = path.parse().unwrap();
+            let mut influence = Marks::default();
+            if other == 0 {
+                influence.dependencies.insert(format!("urn{one}").into());
+            }
+            let selection = editor.select(&pattern.selectors);
+            consulted.push(selection.consulted.clone());
+            // An edit that does not fit must leave the same behind in both.
+            let _ = editor.apply(&pattern, selection, &edit, &influence);
+            if !remembers {
+                editor.key_order.restore_within(&mut editor.root, &[]);
+                (editor.lookup, editor.filter) = Default::default();
+            }
+        }
+        let value = editor.finish().0;
+        (value.to_json_text(Secrets::Mark).0, value, consulted)
+    }
+
+    #[test]
+    fn what_an_editor_remembers_changes_no_result() {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        for seed in 0..300 {
+            let drawn = (0..40).map(|turn| hasher.hash_one((seed, turn)) as usize);
+            let edits: Vec<_> = drawn.map(|number| (number % 18, number / 18 % 6, number / 108 % 6)).collect();
+            assert_eq!(edited(&edits, true), edited(&edits, false), "{edits:?}");
+        }
+    }
+
+    #[test]
+    fn a_large_map_keeps_its_order() {
+        let mut editor = Editor::new(Value::from_marked_json(&numbered(40)));
+        let set = Edit::Set(true.into());
+        for (path, edit) in [("k0", &Edit::Remove), ("new", &set), ("k1", &Edit::Remove), ("k0", &set), ("k39", &set)] {
+            let pattern: Pattern = path.parse().unwrap();
+            editor.apply(&pattern, editor.select(&pattern.selectors), edit, &Marks::default()).unwrap();
+        }
+        let expected: Vec<_> = (2..40).map(|number| format!("k{number}")).chain(["new".into(), "k0".into()]).collect();
+        assert!(editor.finish().0.as_map().unwrap().keys().eq(&expected));
     }
 }

@@ -1,14 +1,15 @@
 //! Which items of a list a filter such as `[name=web]` chooses, without going through a long list for each text.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::{Marks, Path, Segment, Value};
+use super::item_index::{ItemIndex, ItemIndexes, WORTH_INDEXING};
+use super::{Marks, Segment, Value};
 
-/// A shorter list is cheaper to go through.
-const WORTH_INDEXING: usize = 32;
+/// An index costs about as much memory as its list, and a pack can filter by any number of fields.
+const MAX_FIELDS: usize = 4;
 
 /// What a filter makes of a list.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Chosen {
     /// The positions of the items whose field reads as the text.
     pub certain: Vec<usize>,
@@ -18,69 +19,74 @@ pub(super) struct Chosen {
     pub consulted: Marks,
 }
 
-/// Remembers the long list that was filtered last, and indexes it if it is filtered by the same field again.
+/// Indexes a long list once it is filtered by the same field a second time.
 #[derive(Default)]
-pub(super) struct Filter(Option<Filtered>);
-
-struct Filtered {
-    list: Path,
-    field: [Segment; 1],
-    index: Option<Index>,
+pub(super) struct Filter {
+    /// By the field.
+    pub indexes: ItemIndexes<String, Fact>,
 }
 
-struct Index {
-    by_text: HashMap<String, Vec<usize>>,
-    /// What holds whatever the text.
-    common: Chosen,
+/// Something that holds of the field in one item. The marks sort last.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fact {
+    ReadsAs(Arc<str>),
+    IsUnknown,
+    IsSecret,
+    DependsOn(Arc<str>),
 }
 
 impl Filter {
     /// Those of `items`, which lie at `list`, whose `field` reads as `text`.
     pub(super) fn choose(&mut self, list: &[Segment], items: &[Value], field: &str, text: &str) -> Chosen {
-        let field = [field.into()];
-        if items.len() < WORTH_INDEXING {
-            return go_through(items, &field, Some(text));
-        }
-        if let Some(last) = self.0.as_mut().filter(|last| *last.list == *list && last.field == field) {
-            let Index { by_text, common } = last.index.get_or_insert_with(|| Index::of(items, &field));
-            return Chosen { certain: by_text.get(text).cloned().unwrap_or_default(), ..common.clone() };
-        }
-        let chosen = go_through(items, &field, Some(text));
-        self.0 = Some(Filtered { list: list.into(), field, index: None });
-        chosen
-    }
-
-    /// The marks of the field, if `path` lies beside it in an item of the remembered list.
-    ///
-    /// An edit there can change nothing else that the filter reads.
-    pub(super) fn marks_beside(&self, root: &Value, path: &[Segment]) -> Option<Marks> {
-        let Filtered { list, field, .. } = self.0.as_ref()?;
-        match path.strip_prefix(&**list)? {
-            [item, member, ..] if *member != field[0] => Some(root.at(list)?.member(item)?.marks_along(field)),
-            _ => None,
-        }
-    }
-}
-
-impl Index {
-    fn of(items: &[Value], field: &[Segment]) -> Self {
-        let mut by_text = HashMap::<_, Vec<_>>::new();
-        for (position, item) in items.iter().enumerate() {
-            if let Some(text) = item.at(field).and_then(Value::spelling) {
-                by_text.entry(text.into_owned()).or_default().push(position);
+        let path = [field.into()];
+        if items.len() >= WORTH_INDEXING {
+            let indexes = self.indexes.of(list);
+            if let Some(index) = indexes.get_mut(field) {
+                index.update(items, |item| facts(item, &path));
+                return look_up(index, text);
+            }
+            if indexes.len() < MAX_FIELDS {
+                indexes.insert(field.to_owned(), ItemIndex::default());
             }
         }
-        Self { by_text, common: go_through(items, field, None) }
+        go_through(items, &path, text)
     }
 }
 
-fn go_through(items: &[Value], field: &[Segment], text: Option<&str>) -> Chosen {
+fn facts(item: &Value, field: &[Segment]) -> Vec<Fact> {
+    let Marks { secret, dependencies } = item.marks_along(field);
+    let mut facts: Vec<_> = dependencies.into_iter().map(Fact::DependsOn).collect();
+    if secret {
+        facts.push(Fact::IsSecret);
+    }
+    if item.along(field).any(Value::is_unknown) {
+        facts.push(Fact::IsUnknown);
+    } else if let Some(text) = item.at(field).and_then(Value::spelling) {
+        facts.push(Fact::ReadsAs(text.into()));
+    }
+    facts
+}
+
+fn look_up(index: &ItemIndex<Fact>, text: &str) -> Chosen {
+    let mut consulted = Marks::default();
+    for mark in std::iter::successors(index.key_after(&Fact::IsUnknown), |mark| index.key_after(mark)) {
+        if let Fact::DependsOn(urn) = mark {
+            consulted.dependencies.insert(urn.clone());
+        } else {
+            consulted.secret = true;
+        }
+    }
+    let certain = index.positions(Fact::ReadsAs(text.into())).collect();
+    Chosen { certain, undecided: index.positions(Fact::IsUnknown).collect(), consulted }
+}
+
+fn go_through(items: &[Value], field: &[Segment], text: &str) -> Chosen {
     let mut chosen = Chosen::default();
     for (position, item) in items.iter().enumerate() {
         chosen.consulted.add(&item.marks_along(field));
         if item.along(field).any(Value::is_unknown) {
             chosen.undecided.push(position);
-        } else if item.at(field).and_then(Value::spelling).is_some_and(|spelling| Some(&*spelling) == text) {
+        } else if item.at(field).and_then(Value::spelling).is_some_and(|spelling| spelling == text) {
             chosen.certain.push(position);
         }
     }

@@ -1,46 +1,28 @@
 //! Finding the items of a long list that may equal a value, without comparing it with each.
 
-use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
-use super::{Data, Path, Segment, Value};
+use super::item_index::{ItemIndexes, WORTH_INDEXING};
+use super::{Data, Segment, Value};
 
-/// A shorter list is cheaper to go through.
-const WORTH_INDEXING: usize = 32;
-
-/// Indexes of lists, which hold for as long as those lists only grow at their ends.
+/// Indexes each long list that it is asked about.
 #[derive(Default)]
 pub(super) struct Lookup {
-    /// Their paths are equally long, so that no list lies in an item of another.
-    lists: BTreeMap<Path, Index>,
-}
-
-#[derive(Default)]
-struct Index {
     hasher: RandomState,
-    /// How many items it covers.
-    length: usize,
-    /// The positions of the items, by their [`fingerprint`].
-    positions: HashMap<Option<u64>, Vec<usize>>,
+    /// An item's key is its [`fingerprint`].
+    pub indexes: ItemIndexes<(), Option<u64>>,
 }
 
 impl Lookup {
     /// Those of `items`, which lie at `list`, that do not plainly differ from `wanted`.
     pub(super) fn candidates<'a>(&mut self, list: &[Segment], items: &'a [Value], wanted: &Value) -> Vec<&'a Value> {
-        if self.lists.keys().next().is_some_and(|other| other.len() != list.len()) {
-            self.lists.clear();
-        }
         if items.len() < WORTH_INDEXING {
             return items.iter().collect();
         }
-        let index = self.lists.entry(list.into()).or_default();
-        for (position, item) in items.iter().enumerate().skip(index.length) {
-            index.positions.entry(fingerprint(item, &index.hasher)).or_default().push(position);
-        }
-        index.length = items.len();
-        let Some(wanted) = fingerprint(wanted, &index.hasher) else { return items.iter().collect() };
-        let positions = [Some(wanted), None].into_iter().filter_map(|key| index.positions.get(&key));
-        positions.flatten().map(|position| &items[*position]).collect()
+        let Some(wanted) = fingerprint(wanted, &self.hasher) else { return items.iter().collect() };
+        let index = self.indexes.of(list).entry(()).or_default();
+        index.update(items, |item| vec![fingerprint(item, &self.hasher)]);
+        index.positions(Some(wanted)).chain(index.positions(None)).map(|position| &items[position]).collect()
     }
 }
 

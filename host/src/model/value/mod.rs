@@ -7,20 +7,24 @@
 //! `limits`, `marks`, `path` and `pattern` know nothing of values. `data` defines [`Value`], and `compare`,
 //! `json` and `diff` read one. `select` finds the places that a pattern names, `edit` lists what can be done at
 //! them, and `editor` does it, with `overwrite` and `removed` seeing to it that no mark is lost. `filter` and
-//! `lookup` keep many edits from each going through one long list.
+//! `lookup` keep many edits from each going through one long list, by way of `item_index`, and `key_order` does the
+//! same for a large map. What they know is kept `by_path`.
 //!
 //! The caller drives. It parses a [`Pattern`], asks an [`Editor`] for the [`Selection`], applies an [`Edit`] to
 //! that, and after the last edit calls [`Editor::finish`]. An edit with nothing to act on leaves a [`Remark`].
 //! One that does not fit is an [`EditError`], which tells nothing of a secret. It may leave the editor's copy
 //! half edited, but the value that the editor started from never changes.
 
+mod by_path;
 mod compare;
 mod data;
 mod diff;
 mod edit;
 mod editor;
 mod filter;
+mod item_index;
 mod json;
+mod key_order;
 mod limits;
 mod lookup;
 mod marks;
