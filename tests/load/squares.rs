@@ -7,6 +7,7 @@ use crate::support::folder;
 /// `object` after `step`.
 fn apply(step: &Json, object: &Json) -> Json {
     let stack = folder(&[("inlay.yaml", &json!({"transforms": [step]}).to_string()), ("in.json", &object.to_string())]);
+    let stack = stack.with_pack("puppet");
     serde_json::from_str(&stack.inlay(&["apply", "in.json"]).succeeds().stdout).unwrap()
 }
 
@@ -47,6 +48,54 @@ fn many_items_of_a_long_list_are_chosen_by_name() {
     props["spec.list[name=new].c"] = 2.into();
     list[0] = json!({"name": "new", "a": 0, "c": 2});
     assert!(apply(&json!({"uses": "set", "with": {"props": props}}), &before) == pod(&json!({"list": list})));
+}
+
+#[test]
+fn many_versions_of_one_image_are_replaced() {
+    let (count, image) = (10_000, |name: &str, index: usize| format!("example.test/{name}:{index:05}"));
+    let replace: Json = (0..count).map(|index| (image("old", index), image("new", count - index))).collect();
+    let with = |images: Vec<String>| {
+        let containers: Vec<_> = images.iter().map(|image| json!({"image": image})).collect();
+        // Each of these is looked up too.
+        pod(&json!({"containers": containers, "others": vec![image("old", count); 50_000]}))
+    };
+    let before = with((0..count).map(|index| image("old", index)).collect());
+    let after = with((0..count).map(|index| image("new", count - index)).collect());
+    assert!(apply(&json!({"uses": "images", "with": {"replace": replace}}), &before) == after);
+}
+
+#[test]
+fn many_items_of_a_long_list_are_removed_by_name() {
+    let list = |range: std::ops::Range<usize>| range.map(|index| json!({"name": index})).collect::<Vec<_>>();
+    let remove: Vec<_> = (0..10_000).map(|index| format!("spec.list[name={index}]")).collect();
+    let after = apply(&json!({"uses": "set", "with": {"remove": remove}}), &pod(&json!({"list": list(0..30_000)})));
+    assert!(after == pod(&json!({"list": list(10_000..30_000)})));
+}
+
+#[test]
+fn removals_take_turns_with_other_edits_of_a_long_list() {
+    let mut list: Vec<_> = (0..20_000).map(|index| json!({"name": index})).collect();
+    let before = pod(&json!({"list": list}));
+    let mut script = Vec::new();
+    for index in 0..3_000 {
+        let (edited, added) = (10_000 + index, json!({"name": 20_000 + index}));
+        script.push(json!(["remove", format!("spec.list[name={index}]")]));
+        script.push(json!(["set", format!("spec.list[name={edited}].a"), {"json": index}]));
+        list[edited]["a"] = index.into();
+        script.push(json!(["ensure", "spec.list", {"json": list[edited]}]));
+        script.push(json!(["ensure", "spec.list", {"json": added}]));
+        list.push(added);
+    }
+    let step = json!({"uses": "./puppet.wasm", "with": {"script": json!(script).to_string()}});
+    assert!(apply(&step, &before) == pod(&json!({"list": list[3_000..]})));
+}
+
+#[test]
+fn many_keys_of_a_large_map_are_removed() {
+    let map = |range: std::ops::Range<usize>| range.map(|index| (format!("k{index}"), index)).collect::<Json>();
+    let remove: Vec<_> = (0..30_000).map(|index| format!("spec.k{index}")).collect();
+    let after = apply(&json!({"uses": "set", "with": {"remove": remove}}), &pod(&map(0..100_000)));
+    assert!(after == pod(&map(30_000..100_000)));
 }
 
 #[test]
