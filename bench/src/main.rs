@@ -4,6 +4,7 @@
 
 mod apply;
 mod callback;
+mod conformance;
 mod engine;
 mod generate;
 mod job;
@@ -39,6 +40,12 @@ struct Arguments {
     /// The executable to measure [default: the `inlay` beside this one]
     #[arg(long, value_name = "FILE")]
     inlay: Option<PathBuf>,
+    /// Instead, compare `inlay preview` with `pulumi up` on the programs in this checkout of pulumi-yaml
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["manifest", "only", "rounds"])]
+    conformance: Option<PathBuf>,
+    /// Compare only the programs whose path in the checkout holds this text
+    #[arg(long, value_name = "TEXT", requires = "conformance")]
+    programs: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -77,10 +84,14 @@ fn main() -> Result<()> {
     if let Some(measured) = usage::serve_if_asked() {
         return measured;
     }
-    let Arguments { manifest, only, rounds, inlay } = Arguments::parse();
+    let Arguments { manifest, only, rounds, inlay, conformance, programs } = Arguments::parse();
     let inlay = inlay.unwrap_or(std::env::current_exe()?.with_file_name("inlay"));
+    let inlay = inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?;
+    if let Some(checkout) = conformance {
+        return conformance::measure(&inlay, &checkout, &programs.unwrap_or_default());
+    }
     let bench = Bench {
-        inlay: inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?,
+        inlay,
         manifest: manifest.map_or_else(Manifest::generated, Manifest::read)?,
         rounds: rounds.into(),
     };
