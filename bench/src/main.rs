@@ -90,11 +90,8 @@ fn main() -> Result<()> {
     if let Some(checkout) = conformance {
         return conformance::measure(&inlay, &checkout, &programs.unwrap_or_default());
     }
-    let bench = Bench {
-        inlay,
-        manifest: manifest.map_or_else(Manifest::generated, Manifest::read)?,
-        rounds: rounds.into(),
-    };
+    let bench =
+        Bench { inlay, manifest: manifest.map_or_else(Manifest::generated, Manifest::read)?, rounds: rounds.into() };
     println!("{} on {} cores, {rounds} rounds", bench.manifest, std::thread::available_parallelism()?);
     let wanted = Measure::value_variants().iter().filter(|measure| only.is_empty() || only.contains(measure));
     for measure in wanted {

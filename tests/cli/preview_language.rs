@@ -144,3 +144,54 @@ resources:
     assert!(resources.iter().any(|it| it["options"]["dependsOn"] == json!({"fn::unknown": null})));
     assert_eq!(report["unjudged"][0]["reason"], "program-not-evaluated");
 }
+
+#[test]
+fn an_unknown_timeout_is_ignored_and_unjudged() {
+    let stack = program(
+        "transforms: [{uses: patch-force}]
+resources: {a: {type: 'kubernetes:core/v1:ConfigMap', options: {customTimeouts: {create: 1m, updat: 2m, read: 3m}}}}",
+    );
+    assert_eq!(report(&stack)["resources"][0]["options"]["customTimeouts"], json!({"create": "1m"}));
+    assert_eq!(stack.inlay(&["preview", "--strict"]).says("Did you mean `update`?").says("2 unjudged").code, 1);
+}
+
+#[test]
+fn an_unknown_parent_makes_the_urns_below_it_unknown() {
+    let report = report(&program(
+        "transforms: [{uses: patch-force}]
+resources:
+  a: {type: 'kubernetes:core/v1:Namespace'}
+  b: {type: 'a:b/c:D', options: {parent: {fn::first: ['${a}']}}}
+  c: {type: 'a:b/c:D', options: {parent: '${b}'}}
+outputs: {urns: ['${a.urn}', '${b.urn}', '${c.urn}']}",
+    ));
+    let resources = report["resources"].as_array().unwrap();
+    let [a, b] = ["a", "b"].map(|name| resources.iter().find(|it| it["name"] == name).unwrap());
+    let unknown = json!({"fn::unknown": null});
+    assert_eq!(report["outputs"]["urns"], json!([a["urn"], unknown, unknown]));
+    assert_eq!(b["options"]["parent"], unknown);
+    assert_eq!(report["unjudged"][0]["urn"], b["urn"]);
+}
+
+#[test]
+fn unknown_properties_pass_no_step_as_if_they_were_empty() {
+    let stack = program(
+        "transforms: [{uses: patch-force}, {uses: pod-security}]
+resources: {a: {type: 'kubernetes:core/v1:Pod', properties: {fn::merge: [{spec: {hostNetwork: true}}]}}}
+outputs: {name: '${a.metadata.name}'}",
+    );
+    let (report, unknown) = (report(&stack), json!({"fn::unknown": null}));
+    assert_eq!([&report["resources"][0]["props"], &report["outputs"]["name"]], [&unknown, &unknown]);
+    assert_eq!(report["unjudged"][0]["reason"], "program-not-evaluated");
+    assert_eq!(stack.inlay(&["preview", "--strict"]).says("`fn::merge`").says("undecided").code, 1);
+}
+
+#[test]
+fn a_required_version_that_only_another_pulumi_meets_is_unjudged() {
+    let report = report(&program(
+        "transforms: [{uses: patch-force}]
+pulumi: {requiredVersion: '>=3.900.0'}
+resources: {a: {type: 'kubernetes:core/v1:Namespace'}}",
+    ));
+    assert_eq!(report["unjudged"][0]["reason"], "program-not-evaluated");
+}

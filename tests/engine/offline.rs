@@ -94,13 +94,15 @@ programs!(
     config,
     config_file,
     config_group,
+    config_types,
     functions,
     interpolation,
     letter_case,
     options,
     outputs,
     providers,
-    secrets
+    secrets,
+    timeouts
 );
 
 #[test]
@@ -124,10 +126,33 @@ fn both_refuse_what_the_yaml_host_cannot_read() {
     for (body, offline, host) in [
         ("variables: {a: &a 1, b: *a}", "does not support aliases", "alias nodes are not supported"),
         ("variables: {a: {80: http}}", "a key must be text", "mapping keys must be strings"),
+        ("resources: {a: {type: 'kubernetes:core/v1:Secret', colour: red}}", "unknown key", "has invalid key 'colour'"),
     ] {
         stack.write("Pulumi.yaml", "name: test\nruntime: inlay\n").unwrap();
         stack.write("Main.yaml", body).unwrap();
         stack.inlay(&["preview"]).fails().says(offline);
         stack.preview().fails().says(host);
+    }
+}
+
+#[test]
+fn both_refuse_config_of_the_wrong_type_and_a_version_that_cannot_be_met() {
+    let stack = folder(&[("Pulumi.yaml", "name: test\nruntime: inlay\n")]);
+    stack.pulumi(&["config", "set", "word", "abc"]).unwrap().succeeds();
+    for (body, offline, real) in [
+        ("config: {word: {type: integer}}", "value for `word` is not of its", "must be of type 'integer'"),
+        ("config: {a: {type: string, default: 1}}", "default of `a` is not of its", "not of the expected type"),
+        ("config: {a: {type: number, default: 1}}", "cannot have this type", "could not validate"),
+        ("configuration: {a: {type: colour, default: b}}", "cannot have this type", "unexpected configuration type"),
+        ("configuration: {a: {type: integer, default: 1.5}}", "default of `a` is not of its", "type mismatch"),
+        ("configuration: {a: {default: [1, b]}}", "cannot tell the type", "heterogeneous"),
+        ("configuration: {a: b}", "needs a `type` or a `default`", "unable to infer type"),
+        ("configuration: {a: {type: number, name: word}}", "value for `word` is not of its", "unable to cast"),
+        ("pulumi: {requiredVersion: '>=99.0.0'}", "no version of Pulumi 3", "does not satisfy"),
+        ("pulumi: {requiredVersion: '^3.0.0'}", "must be a range", "parsing CLI version range"),
+    ] {
+        stack.write("Pulumi.yaml", format!("name: test\nruntime: inlay\n{body}\noutputs: {{b: c}}\n")).unwrap();
+        stack.inlay(&["preview"]).fails().says(offline).says("Pulumi.yaml:3:");
+        stack.preview().fails().says(real);
     }
 }

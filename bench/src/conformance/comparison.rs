@@ -98,7 +98,11 @@ impl Values {
     }
 
     fn differ(&mut self, place: &str, shown: &Json, stored: &Json) {
-        self.differences.push(format!("{place} is {:.200}, but {:.200} in the state", shown.to_string(), stored.to_string()));
+        self.differences.push(format!(
+            "{place} is {:.200}, but {:.200} in the state",
+            shown.to_string(),
+            stored.to_string()
+        ));
     }
 }
 

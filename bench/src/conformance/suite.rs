@@ -28,7 +28,7 @@ pub struct Test {
 
 #[derive(Deserialize)]
 pub struct Provider {
-    pub name: String,
+    name: String,
     version: String,
 }
 

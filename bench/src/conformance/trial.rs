@@ -30,12 +30,20 @@ pub fn run(inlay: &Path, program: &Program, suite: &Suite) -> Result<Outcome> {
     for config in &program.configs {
         let stack = prepare(program, suite)?;
         let offline = stack.run(stack.command(inlay).args(["preview", "--json", "--stack=dev"]).args(flags(config)))?;
+        let download = download(program)?;
         if offline.code != 0 {
+            // The suite has runs that are meant to fail, beside others of the same program.
+            if program.configs.len() > 1 && download.is_none() && deploy(&stack, config)?.code != 0 {
+                failure = "both refuse each of its configs".to_owned();
+                continue;
+            }
             return Ok(Outcome::Refused(first_error(&offline)));
         }
-        let report: Json = serde_json::from_str(&offline.stdout)?;
-        if let Some(reason) = obstacle(program, suite, &report)? {
+        if let Some(reason) = download {
             return Ok(Outcome::NotCompared(reason.to_owned()));
+        }
+        if !has_providers(program, suite, &serde_json::from_str(&offline.stdout)?)? {
+            return Ok(Outcome::NotCompared("its provider is not at hand".to_owned()));
         }
         let deployed = deploy(&stack, config)?;
         if deployed.code != 0 {
@@ -70,8 +78,8 @@ fn flags(config: &[Setting]) -> impl Iterator<Item = String> {
     config.iter().map(|setting| format!("--config={}={}", setting.key, setting.text))
 }
 
-/// Why Pulumi must not be started on the program, of which inlay has made `report`.
-fn obstacle(program: &Program, suite: &Suite, report: &Json) -> Result<Option<&'static str>> {
+/// What Pulumi would reach out for if it were started on the program.
+fn download(program: &Program) -> Result<Option<&'static str>> {
     let mut text = fs::read_to_string(program.folder.join("Pulumi.yaml"))?;
     for main in ["Main.yaml", "Main.json", "subdir/Main.yaml"] {
         text += &fs::read_to_string(program.folder.join(main)).unwrap_or_default();
@@ -82,18 +90,23 @@ fn obstacle(program: &Program, suite: &Suite, report: &Json) -> Result<Option<&'
     if text.lines().any(|line| line.starts_with("packages:") || line.starts_with("plugins:")) {
         return Ok(Some("Pulumi would fetch or build a plugin"));
     }
+    Ok(None)
+}
+
+/// Whether there is a provider for each resource in inlay's `report` on the program.
+fn has_providers(program: &Program, suite: &Suite, report: &Json) -> Result<bool> {
     // A parameterized provider of the suite serves packages of other names.
     if program.test.as_deref().and_then(|test| suite.test(test)).is_some_and(|test| !test.providers.is_empty()) {
-        return Ok(None);
+        return Ok(true);
     }
     for resource in report["resources"].as_array().context("the report has no resources")? {
         let type_token = resource["type"].as_str().unwrap_or_default();
         let package = type_token.trim_start_matches("pulumi:providers:").split(':').next().unwrap_or_default();
         if !ALWAYS_AT_HAND.contains(&package) {
-            return Ok(Some("its provider is not at hand"));
+            return Ok(false);
         }
     }
-    Ok(None)
+    Ok(true)
 }
 
 fn deploy(stack: &Stack, config: &[Setting]) -> Result<Run> {
@@ -109,10 +122,8 @@ fn deploy(stack: &Stack, config: &[Setting]) -> Result<Run> {
 }
 
 fn first_error(run: &Run) -> String {
-    let text = run.text();
-    let mut errors = text.lines().filter_map(|line| {
-        let line = line.trim();
-        line.strip_prefix("error: ").or(line.strip_prefix("Error: "))
-    });
-    errors.next().unwrap_or("no reason given").chars().take(200).collect()
+    // The YAML host colours its own errors whatever Pulumi is told.
+    let text = run.text().replace("Error\u{1b}[0m: ", "error: ");
+    let mut errors = text.lines().filter_map(|line| Some(line.split_once("error: ")?.1.trim()));
+    errors.find(|error| *error != "update failed").unwrap_or("no reason given").chars().take(200).collect()
 }

@@ -84,7 +84,7 @@ impl StackConfig {
     fn short_and_full<'a>(&self, name: &'a str) -> (&'a str, String) {
         let project = &self.deployment.project;
         let short = name.strip_prefix(&format!("{project}:")).unwrap_or(name);
-        (short, if short.contains(':') { short.to_owned() } else { format!("{project}:{short}") })
+        (short, qualify(project, short))
     }
 
     /// As [`StackConfig::get`], for steps: wherever they use a number or a boolean as text, it is spelt as it was written.
@@ -131,6 +131,11 @@ impl StackConfig {
         let own = format!("{}:", self.deployment.project);
         self.values.keys().map(move |key| key.strip_prefix(&own).unwrap_or(key))
     }
+}
+
+/// A config `key` with its namespace, which is the project's unless it states one.
+pub fn qualify(project: &str, key: &str) -> String {
+    if key.contains(':') { key.to_owned() } else { format!("{project}:{key}") }
 }
 
 /// Config is stored as text, which Pulumi YAML takes for what it looks like.

@@ -10,7 +10,7 @@ mod language;
 mod policy;
 mod spelling;
 
-pub use self::config::StackConfig;
+pub use self::config::{StackConfig, qualify};
 pub use self::file::Project;
 pub use self::language::{YAML, nearest_language};
 pub use self::policy::PolicyFile;

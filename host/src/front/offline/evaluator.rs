@@ -11,13 +11,13 @@ use super::registry::Registry;
 use super::scope::{GatheredMarks, ProgramScope};
 use super::types::STACK_REFERENCE;
 use super::unevaluated::Unevaluated;
-use super::{config, options, props, stack, types};
+use super::{config, options, props, types, version};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
 use crate::kubernetes::{Children, chart};
 use crate::model::value::{MAX_DEPTH, Map, Path, Value};
 use crate::model::{Class, Resource, STACK_TYPE};
-use crate::project::StackConfig;
+use crate::project::{StackConfig, qualify};
 use crate::report::{Event, Failure, NotRendered};
 use crate::run::Run;
 use crate::steps::{Outcome, TRANSFORMS_TYPE};
@@ -59,7 +59,7 @@ impl<'a> Evaluator<'a> {
         let project = &self.run.deployment().project;
         for setting in config::settings(self.program)? {
             let value = setting.evaluate(project, stored, &self.expressions())?;
-            self.settings.insert(stack::qualify(project, setting.name), value.clone());
+            self.settings.insert(qualify(project, setting.name), value.clone());
             self.settings.insert(setting.name.to_owned(), value);
         }
         for Declaration { kind, name, path, value } in order::declarations(self.program)? {
@@ -71,6 +71,7 @@ impl<'a> Evaluator<'a> {
                 Kind::Resource => self.declare(&name, &value, &path)?,
             }
         }
+        version::check(&self.expressions())?;
         let mut outputs = Map::new();
         for (name, output, path) in self.program.section("outputs")? {
             outputs.insert(name.to_owned(), self.expressions().evaluate(output, &path)?);

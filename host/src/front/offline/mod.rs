@@ -9,6 +9,7 @@
 
 mod charts;
 mod config;
+mod config_type;
 mod evaluator;
 mod expression;
 mod files;
@@ -28,6 +29,7 @@ mod scope;
 mod stack;
 mod types;
 mod unevaluated;
+mod version;
 
 pub use self::preview::{Evaluation, Preview};
 pub use self::stack::StackChoice;

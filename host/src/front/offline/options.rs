@@ -2,18 +2,16 @@
 
 use super::expression::Expressions;
 use super::program::Program;
-use super::record::{self, is_keyword};
+use super::record::{self, PARENT, is_keyword};
 use super::registry::Registry;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Resource;
 use crate::model::options::{OptionSet, Trait};
 use crate::model::value::{Data, Map, Marks, Path, Value};
 
-/// A program writes it among the options, but the engine passes it beside them.
-const PARENT: &str = "parent";
 /// It is for starting a provider, and no transform is shown it.
 const ENV_VAR_MAPPINGS: &str = "envVarMappings";
-const TIMEOUTS: [&str; 4] = ["create", "update", "delete", "read"];
+const TIMEOUTS: [&str; 3] = ["create", "update", "delete"];
 
 /// Gives `resource` the options and the parent that are `written` at `path`.
 pub(super) fn set(
@@ -40,15 +38,15 @@ pub(super) fn set(
         let refuse = |what| Diagnostic::new(format!("`{option}` must be {what}")).at(program.document.locate(&path));
         let stored = match option {
             ENV_VAR_MAPPINGS => continue,
+            // A function that inlay does not know may well give resources.
+            PARENT | "deletedWith" | "dependsOn" | "provider" | "providers" | "replaceWith"
+                if value.contains(&Value::is_unknown) && expressions.unevaluated.has_function() =>
+            {
+                Value::unknown()
+            }
             PARENT => {
                 resource.parent = Some(one(&value, registry).map_err(refuse)?.urn.clone());
                 continue;
-            }
-            // A function that inlay does not know may well give resources.
-            "deletedWith" | "dependsOn" | "provider" | "providers" | "replaceWith"
-                if value.contains(&Value::is_unknown) && !expressions.unevaluated.is_empty() =>
-            {
-                Value::unknown()
             }
             "dependsOn" => {
                 let named = several(&value, registry).map_err(refuse)?;
@@ -61,6 +59,12 @@ pub(super) fn set(
                 named.iter().map(|other| Value::from(other.urn.as_str())).collect::<Vec<_>>().into()
             }
             "customTimeouts" => {
+                // Pulumi YAML warns of any other key, and ignores it.
+                for key in program.map(expression, &path)?.keys() {
+                    if !TIMEOUTS.iter().any(|known| is_keyword(key, known)) {
+                        expressions.unevaluated.add(key, path.join(key.as_str()), &TIMEOUTS);
+                    }
+                }
                 let timeout = |name: &&str| Some(((*name).to_owned(), record::field(&value, name)?.clone()));
                 TIMEOUTS.iter().filter_map(timeout).collect::<Map>().into()
             }
@@ -97,7 +101,6 @@ fn check_form(program: &Program, option: &str, written: &Value, path: &Path) -> 
             let mut items = written.as_list().ok_or_else(|| refuse("a list"))?.iter().enumerate();
             items.try_for_each(|(index, item)| program.check_literal(item, &path.join(index)))
         }
-        "customTimeouts" => program.check_keys(written, path, &TIMEOUTS),
         _ => Ok(()),
     }
 }

@@ -1,5 +1,6 @@
 //! What can be told of a resource's outputs without its provider.
 
+use super::registry::Registry;
 use crate::model::value::{Data, Marks, Segment, Value};
 use crate::model::{Class, Resource, resource_reference};
 
@@ -7,13 +8,14 @@ use crate::model::{Class, Resource, resource_reference};
 const QUANTITIES: [&str; 4] = ["capacity", "hard", "limits", "requests"];
 
 /// A resource itself, its URN, or one of its outputs.
-pub(super) fn output_of(resource: &Resource, path: &[Segment]) -> Value {
+pub(super) fn output_of(resource: &Resource, path: &[Segment], registry: &Registry) -> Value {
     let mut marks = Marks { secret: false, dependencies: [resource.urn.as_str().into()].into() };
     let Some(Segment::Key(output)) = path.first() else {
         return resource_reference(&resource.urn, Value::unknown()).marked(&marks);
     };
     if output == "urn" {
-        return Value::from(resource.urn.as_str()).marked(&marks);
+        let urn = if registry.has_known_ancestors(resource) { resource.urn.as_str().into() } else { Value::unknown() };
+        return urn.marked(&marks);
     }
     // The engine makes an output secret if the input in its place was.
     let inputs = resource.with_secret_data_marked().props;

@@ -49,6 +49,7 @@ impl Preview {
         let program = Program::of(&project)?;
         let (deployment, stored) = stack::load(&project, choice)?;
         let config = StackConfig::new(&project, &deployment, stack::ORGANIZATION, stored.clone());
+        stack::check_types(&project, &deployment, &stored)?;
         stack::check_required(&project, &config)?;
         let ignored_transforms = project.ignored_transforms(&deployment.stack);
         let source = if project.runs_steps() {

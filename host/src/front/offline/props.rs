@@ -4,6 +4,7 @@ use super::expression::Expressions;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::ObjectType;
 use crate::model::value::{Data, Map, Marks, Path, Value};
+use crate::steps::TRANSFORMS_TYPE;
 
 /// The properties that are `written` at `path`, for a resource of this type.
 pub(super) fn evaluate(
@@ -16,12 +17,13 @@ pub(super) fn evaluate(
         Some(written) if !written.is_null() => expressions.evaluate(written, path)?,
         _ => Map::new().into(),
     };
+    // Without the provider's schema, not even their names can be told. Steps, though, must be known to be loaded.
+    if given.is_unknown() && type_token != TRANSFORMS_TYPE {
+        return Ok(given);
+    }
     let Some(entries) = given.as_map() else {
-        let hint = "without the provider's schema, inlay needs to see which properties there are";
         let wrong = Diagnostic::new(format!("`properties` must be a map, not {}", given.describe()));
-        return Err(
-            if given.is_unknown() { wrong.hint(hint) } else { wrong }.at(expressions.program.document.locate(path))
-        );
+        return Err(wrong.at(expressions.program.document.locate(path)));
     };
     // Pulumi's SDK leaves nulls out, and a mark on the whole map passes to each key.
     let mut props: Map = entries.iter().map(|(key, it)| (key.clone(), it.clone().marked(given.marks()))).collect();

@@ -2,6 +2,9 @@
 
 use crate::model::value::Value;
 
+/// A program writes it among the options, but the engine passes it beside them. Only an unknown one stays an option.
+pub(super) const PARENT: &str = "parent";
+
 /// Whether `written` is the keyword `name`, as Go's `strings.EqualFold` has it. Two letters beyond ASCII fold into it.
 pub(super) fn is_keyword(written: &str, name: &str) -> bool {
     let folded = written.chars().map(|letter| match letter {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
+use super::record::PARENT;
 use crate::model::value::Value;
 use crate::model::{Class, Resource};
 use crate::steps::Outcome;
@@ -43,6 +44,12 @@ impl Registry {
     /// The parent of `resource`, unless that is the stack.
     pub(super) fn parent_of(&self, resource: &Resource) -> Option<&Resource> {
         self.by_urn(resource.parent.as_deref()?)
+    }
+
+    /// Whether all above `resource` is known. Its URN holds their types.
+    pub(super) fn has_known_ancestors(&self, resource: &Resource) -> bool {
+        let mut line = std::iter::successors(Some(resource), |child| self.parent_of(child));
+        line.all(|resource| resource.options.get(PARENT).is_none())
     }
 
     /// The provider that the program has made the default for `resource`.

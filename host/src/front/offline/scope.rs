@@ -40,7 +40,7 @@ impl Scope for ProgramScope<'_> {
     fn resolve(&self, reference: &Reference) -> Result<Value, Diagnostic> {
         let name = reference.root.as_str();
         if let Some(resource) = self.registry.by_key(name) {
-            return Ok(output_of(resource, &reference.path));
+            return Ok(output_of(resource, &reference.path, self.registry));
         }
         // Config that is set hides a variable of its name.
         let config = self.settings.get(name).cloned().or_else(|| self.config.get_for_program(name));
@@ -70,7 +70,7 @@ impl Scope for ProgramScope<'_> {
             .enumerate()
             .find_map(|(depth, value)| Some((depth, self.registry.by_urn(value.urn()?)?)));
         let found = match held {
-            Some((depth, resource)) => output_of(resource, &reference.path[depth..]),
+            Some((depth, resource)) => output_of(resource, &reference.path[depth..], self.registry),
             None => reference.follow(&root)?,
         };
         // Pulumi waits for all of a value before it looks inside.

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::config_type::ConfigType;
 use super::go;
 use super::program::section;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Deployment;
 use crate::model::value::{Data, Map, Path, Secrets, Value};
-use crate::project::{Project, StackConfig};
+use crate::project::{Project, StackConfig, qualify};
 use crate::yaml::Document;
 
 /// What Pulumi calls the organization on a backend that has none.
@@ -62,11 +63,6 @@ pub(super) fn load(
     Ok((Deployment { project: name.to_owned(), stack, preview: true }, values))
 }
 
-/// `key` with its namespace, which is the project's unless it states one.
-pub(super) fn qualify(project: &str, key: &str) -> String {
-    if key.contains(':') { key.to_owned() } else { format!("{project}:{key}") }
-}
-
 fn stack_files(folder: &std::path::Path) -> BTreeMap<String, PathBuf> {
     let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
     let stacks = entries.filter_map(|entry| {
@@ -103,6 +99,46 @@ pub(super) fn check_required(project: &Project, config: &StackConfig) -> Result<
         Some(name) => Err(not_set(name).at(project.document.locate_key(&Path::from_iter(["config", name])))),
         None => Ok(()),
     }
+}
+
+/// The engine refuses a type that it does not know, and a default or a `stored` value that is not of the declared type.
+pub(super) fn check_types(
+    project: &Project,
+    deployment: &Deployment,
+    stored: &BTreeMap<String, Value>,
+) -> Result<(), Diagnostic> {
+    for (name, declared) in project.get(&["config"]).and_then(Value::as_map).into_iter().flatten() {
+        if declared.get("type").is_none() {
+            continue;
+        }
+        let place = |key| project.document.locate(&Path::from_iter(["config", name, key]));
+        let Some(declared_type) = ConfigType::for_engine(declared) else {
+            return Err(unknown_type(ConfigType::ENGINE_NAMES).at(place("type")));
+        };
+        if declared.get("default").is_some_and(|default| !default.is_null() && !declared_type.suits_engine(default)) {
+            return Err(wrong_default(name).at(place("default")));
+        }
+        let Some(value) = stored.get(&qualify(&deployment.project, name)) else { continue };
+        // A map or a list is stored as JSON.
+        let json = value.as_text().filter(|text| text.starts_with(['{', '[']));
+        let parsed = json.and_then(|json| serde_json::from_str(json).ok()).map(|json| Value::from_marked_json(&json));
+        if !declared_type.suits_engine(value) && !parsed.is_some_and(|parsed| declared_type.suits_engine(&parsed)) {
+            return Err(wrong_value(name).at(place("type")));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn unknown_type(names: &str) -> Diagnostic {
+    Diagnostic::new("config cannot have this type here").hint(format!("write {names}"))
+}
+
+pub(super) fn wrong_default(name: &str) -> Diagnostic {
+    Diagnostic::new(format!("the default of `{name}` is not of its declared type"))
+}
+
+pub(super) fn wrong_value(name: &str) -> Diagnostic {
+    Diagnostic::new(format!("the stack's value for `{name}` is not of its declared type"))
 }
 
 pub(super) fn not_set(name: &str) -> Diagnostic {

@@ -1,4 +1,4 @@
-//! The functions and options that inlay does not know, and that a newer YAML host may.
+//! The functions, options and keys that inlay does not know, and that a newer YAML host may.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
@@ -27,9 +27,9 @@ impl Unevaluated {
         self.0.borrow_mut().push((name.to_owned(), near, path));
     }
 
-    /// Whether none has come by, so that no unknown can stem from one.
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.borrow().is_empty()
+    /// Whether a function has come by, from which an unknown may stem.
+    pub(super) fn has_function(&self) -> bool {
+        self.0.borrow().iter().any(|(name, ..)| name.to_ascii_lowercase().starts_with("fn::"))
     }
 
     /// A gap for each name and resource. What lies outside of any resource belongs to the `stack`.
