@@ -187,6 +187,20 @@ outputs: {name: '${a.metadata.name}'}",
 }
 
 #[test]
+fn a_provider_with_unknown_properties_has_an_unknown_namespace() {
+    let report = report(&program(
+        "resources:
+  cluster: {type: 'pulumi:providers:kubernetes', properties: {fn::merge: []}}
+  group:
+    type: kubernetes:yaml/v2:ConfigGroup
+    properties: {objs: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}]}
+    options: {provider: '${cluster}'}",
+    ));
+    let names: Vec<_> = report["resources"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    assert_eq!(names, ["cluster", "group"]);
+}
+
+#[test]
 fn a_required_version_that_only_another_pulumi_meets_is_unjudged() {
     let report = report(&program(
         "transforms: [{uses: patch-force}]

@@ -174,6 +174,7 @@ impl<'a> Evaluator<'a> {
 
     fn provider_namespace(&self, chart: &Resource) -> Option<Value> {
         match self.registry.provider_of(chart) {
+            Some(provider) if provider.props.is_unknown() => Some(provider.props.clone()),
             Some(provider) => provider.props.get("namespace").cloned(),
             None => self.config.get("kubernetes:namespace"),
         }

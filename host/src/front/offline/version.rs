@@ -29,7 +29,7 @@ pub(super) fn check(expressions: &Expressions<'_>) -> Result<(), Diagnostic> {
         return Err(unmet.at(document.locate(&path)));
     }
     if !range.holds(&FOLLOWED) {
-        expressions.unevaluated.add(key, path, &[]);
+        expressions.unevaluated.add("pulumi version", path, &[]);
     }
     Ok(())
 }
