@@ -196,7 +196,8 @@ fn a_provider_with_unknown_properties_has_an_unknown_namespace() {
     properties: {objs: [{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}]}
     options: {provider: '${cluster}'}",
     ));
-    let names: Vec<_> = report["resources"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    let mut names: Vec<_> = report["resources"].as_array().unwrap().iter().flat_map(|it| it["name"].as_str()).collect();
+    names.sort_unstable();
     assert_eq!(names, ["cluster", "group"]);
 }
 
