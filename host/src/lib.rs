@@ -7,6 +7,7 @@
 pub mod author;
 pub mod base;
 pub mod cli;
+pub mod expression;
 pub mod front;
 pub mod kubernetes;
 pub mod model;

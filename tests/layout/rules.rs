@@ -7,12 +7,13 @@ use super::imports::imports;
 use super::modules::Crate;
 
 /// The folders of `host/src`. Each imports only those before it.
-const FOLDERS: [&str; 13] = [
+const FOLDERS: [&str; 14] = [
     "model",
     "sys",
     "base",
     "yaml",
     "pack",
+    "expression",
     "kubernetes",
     "steps",
     "project",

@@ -1,0 +1,32 @@
+//! Expressions in CEL, as Kubernetes has it, over values that may be unknown or secret.
+//!
+//! [`Expression::compile`] has the `cel` crate parse the text, and turns that into a `tree` whose names and functions
+//! are resolved (`compile`). An evaluation then walks the tree (`evaluate`, `comprehension`). It reaches its inputs
+//! only through a `reader`, one level at a time, so it pays for what it reads and knows the marks of just that.
+//! The functions of the `library` get arguments that are read in full, and never meet an unknown.
+//!
+//! The crate's own interpreter will not do. It takes an unknown for an absent field, quotes values in its errors,
+//! and allocates before it counts.
+//!
+//! An evaluation gives a value, an unknown, or an [`Error`]. A `meter` is charged before anything is allocated.
+
+mod compare;
+mod compile;
+mod comprehension;
+mod error;
+mod evaluate;
+mod export;
+mod fault;
+mod library;
+mod meter;
+mod program;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod value;
+
+pub use compile::{MAX_LENGTH, MAX_NESTING, Name};
+pub use error::{Error, SyntaxError};
+pub use program::{Evaluated, Expression, Inputs};
+pub use value::{Access, CelValue, Key};

@@ -1,0 +1,84 @@
+//! A compiled expression, and the three kinds of result that can be asked of it.
+
+use super::compile::{Name, compile};
+use super::comprehension::Walk;
+use super::error::{Error, Located, SyntaxError};
+use super::evaluate::Evaluator;
+use super::export::export;
+use super::meter::Meter;
+use super::reader::Reader;
+use super::tree::Node;
+use super::value::CelValue;
+use crate::model::value::{Marks, Truth, Value};
+
+/// An expression whose syntax, names and functions have been checked.
+pub struct Expression {
+    source: String,
+    root: Node,
+}
+
+/// What one evaluation is given.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    /// The value of each name that was declared. It is asked only for those that are used.
+    pub values: &'a dyn Fn(&str) -> CelValue,
+    /// It is asked every few microseconds of work, and ends the evaluation by saying no.
+    pub may_go_on: &'a dyn Fn() -> bool,
+}
+
+/// A result, and what it hangs on.
+pub struct Evaluated<T> {
+    /// The result.
+    pub result: T,
+    /// The marks of all that was read to get it.
+    pub marks: Marks,
+    /// The unknowns of the inputs that were met on the way.
+    pub unknowns: Vec<Value>,
+}
+
+impl Expression {
+    /// Checks `source`, which may use `names`.
+    pub fn compile(source: &str, names: &[Name<'_>]) -> Result<Self, SyntaxError> {
+        Ok(Self { root: compile(source, names)?, source: source.to_owned() })
+    }
+
+    /// Its text.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// Whether it is true. Any value but a boolean is an error.
+    pub fn decide(&self, inputs: Inputs<'_>) -> Result<Evaluated<Truth>, Error> {
+        self.run(inputs, |evaluator| evaluator.truth(&self.root))
+    }
+
+    /// Its value, with the marks of all that was read. Nothing for an optional that is none.
+    pub fn compute(&self, inputs: Inputs<'_>) -> Result<Evaluated<Option<Value>>, Error> {
+        self.run(inputs, |evaluator| {
+            let value = evaluator.value(&self.root)?;
+            let exported = export(evaluator.reader(), &value, 0);
+            let exported = exported.map_err(|fault| Located { fault, part: self.root.span.clone() })?;
+            Ok(exported.map(|value| value.marked(&evaluator.reader().marks)))
+        })
+    }
+
+    /// Its value in CEL's own types, unless any part of that is unknown.
+    pub fn evaluate(&self, inputs: Inputs<'_>) -> Result<Evaluated<Option<CelValue>>, Error> {
+        self.run(inputs, |evaluator| {
+            let value = evaluator.value(&self.root)?;
+            evaluator.reader().read_all(value).map_err(|fault| Located { fault, part: self.root.span.clone() })
+        })
+    }
+
+    fn run<T>(
+        &self,
+        inputs: Inputs<'_>,
+        work: impl FnOnce(&mut Evaluator<'_>) -> Result<T, Located>,
+    ) -> Result<Evaluated<T>, Error> {
+        let mut evaluator = Evaluator::new(Reader::new(Meter::new(inputs.may_go_on)), inputs.values);
+        let result = work(&mut evaluator);
+        let Reader { marks, unknowns, .. } = evaluator.into_reader();
+        let result = result.map_err(|located| Error::new(located, &self.source, marks.secret))?;
+        Ok(Evaluated { result, marks, unknowns: unknowns.into_values().collect() })
+    }
+}
