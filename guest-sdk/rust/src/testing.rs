@@ -98,7 +98,12 @@ impl Case {
     /// As in the host, a Kubernetes Secret's data is secret whether or not the case marks it so.
     pub fn run(&self, pack: &Pack) -> Result<Outcome> {
         let description: Description = serde_json::from_value(pack.describe())?;
-        let deployment = Arc::new(Deployment { project: "test".into(), stack: "test".into(), preview: true });
+        let deployment = Arc::new(Deployment {
+            project: "test".into(),
+            stack: "test".into(),
+            preview: true,
+            ..Deployment::default()
+        });
         let resource = self.resource.with_secret_data_marked();
         let mut outcome = Outcome { resource, findings: vec![], notes: vec![], omitted: false };
         for transform in description.transforms {

@@ -24,6 +24,8 @@ impl<'a> Urn<'a> {
 /// The run that resources belong to.
 #[derive(Clone, Debug, Default)]
 pub struct Deployment {
+    /// The organization that owns the stack, or nothing where the engine has not said.
+    pub organization: String,
     /// The Pulumi project, or nothing where no program runs.
     pub project: String,
     /// The Pulumi stack, or nothing where no program runs.
@@ -70,7 +72,7 @@ mod tests {
 
     #[test]
     fn a_urn_holds_the_types_of_all_ancestors_but_the_stack() {
-        let deployment = Deployment { project: "shop".into(), stack: "dev".into(), preview: false };
+        let deployment = Deployment { project: "shop".into(), stack: "dev".into(), ..Deployment::default() };
         let stack = deployment.urn("", STACK_TYPE, "shop-dev");
         let top = deployment.urn(&stack, "a:b:Top", "top");
         let leaf = deployment.urn(&top, "a:b:Leaf", "one::two");

@@ -50,7 +50,12 @@ impl fmt::Display for Stop {
 
 /// Runs the step of `trial` on `input`.
 pub(super) fn observe(trial: &Trial<'_>, Input { resource, settings, preview }: &Input) -> Result<Observed, Stop> {
-    let deployment = Deployment { project: "project".to_owned(), stack: "test".to_owned(), preview: *preview };
+    let deployment = Deployment {
+        project: "project".to_owned(),
+        stack: "test".to_owned(),
+        preview: *preview,
+        ..Deployment::default()
+    };
     let resource = Resource { urn: deployment.urn("", &resource.type_token, &resource.name), ..resource.clone() };
     let steps = Steps::of_trial(trial, settings, deployment).map_err(Stop::Refused)?;
     let run = Run::new(steps, Profile::DRY_RUN, None, Reporter::default());

@@ -60,7 +60,8 @@ pub(super) fn load(
         let marks = values.get(&key).map(Value::marks_within).unwrap_or_default();
         values.insert(key, value.marked(&marks));
     }
-    Ok((Deployment { project: name.to_owned(), stack, preview: true }, values))
+    // Only the backend knows who owns the stack.
+    Ok((Deployment { organization: String::new(), project: name.to_owned(), stack, preview: true }, values))
 }
 
 fn stack_files(folder: &std::path::Path) -> BTreeMap<String, PathBuf> {

@@ -133,7 +133,12 @@ fn load(request: &RunRequest, wrapped: &str) -> anyhow::Result<Loaded> {
 }
 
 fn deployment_of(request: &RunRequest) -> Deployment {
-    Deployment { project: request.project.clone(), stack: request.stack.clone(), preview: request.dry_run }
+    Deployment {
+        organization: request.organization.clone(),
+        project: request.project.clone(),
+        stack: request.stack.clone(),
+        preview: request.dry_run,
+    }
 }
 
 fn root_of(request: &RunRequest) -> &Path {

@@ -186,10 +186,10 @@ impl Analyzer for Service {
         &self,
         request: Request<AnalyzerStackConfigureRequest>,
     ) -> Result<Response<AnalyzerStackConfigureResponse>, Status> {
-        let AnalyzerStackConfigureRequest { stack, project, dry_run, config, config_secret_keys } =
+        let AnalyzerStackConfigureRequest { stack, project, organization, dry_run, config, config_secret_keys } =
             request.into_inner();
         if !stack.is_empty() {
-            let deployment = Some(Deployment { project, stack, preview: dry_run });
+            let deployment = Some(Deployment { organization, project, stack, preview: dry_run });
             let secrets = Some(config::secrets(&config, &config_secret_keys));
             *self.set_up().await? = SetUp { deployment, secrets, ..SetUp::default() };
         }

@@ -57,8 +57,13 @@ impl Provider {
         let mut reporter = Reporter::new(&self.log.shared_settings(&self.settings, request.dry_run));
         reporter.probe_file()?;
         reporter.learn_secrets(&config::secrets(&request.config, &request.config_secret_keys));
-        let ConstructRequest { project, stack, dry_run, monitor_endpoint, config, .. } = request;
-        let deployment = Deployment { project: project.clone(), stack: stack.clone(), preview: *dry_run };
+        let ConstructRequest { organization, project, stack, dry_run, monitor_endpoint, config, .. } = request;
+        let deployment = Deployment {
+            organization: organization.clone(),
+            project: project.clone(),
+            stack: stack.clone(),
+            preview: *dry_run,
+        };
         let charts = Charts::new(monitor_endpoint, config, deployment.clone(), self.plugins.clone());
         let run = Run::new(Steps::none(deployment), Profile::TRANSFORMS, Some(Box::new(charts)), reporter);
         // Only the program can fail this run. The Node.js SDK takes the codes that spare a stack trace for a quiet end,
