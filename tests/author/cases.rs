@@ -102,6 +102,15 @@ fn mistakes_in_a_case_are_located() {
         ("resource: {type: a}\nexpect: {error: a, props: {}}\n", "can expect nothing else", "a.yaml:2:10"),
         ("resource: {type: a}\nwith: {fn::secret: {a: b}}\n", "`with` cannot be secret", "a.yaml:2:7"),
         ("resource: {type: a}\nexpect: {findings: [{rul: a}]}\n", "did you mean `rule`?", "a.yaml:2:22"),
+        ("name: a\n", "needs the key `resource` or `manifest`", "a.yaml:1:1"),
+        ("resource: {type: a}\nmanifest: []\n", "and not both", "a.yaml:2:1"),
+        ("manifest: []\n", "holds no object", "a.yaml:1:11"),
+        ("manifest: {kind: Pod}\n", "it has no `apiVersion`", "a.yaml:1:11"),
+        ("manifest: absent.yaml\n", "cannot read `cases/absent.yaml`", "a.yaml:1:11"),
+        ("resource: {type: a}\nlevel: advisory\n", "cannot have `level`", "a.yaml:2:1"),
+        ("resource: {type: a}\nstack: {nmae: a}\n", "did you mean `name`?", "a.yaml:2:9"),
+        ("resource: {type: a}\nstack: {name: 'a::b'}\n", "`stack.name` cannot be empty", "a.yaml:2:9"),
+        ("resource: {type: a}\nancestors: [{name: a}]\n", "needs the key `type`", "a.yaml:2:13"),
         ("- resource: {type: a}\n", "a case must be a map", "a.yaml:1:"),
     ] {
         test(&cases(text), &["--pack", "set"], 2).says(cause).says(place);

@@ -4,6 +4,7 @@ mod cases;
 mod commands;
 mod frozen;
 mod languages;
+mod steps;
 mod tutorial;
 
 use std::env;

@@ -33,10 +33,10 @@ pub(super) enum Command {
     /// Compile a pack to a WebAssembly component
     #[command(after_help = help::BUILD)]
     Build(build::Arguments),
-    /// Run a pack's cases, and check that it is idempotent and that its previews are true
+    /// Run the cases of a pack or of steps, and check idempotence and that previews are true
     #[command(after_help = help::TEST)]
     Test(test::Arguments),
-    /// Show a pack's transforms, types, rules, settings and digest
+    /// Show a pack's transforms, types, rules, settings and digest, or a file's steps
     #[command(after_help = help::INSPECT)]
     Inspect(inspect::Arguments),
     /// Print the JSON Schema with which an editor checks and completes `transforms:`

@@ -48,12 +48,15 @@ pub(super) const TEST: &str = "\
 Examples:
   inlay test packs/team
   inlay test --update
-  inlay test --pack team.wasm";
+  inlay test --pack team.wasm
+  inlay test platform/steps.yaml
+  inlay test --case 'keeps the limit' --case cases/web.yaml";
 
 pub(super) const INSPECT: &str = "\
 Examples:
   inlay inspect images
-  inlay inspect packs/team/team.wasm --json";
+  inlay inspect packs/team/team.wasm --json
+  inlay inspect platform/steps.yaml";
 
 pub(super) const SCHEMA: &str = "\
 Examples:

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anstyle::{AnsiColor, Style};
 
 use super::output;
-use crate::author::cases::{Case, CaseFile, CaseResult};
-use crate::author::{BuildEnvironment, Sources, Subject};
+use crate::author::cases::{Case, CaseFile, CaseResult, Selection};
+use crate::author::{BuildEnvironment, Sources, Subject, Target};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::terminal::{printable, tell};
 use crate::report::{Line, Severity, Verdict};
@@ -16,39 +16,51 @@ const BAD: Style = AnsiColor::Red.on_default().bold();
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The pack's folder, with its cases in `cases/*.yaml`
-    #[arg(value_name = "DIR", default_value = ".")]
-    folder: PathBuf,
-    /// Write what the pack does into each case that expects something else
+    /// The folder of a pack or of steps, or a file of steps, with cases in `cases/*.yaml`; or one of those files
+    #[arg(value_name = "PATH", default_value = ".")]
+    path: PathBuf,
+    /// Run only the cases with this name or glob, in this file, or at this `FILE:LINE`
+    #[arg(long = "case", value_name = "CASE")]
+    cases: Vec<String>,
+    /// Write what happens into each case that expects something else
     #[arg(long)]
     update: bool,
-    /// Test this `.wasm` file or built-in pack, and build nothing
+    /// Test this `.wasm` file, built-in pack or file of steps, and build nothing
     #[arg(long, value_name = "PACK")]
     pack: Option<PathBuf>,
 }
 
 pub(super) fn run(
-    Arguments { folder, update, pack }: &Arguments,
+    Arguments { path, cases: names, update, pack }: &Arguments,
     environment: &BuildEnvironment,
 ) -> anyhow::Result<Verdict> {
-    std::fs::read_dir(folder).map_err(|error| Diagnostic::unreadable(folder, &error))?;
-    let cases = folder.join("cases");
-    let cases = cases.strip_prefix(".").unwrap_or(&cases);
-    let files = CaseFile::read_all(cases)?;
+    let mut target = Target::of(path)?;
+    if pack.is_some() && path.is_dir() {
+        target = Target::without_steps(path);
+    }
+    let files = CaseFile::read_all(&target.cases)?;
     if files.iter().all(|file| file.cases.is_empty()) {
-        let none = Diagnostic::new(format!("no case is in `{}`", cases.display()));
-        output::error(none.hint("write a `.yaml` file there with `resource:`, then run `inlay test --update`"));
+        let none = Diagnostic::new(format!("no case is in `{}`", target.cases.display()));
+        let hint = "write a `.yaml` file there with `resource:` or a manifest, then run `inlay test --update`";
+        output::error(none.hint(hint));
         return Ok(Verdict::Blocked);
     }
-    let subject = match pack {
-        Some(pack) => named(pack, folder)?,
-        None => Sources::find(folder)?.current(environment)?,
+    let case_file = Vec::from_iter(target.case_file.iter().map(|file| file.display().to_string()));
+    let selections = [Selection::new(&case_file, &files)?, Selection::new(names, &files)?];
+    let subject = match (pack, &target.steps) {
+        (Some(pack), _) => named(pack, &target.folder)?,
+        (None, Some(steps)) => Subject::load(steps)?,
+        (None, None) => target.sources()?.current(environment)?,
     };
 
     let (mut total, mut failed, mut updated, mut previews) = (0, 0, 0, 0);
     for file in &files {
         let mut updates = Vec::new();
         for case in &file.cases {
+            if !selections.iter().all(|selection| selection.includes(file, case)) {
+                updates.push(None);
+                continue;
+            }
             let result = case.judge(&subject, *update)?;
             report(case, &result);
             total += 1;
@@ -61,6 +73,9 @@ pub(super) fn run(
             file.update(&updates)?;
         }
     }
+    if total == 0 {
+        return Err(Diagnostic::new(format!("`--case` names no case in `{}`", path.display())).into());
+    }
     let updated = if *update { format!(", {updated} updated") } else { String::new() };
     tell(&format!("{} passed, {failed} failed{updated}; previews checked: {previews}", total - failed));
     Ok(if failed == 0 { Verdict::Passed } else { Verdict::Blocked })
@@ -69,7 +84,8 @@ pub(super) fn run(
 /// The pack that the user named, with a warning if it is an old build of the sources in `folder`.
 fn named(pack: &Path, folder: &Path) -> anyhow::Result<Subject> {
     let subject = Subject::load(pack)?;
-    if Sources::find(folder).is_ok_and(|sources| sources.are_newer_than(pack)) {
+    if !matches!(subject, Subject::Steps(_)) && Sources::find(folder).is_ok_and(|sources| sources.are_newer_than(pack))
+    {
         let text = format!("`{}` is older than the sources; leave out `--pack` to build them", pack.display());
         output::line(&Line::new(Severity::Warning, &text));
     }

@@ -1,5 +1,6 @@
 //! Showing how two results differ, without showing a secret.
 
+use super::observed::Observed;
 use crate::model::Resource;
 use crate::model::call::Section;
 use crate::model::value::{Change, Value, diff};
@@ -11,6 +12,11 @@ pub(super) fn differences(one: &Resource, other: &Resource, sides: [&str; 2]) ->
         diff(one, other).into_iter().map(move |change| contrast(section, &change, sides))
     });
     changes.collect()
+}
+
+/// `problem`, which says that it is about `real` if that is only one of `all` the resources of its case.
+pub(super) fn about(real: &Observed, all: &[Observed], problem: String) -> String {
+    if all.len() > 1 { format!("{}: {problem}", real.label()) } else { problem }
 }
 
 /// A place and its two values. If one holds a secret, the other may spell it, so neither shows.

@@ -1,14 +1,13 @@
-//! One run of a pack under test.
+//! What one run on one resource is given, and what it gives.
 
 use std::fmt;
 
 use crate::base::diagnostic::Diagnostic;
+use crate::model::Resource;
 use crate::model::call::{Note, Section};
 use crate::model::value::{Path, Remark, Value};
-use crate::model::{Deployment, Resource};
-use crate::report::{Failure, Reporter};
-use crate::run::{Profile, Run};
-use crate::steps::{Cause, Finding, StepOutcome, StepStatus, Steps, Trial};
+use crate::report::{Consequence, Event};
+use crate::steps::{Finding, Outcome, StepStatus};
 
 /// What one run is given.
 #[derive(Clone)]
@@ -18,24 +17,91 @@ pub(super) struct Input {
     pub preview: bool,
 }
 
+/// Something that a step has said.
+pub(super) struct OfStep<T> {
+    pub step: String,
+    pub item: T,
+}
+
 /// What one run gave.
 pub(super) struct Observed {
     pub resource: Resource,
-    pub findings: Vec<Finding>,
-    pub notes: Vec<Note>,
+    pub findings: Vec<OfStep<Finding>>,
+    pub notes: Vec<OfStep<Note>>,
+    /// The id of each reason for which a step left something unjudged.
+    pub unjudged: Vec<OfStep<&'static str>>,
     pub logs: Vec<String>,
     pub omitted: bool,
-    /// Whether the pack declares the resource's type.
-    pub ran: bool,
+    /// Whether any step matched the resource.
+    pub matched: bool,
+    /// Whether an unknown leaves it open if some step applies.
+    pub is_undecided: bool,
     /// The options whose edits wait for the update.
     pub deferred_options: Vec<Path>,
+    /// What each step did or why it was skipped, if that was asked for.
+    pub explanation: Vec<String>,
+}
+
+impl Observed {
+    /// What a run came to, whose only resource had this `outcome`.
+    pub(super) fn of(outcome: Outcome, events: Vec<Event>) -> Self {
+        let mut observed = Self {
+            omitted: outcome.is_omitted(),
+            matched: outcome.steps.iter().any(|done| done.matched()),
+            is_undecided: outcome.steps.iter().any(|done| matches!(done.status, StepStatus::Undecided(_))),
+            resource: outcome.resource,
+            findings: Vec::new(),
+            notes: Vec::new(),
+            unjudged: Vec::new(),
+            logs: Vec::new(),
+            deferred_options: Vec::new(),
+            explanation: Vec::new(),
+        };
+        for done in outcome.steps {
+            let step = &done.step.name;
+            observed.findings.extend(done.findings.into_iter().map(|item| OfStep { step: step.clone(), item }));
+            observed.notes.extend(done.notes.into_iter().map(|item| OfStep { step: step.clone(), item }));
+            observed.logs.extend(done.logs);
+            for remark in done.remarks {
+                if let (Section::Options, Remark::Deferred(path)) = remark {
+                    observed.deferred_options.push(path);
+                }
+            }
+        }
+        for event in events {
+            observed.add_event(event);
+        }
+        observed
+    }
+
+    fn add_event(&mut self, event: Event) {
+        match event {
+            Event::Explanation { lines, .. } => self.explanation = lines,
+            Event::Unjudged(unjudged) => {
+                for affected in unjudged.steps {
+                    if !matches!(affected.consequence, Consequence::Excepted(_)) {
+                        self.unjudged.push(OfStep { step: affected.step, item: unjudged.gap.id() });
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// What a case calls the resource, such as `Deployment/shop/web`.
+    pub(super) fn label(&self) -> String {
+        let resource = &self.resource;
+        let kind = resource.object_type().map_or(resource.type_token.as_str(), |object| object.kind);
+        format!("{kind}/{}", resource.name)
+    }
 }
 
 /// Why a run gave nothing.
+#[derive(Clone)]
 pub(super) enum Stop {
-    /// The transform's name or the settings were refused.
+    /// The steps could not be loaded with these settings.
     Refused(Diagnostic),
-    /// The pack failed: the cause alone, and all that a user would be told.
+    /// A step failed: what a case's `error` is looked for in, and all that a user would be told.
     Failed { cause: String, report: String },
 }
 
@@ -46,39 +112,4 @@ impl fmt::Display for Stop {
             Self::Failed { report, .. } => formatter.write_str(report),
         }
     }
-}
-
-/// Runs the step of `trial` on `input`.
-pub(super) fn observe(trial: &Trial<'_>, Input { resource, settings, preview }: &Input) -> Result<Observed, Stop> {
-    let deployment = Deployment {
-        project: "project".to_owned(),
-        stack: "test".to_owned(),
-        preview: *preview,
-        ..Deployment::default()
-    };
-    let resource = Resource { urn: deployment.urn("", &resource.type_token, &resource.name), ..resource.clone() };
-    let steps = Steps::of_trial(trial, settings, deployment).map_err(Stop::Refused)?;
-    let run = Run::new(steps, Profile::DRY_RUN, None, Reporter::default());
-    let mut outcome = run.admit(resource).map_err(|failure| stop(&failure))?.outcome;
-    let Some(StepOutcome { status, findings, notes, logs, omits, remarks, .. }) = outcome.steps.pop() else {
-        return Err(Stop::Refused(Diagnostic::new("no step is ever run on the stack itself")));
-    };
-    let mut deferred_options = Vec::new();
-    for remark in remarks {
-        if let (Section::Options, Remark::Deferred(path)) = remark {
-            deferred_options.push(path);
-        }
-    }
-    let ran = status == StepStatus::Ran;
-    Ok(Observed { resource: outcome.resource, findings, notes, logs, omitted: omits, ran, deferred_options })
-}
-
-fn stop(failure: &Failure) -> Stop {
-    let report = failure.to_string();
-    if let Failure::Step(failed, _) = failure.unredacted()
-        && let Cause::Pack(cause) = &failed.cause
-    {
-        return Stop::Failed { cause: cause.to_string(), report };
-    }
-    Stop::Failed { cause: report.clone(), report }
 }

@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
+use super::bench::Bench;
 use super::contrast::contrast;
-use super::observed::{Input, Observed, Stop};
+use super::observed::{Input, Observed, OfStep};
 use crate::model::call::Section;
 use crate::model::value::{Change, Data, Path, Segment, Truth, Value};
 use crate::steps::Finding;
@@ -33,14 +34,11 @@ impl Part {
 }
 
 /// Previews `input` with each of its values unknown in turn. Returns how many ran, and each distinct lie.
-pub(super) fn check(
-    input: &Input,
-    real: &Observed,
-    run: &(dyn Fn(&Input) -> Result<Observed, Stop> + Sync),
-) -> (usize, Vec<String>) {
+pub(super) fn check(input: &Input, real: &Observed, bench: &Bench<'_>) -> (usize, Vec<String>) {
     let mut input = Input { preview: true, ..input.clone() };
     let mut places = Vec::new();
-    for part in [Part::Resource(Section::Props), Part::Resource(Section::Options), Part::Settings] {
+    let settings = bench.may_have_unknown_settings().then_some(Part::Settings);
+    for part in [Part::Resource(Section::Props), Part::Resource(Section::Options)].into_iter().chain(settings) {
         places.extend(known_places(part.of(&mut input), &Path::default()).into_iter().map(|path| (part, path)));
     }
     let preview = |(part, path): &(Part, Path)| {
@@ -50,7 +48,7 @@ pub(super) fn check(
         let hidden = part.spell(&root.public_part(path).into());
         let value = root.at_mut(path)?;
         *value = Value::new(Data::Unknown, value.marks().clone());
-        let lies = match (run(&input), part) {
+        let lies = match (bench.run(&input), part) {
             (Ok(preview), _) => lies(&preview, real),
             // A pack may insist on knowing a setting. That stops the preview, which misleads nobody.
             (Err(_), Part::Settings) => return None,
@@ -80,6 +78,10 @@ fn known_places(value: &Value, path: &Path) -> Vec<Path> {
 }
 
 fn lies(preview: &Observed, real: &Observed) -> Vec<String> {
+    // The preview has said that it cannot tell, and what later steps make of a resource that is left out is moot.
+    if real.omitted && !preview.omitted && preview.is_undecided {
+        return Vec::new();
+    }
     let mut lies = Vec::new();
     for (section, shown, given) in [
         (Section::Props, &preview.resource.props, &real.resource.props),
@@ -95,13 +97,13 @@ fn lies(preview: &Observed, real: &Observed) -> Vec<String> {
         wrong.retain(|change| !deferred(&change.path));
         lies.extend(wrong.iter().map(|change| contrast(section, change, ["preview", "update"])));
     }
-    for Finding { rule, path, .. } in unmatched(&real.findings, &preview.findings) {
+    for Finding { rule, path, .. } in unmatched(real, preview) {
         lies.push(format!("the finding `{rule}` at `{path}` vanishes, where it should be undecided"));
     }
-    for Finding { rule, path, .. } in unmatched(&preview.findings, &real.findings) {
+    for Finding { rule, path, .. } in unmatched(preview, real) {
         lies.push(format!("the preview reports `{rule}` at `{path}`, and the update does not"));
     }
-    let warns = !preview.notes.is_empty() || preview.findings.iter().any(|finding| !finding.decided);
+    let warns = !preview.notes.is_empty() || preview.findings.iter().any(|finding| !finding.item.decided);
     match (preview.omitted, real.omitted) {
         (true, false) => lies.push("the preview leaves the resource out, and the update does not".to_owned()),
         (false, true) if !warns => lies.push("the update leaves the resource out, and no note says so".to_owned()),
@@ -110,10 +112,17 @@ fn lies(preview: &Observed, real: &Observed) -> Vec<String> {
     lies
 }
 
-/// The decided findings among `ours` that `theirs` neither has nor leaves open.
-fn unmatched<'a>(ours: &'a [Finding], theirs: &'a [Finding]) -> impl Iterator<Item = &'a Finding> {
-    let covers = |their: &Finding, our: &Finding| their.rule == our.rule && (!their.decided || their.path == our.path);
-    ours.iter().filter(move |our| our.decided && !theirs.iter().any(|their| covers(their, our)))
+/// The decided findings of `ours` that `theirs` neither has nor leaves open.
+fn unmatched<'a>(ours: &'a Observed, theirs: &'a Observed) -> impl Iterator<Item = &'a Finding> {
+    let is_covered = |our: &OfStep<Finding>| {
+        let mut of_step = theirs.findings.iter().filter(|their| their.step == our.step).map(|their| &their.item);
+        of_step.any(|their| their.rule == our.item.rule && (!their.decided || their.path == our.item.path))
+    };
+    // A step that the run leaves unjudged anyway has no such excuse.
+    let is_unjudged_in = |observed: &Observed, step: &str| observed.unjudged.iter().any(|it| it.step == step);
+    let is_excused = move |step: &str| is_unjudged_in(theirs, step) && !is_unjudged_in(ours, step);
+    let decided = ours.findings.iter().filter(|our| our.item.decided);
+    decided.filter(move |our| !is_covered(our) && !is_excused(&our.step)).map(|our| &our.item)
 }
 
 /// Whether all that `preview` shows as known is what `real` has.

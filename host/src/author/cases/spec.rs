@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::base::diagnostic::Diagnostic;
+use crate::model::STACK_TYPE;
 use crate::model::value::{Path, Secrets, Value};
-use crate::steps::{Grant, check_document};
+use crate::steps::{Grant, Level, check_document};
 use crate::yaml::Document;
 
 /// Any map. Only inside one may a value be unknown or secret.
@@ -25,10 +26,22 @@ pub(super) struct CaseSpec {
     pub transform: Option<String>,
     #[serde(default)]
     pub allow: Vec<Grant>,
+    pub level: Option<Level>,
     #[serde(default)]
     pub with: Values,
     pub preview: Option<bool>,
-    pub resource: ResourceSpec,
+    #[serde(default)]
+    pub stack: StackSpec,
+    /// As many as a run keeps.
+    #[serde(default)]
+    #[schemars(length(max = 256))]
+    pub ancestors: Vec<AncestorSpec>,
+    #[serde(default)]
+    #[schemars(with = "ResourceSpec", skip_serializing_if = "Option::is_none")]
+    pub resource: Option<ResourceSpec>,
+    #[serde(default)]
+    #[schemars(schema_with = "manifest_schema")]
+    manifest: Json,
     #[schemars(with = "Option<ExpectSpec>")]
     pub expect: Option<Values>,
 }
@@ -45,6 +58,33 @@ pub(super) struct ResourceSpec {
     pub options: Values,
 }
 
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct StackSpec {
+    pub name: Option<String>,
+    pub project: Option<String>,
+    pub organization: Option<String>,
+    pub preview: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AncestorSpec {
+    #[serde(rename = "type")]
+    pub type_token: String,
+    pub name: String,
+}
+
+/// An object, a list of them, their text, or the path of their file.
+fn manifest_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": ["object", "array", "string"]})
+}
+
+/// Whether all are left out, or which.
+fn omitted_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": ["boolean", "array", "null"], "items": {"type": "string"}})
+}
+
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields)]
 #[allow(dead_code, reason = "an expectation is kept as it is written, so only the schema is used")]
@@ -53,9 +93,13 @@ struct ExpectSpec {
     props: Values,
     #[schemars(default)]
     options: Values,
+    #[schemars(default, schema_with = "manifest_schema")]
+    manifest: Json,
     findings: Option<Vec<FindingSpec>>,
     notes: Option<Vec<NoteSpec>>,
-    omitted: Option<bool>,
+    unjudged: Option<Vec<UnjudgedSpec>>,
+    #[schemars(default, schema_with = "omitted_schema")]
+    omitted: Json,
     error: Option<String>,
 }
 
@@ -63,6 +107,9 @@ struct ExpectSpec {
 #[schemars(deny_unknown_fields)]
 #[allow(dead_code, reason = "only the schema is used")]
 struct FindingSpec {
+    resource: Option<String>,
+    step: Option<String>,
+    level: Option<Level>,
     rule: String,
     path: Option<String>,
     message: Option<String>,
@@ -73,8 +120,24 @@ struct FindingSpec {
 #[schemars(deny_unknown_fields)]
 #[allow(dead_code, reason = "only the schema is used")]
 struct NoteSpec {
+    resource: Option<String>,
+    step: Option<String>,
     path: Option<String>,
     message: Option<String>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+#[allow(dead_code, reason = "only the schema is used")]
+struct UnjudgedSpec {
+    resource: Option<String>,
+    step: Option<String>,
+    reason: String,
+}
+
+/// Checks a file that holds an expectation and nothing else.
+pub(super) fn check_expectation(document: &Arc<Document>) -> Result<(), Diagnostic> {
+    check_document(schemars::schema_for!(ExpectSpec).as_value(), document.value(), "an expectation", document)
 }
 
 impl CaseSpec {
@@ -93,12 +156,44 @@ impl CaseSpec {
         // The schema is that of this type, so this does not fail. Serde's message could quote a secret.
         let spec: Self =
             serde_json::from_value(json).map_err(|_| Diagnostic::new("this is not a case").at(document.locate(&[])))?;
-        if spec.expect.as_ref().is_some_and(|expect| expect.contains_key("error") && expect.len() > 1) {
-            let mixed = Diagnostic::new("a case that expects an `error` can expect nothing else");
-            return Err(mixed.at(document.locate_key(&Path::from_iter(["expect", "error"]))));
-        }
+        spec.check(document)?;
         Ok(spec)
     }
+
+    /// Refuses what the schema lets through.
+    fn check(&self, document: &Document) -> Result<(), Diagnostic> {
+        let refuse = |path: &Path, cause: &str| Err(Diagnostic::new(cause).at(document.locate_key(path)));
+        match (&self.resource, self.manifest.is_null()) {
+            (None, true) => return refuse(&Path::default(), "a case needs the key `resource` or `manifest`"),
+            (Some(_), false) => {
+                return refuse(&Path::from_iter(["manifest"]), "a case has a `resource` or a `manifest`, and not both");
+            }
+            _ => {}
+        }
+        if self.preview.is_some() && self.stack.preview.is_some() {
+            return refuse(&Path::from_iter(["preview"]), "`stack.preview` says this already");
+        }
+        // These go into URNs, which could not be taken apart again.
+        let mut parts = vec![
+            (Path::from_iter(["stack", "name"]), self.stack.name.as_ref()),
+            (Path::from_iter(["stack", "project"]), self.stack.project.as_ref()),
+        ];
+        for (index, ancestor) in self.ancestors.iter().enumerate() {
+            let path = Path::from_iter(["ancestors"]).join(index).join("type");
+            if ancestor.type_token == STACK_TYPE {
+                return refuse(&path, "the stack does not count among the ancestors");
+            }
+            parts.push((path, Some(&ancestor.type_token)));
+        }
+        match parts.iter().find(|(_, text)| text.is_some_and(|text| !fits_in_urn(text))) {
+            Some((path, _)) => refuse(path, &format!("`{path}` cannot be empty, hold `::` or `$`, or end in `:`")),
+            None => Ok(()),
+        }
+    }
+}
+
+fn fits_in_urn(text: &str) -> bool {
+    !text.is_empty() && !text.contains("::") && !text.contains('$') && !text.ends_with(':')
 }
 
 /// `values` with the unknowns and secrets that its markers stand for.

@@ -1,10 +1,9 @@
-//! What a pack holds, for people and for programs.
+//! What a pack holds.
 
 use serde_json::{Value as Json, json};
 
-use super::subject::Subject;
-use crate::base::terminal::printable;
 use crate::model::call::TransformDescription;
+use crate::pack::Pack;
 
 /// How far settings inside settings are listed. A schema may refer to itself.
 const MAX_NESTING: usize = 4;
@@ -15,21 +14,21 @@ const MAX_CHOICE_NESTING: usize = 2;
 const MAX_CHOICES: usize = 8;
 
 /// The pack's description, with its digest as `sha256`.
-pub fn to_json(subject: &Subject) -> Json {
-    let mut json = json!(subject.pack.description());
-    json["sha256"] = json!(subject.pack.digest());
+pub(super) fn to_json(pack: &Pack) -> Json {
+    let mut json = json!(pack.description());
+    json["sha256"] = json!(pack.digest());
     json
 }
 
-/// The same as text, in which nothing that the pack wrote can act on a terminal.
-pub fn to_text(subject: &Subject) -> String {
-    let description = subject.pack.description();
+/// The same as lines of text.
+pub(super) fn lines(pack: &Pack) -> Vec<String> {
+    let description = pack.description();
     let mut lines = vec![format!("{} {}", description.name, description.version)];
-    lines.push(format!("sha256: {}", subject.pack.digest()));
+    lines.push(format!("sha256: {}", pack.digest()));
     for transform in &description.transforms {
         add_transform(transform, &mut lines);
     }
-    lines.iter().map(|line| format!("{}\n", printable(line.trim_end()))).collect()
+    lines
 }
 
 fn add_transform(transform: &TransformDescription, lines: &mut Vec<String>) {
