@@ -32,7 +32,9 @@ fn the_manuals_example_works_as_written() {
     let manual = std::fs::read_to_string(tools::root().join("docs/testing.md")).unwrap();
     let blocks: Vec<_> = manual.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     let stack = folder(&[("inlay.yaml", blocks[0]), ("cases/web.yaml", blocks[1]), ("cases/more.yaml", blocks[3])]);
-    test(&stack, &[], 1).says("metadata.labels\n      - expected: nothing").says("owner: changed `metadata.labels`");
+    test(&stack, &[], 1)
+        .says("metadata.labels.team\n      - expected: nothing")
+        .says("owner: changed `metadata.labels.team`");
     assert_eq!(recorded(&stack, "cases/web.expect.yaml"), blocks[2]);
     assert_eq!(stack.read("cases/web.yaml"), blocks[1]);
 
