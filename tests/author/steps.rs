@@ -96,7 +96,10 @@ expect: {props: {a: shop store prod}}";
     test(&with_case(steps, &case.replace("name: top", "name: other")), &[], 1).says("it has \"middle\" and \"other\"");
     test(&with_case(steps, &case.replace("{team: shop}", "{}")), &[], 2).says("the parameter `team` is not given");
     let extra = case.replace("team: shop", "team: shop, tema: a");
-    test(&with_case(steps, &extra), &[], 2).says("has no parameter `tema`").says("a.yaml:1:1");
+    test(&with_case(steps, &extra), &[], 2)
+        .says("has no parameter `tema`")
+        .says("a.yaml:1:1")
+        .never_says("transforms[0]");
 }
 
 #[test]
@@ -179,6 +182,9 @@ fn a_case_can_be_run_alone() {
         test(&stack, &["inlay.yaml", "--case", name], 0).says("1 passed, 0 failed");
     }
     test(&stack, &["cases/b.yaml"], 0).says("1 passed, 0 failed");
+    let mut inside = stack.command(env!("CARGO_BIN_EXE_inlay"));
+    inside.args(["test", "b.yaml"]).current_dir(stack.project().join("cases"));
+    stack.run(&mut inside).unwrap().succeeds().says("1 passed, 0 failed");
     test(&stack, &["--case", "keeps the teem"], 2).says("did you mean `keeps the team`?");
     test(&stack, &["cases/b.yaml", "--case", "bad"], 2).says("names no case");
     test(&stack, &["--update", "--case", "bad"], 0).says("1 updated");

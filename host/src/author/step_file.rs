@@ -89,7 +89,7 @@ impl StepFile {
             Role::Project(project) => project.steps(&config(project, given, &deployment))?,
             Role::Policy(policy) => policy.steps.clone(),
         };
-        Steps::load(&source, &self.profile(&[]).capabilities, deployment)
+        Steps::load(&source, &self.profile(&[]).capabilities, deployment).map_err(Diagnostic::without_place)
     }
 
     fn using_step(&self, parameters: &Value, other_keys: &Map) -> StepSource {

@@ -28,7 +28,10 @@ impl Target {
             std::fs::read_dir(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
             return Ok(Self::of_folder(path));
         }
-        std::fs::metadata(path).map_err(|error| Diagnostic::unreadable(path, &error))?;
+        let absolute = path.canonicalize().map_err(|error| Diagnostic::unreadable(path, &error))?;
+        // From inside the cases' folder, a relative path does not tell where the file lies.
+        let is_among_cases = |file: &Path| file.ancestors().skip(1).take(2).any(|folder| folder.ends_with(CASES));
+        let path = if is_among_cases(&absolute) && !is_among_cases(path) { &absolute } else { path };
         let (folder, case_file) = (parent(path), Some(path.to_owned()));
         if folder.ends_with(CASES) {
             return Ok(Self { case_file, cases: plain(folder), ..Self::of_folder(parent(folder)) });

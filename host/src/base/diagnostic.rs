@@ -108,6 +108,13 @@ impl Diagnostic {
         self
     }
 
+    /// Forgets a place in an input that the user never wrote.
+    #[must_use]
+    pub fn without_place(mut self) -> Self {
+        self.0.place = None;
+        self
+    }
+
     /// What is wrong.
     pub fn cause(&self) -> &str {
         &self.0.cause
