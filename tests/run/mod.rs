@@ -74,7 +74,8 @@ impl Loaded {
 fn load_value(steps: Value, preview: bool) -> Loaded {
     use_pack_cache();
     let deployment = Deployment { project: "test".into(), stack: "test".into(), preview, ..Deployment::default() };
-    let steps = Steps::load(&StepSource::of_value(steps, Path::new("")), &Capabilities::ALL, deployment);
+    let steps = StepSource::of_value(&steps, Path::new(""))
+        .and_then(|source| Steps::load(&source, &Capabilities::ALL, deployment));
     Loaded::new(steps.unwrap_or_else(|error| panic!("{error}")))
 }
 

@@ -71,7 +71,7 @@ impl Raw<'_> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("raw.wasm"), self.bytes()).unwrap();
         step["uses"] = "raw.wasm".into();
-        let source = StepSource::of_value(Value::from_marked_json(&json!([step])), folder.path());
+        let source = StepSource::of_value(&Value::from_marked_json(&json!([step])), folder.path()).unwrap();
         let steps = Steps::load(&source, &Capabilities::ALL, Deployment::default()).map_err(|error| error.to_string());
         let ran = steps.and_then(|it| Loaded::new(it).run(&resource(json!({}))).map(drop).map_err(|it| it.to_string()));
         ran.inspect_err(|_| assert_healthy())

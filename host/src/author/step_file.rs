@@ -84,7 +84,7 @@ impl StepFile {
     /// A shared file is loaded through a step that uses it, which has the `other_keys` too.
     pub(super) fn load(&self, given: &Value, other_keys: &Map, deployment: Deployment) -> Result<Steps, Diagnostic> {
         let source = match &self.role {
-            Role::Shared => self.using_step(given, other_keys),
+            Role::Shared => self.using_step(given, other_keys)?,
             Role::Project(project) if given.is_unknown() => project.steps(&UnknownConfig)?,
             Role::Project(project) => project.steps(&config(project, given, &deployment))?,
             Role::Policy(policy) => policy.steps.clone(),
@@ -92,12 +92,12 @@ impl StepFile {
         Steps::load(&source, &self.profile(&[]).capabilities, deployment).map_err(Diagnostic::without_place)
     }
 
-    fn using_step(&self, parameters: &Value, other_keys: &Map) -> StepSource {
+    fn using_step(&self, parameters: &Value, other_keys: &Map) -> Result<StepSource, Diagnostic> {
         let mut step = other_keys.clone();
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         step.insert("uses".to_owned(), Value::from(&*name));
         step.insert("with".to_owned(), parameters.clone());
-        StepSource::of_value(vec![Value::from(step)].into(), self.folder())
+        StepSource::of_value(&vec![Value::from(step)].into(), self.folder())
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::urn::Urn;
-use super::value::{Anchor, Map, Marks, Path, Value};
+use super::value::{Anchor, Map, Marks, Path, Pattern, Value};
 use super::{Ancestor, Deployment, Hidden, ObjectType};
 
 /// Where a Kubernetes Secret holds its data. kubectl keeps a copy of the whole object in the annotation.
@@ -146,18 +146,30 @@ impl Resource {
         if !may_be_there && self.props.at(&spec).is_none_or(Value::is_null) {
             return None;
         }
-        Some(match anchor {
-            Anchor::Pod => spec,
-            Anchor::PodMetadata => template.join("metadata"),
-        })
+        match anchor {
+            Anchor::Pod => Some(spec),
+            Anchor::PodMetadata => Some(template.join("metadata")),
+            Anchor::Place => None,
+        }
     }
 
-    /// What a pack is told of the run. One export may hold several stacks, so the URN says which this is.
-    pub(super) fn context(&self, deployment: &Deployment) -> Value {
-        let (project, stack) = match Urn::parse(&self.urn) {
+    /// `pattern` from the top of the properties, unless it starts at a pod that this resource lacks.
+    pub fn resolve(&self, pattern: &Pattern) -> Option<Pattern> {
+        let start = pattern.anchor.map_or(Some(Path::default()), |anchor| self.anchor(anchor))?;
+        Some(Pattern::below(&start, &pattern.selectors))
+    }
+
+    /// The names of its project and its stack, or empty texts. One export may hold several stacks, so the URN decides.
+    pub fn project_and_stack<'a>(&'a self, deployment: &'a Deployment) -> (&'a str, &'a str) {
+        match Urn::parse(&self.urn) {
             Some(urn) => (urn.project, urn.stack),
-            None => (deployment.project.as_str(), deployment.stack.as_str()),
-        };
+            None => (&deployment.project, &deployment.stack),
+        }
+    }
+
+    /// What a pack is told of the run.
+    pub(super) fn context(&self, deployment: &Deployment) -> Value {
+        let (project, stack) = self.project_and_stack(deployment);
         let mut context =
             json!({"project": project, "stack": stack, "preview": deployment.preview, "ancestors": self.ancestors});
         if let Some(object) = self.object_type() {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::tally::Tally;
-use super::{Failure, KnownSecrets, Subject, Unjudged};
+use super::{Failure, Gap, KnownSecrets, Subject, Unjudged};
 use crate::base::diagnostic::Location;
-use crate::steps::{Exception, Finding, Step};
+use crate::steps::{Exception, Finding, Obstacle, Step};
 
 /// Something that the user is to be told.
 #[derive(Clone)]
@@ -111,7 +111,12 @@ impl Event {
                 subject.redact(secrets);
                 secrets.redact_each([path, message]);
             }
-            Self::Unjudged(Unjudged { subject, .. }) => subject.redact(secrets),
+            Self::Unjudged(Unjudged { subject, gap, .. }) => {
+                subject.redact(secrets);
+                if let Gap::Obstacle(Obstacle::Expression { problem, .. }) = gap {
+                    secrets.redact_each([problem]);
+                }
+            }
             Self::Explanation { subject, lines } => {
                 subject.redact(secrets);
                 secrets.redact_each(lines);

@@ -56,6 +56,9 @@ fn reasons(done: &StepOutcome, later: &[StepOutcome], resource: &Resource, subje
             None => format!("skipped by an exception: {}", exception.reason),
         });
     }
+    for place in done.passed_over.iter().filter(|place| !place.is_empty()) {
+        reasons.push(format!("`when` is false at `{place}`"));
+    }
     for (section, change) in &done.changes {
         reasons.push(describe_change(*section, change, later));
     }
@@ -69,7 +72,7 @@ fn reasons(done: &StepOutcome, later: &[StepOutcome], resource: &Resource, subje
         reasons.push(format!("found `{rule}`{} at level `{level}`: {message}", at(path)));
     }
     for obstacle in &done.obstacles {
-        reasons.push(gap_message(&Gap::Obstacle(*obstacle), subject));
+        reasons.push(gap_message(&Gap::Obstacle(obstacle.clone()), subject));
     }
     for note in &done.notes {
         reasons.push(format!("noted{}: {}", at(&note.path), note.message));
@@ -87,6 +90,8 @@ fn status(status: &StepStatus, resource: &Resource) -> Option<String> {
     Some(match status {
         StepStatus::Ran | StepStatus::Excepted => return None,
         StepStatus::Undecided(key) => format!("may apply: `{key}` hangs on an unknown"),
+        StepStatus::NoPlaces => "skipped: `each` names no place in it".to_owned(),
+        StepStatus::ConditionFalse => "skipped: `when` is false".to_owned(),
         StepStatus::Disabled => "skipped: its level is `disabled`".to_owned(),
         StepStatus::NotNamed => {
             "skipped: a component or a provider is reached only if `match.type` names it".to_owned()

@@ -103,6 +103,8 @@ impl Gap {
             Self::Obstacle(Obstacle::EncryptedSecret | Obstacle::Grant(Grant::Secrets)) => "secret-not-readable",
             Self::Obstacle(Obstacle::Grant(Grant::Programs)) => "program-not-allowed",
             Self::Obstacle(Obstacle::UnknownSetting) | Self::UnknownStep => "step-not-previewed",
+            Self::Obstacle(Obstacle::Fact(_)) => "fact-not-known",
+            Self::Obstacle(Obstacle::Expression { .. }) => "expression-failed",
             Self::Children(_) => "chart-not-rendered",
             Self::ReleaseNotPreviewed | Self::ReleaseNotCovered | Self::IgnoredInput("postrender") => {
                 "release-not-rendered"

@@ -39,7 +39,7 @@ pub(super) fn detail(unjudged: &Unjudged) -> Option<String> {
 pub(super) fn gap_message(gap: &Gap, Subject { name, label, .. }: &Subject) -> String {
     let unshown = "which Helm installs without showing them to any step";
     match gap {
-        Gap::Obstacle(obstacle) => format!("{label} is not judged: {}", obstacle_message(*obstacle)),
+        Gap::Obstacle(obstacle) => format!("{label} is not judged: {}", obstacle_message(obstacle)),
         Gap::UnknownStep => "an unknown hides what it does".to_owned(),
         Gap::Children(why) => format!("children not evaluated: {}", not_rendered_message(why, name)),
         Gap::ReleaseNotPreviewed => format!(
@@ -67,7 +67,7 @@ pub(super) fn gap_message(gap: &Gap, Subject { name, label, .. }: &Subject) -> S
     }
 }
 
-fn obstacle_message(obstacle: Obstacle) -> String {
+fn obstacle_message(obstacle: &Obstacle) -> String {
     match obstacle {
         Obstacle::Options(options) => match options.names()[..] {
             [one] => format!("its option `{one}` cannot be seen here"),
@@ -84,6 +84,9 @@ fn obstacle_message(obstacle: Obstacle) -> String {
                 .to_owned()
         }
         Obstacle::UnknownSetting => "the pack needs a setting that is unknown until the update".to_owned(),
+        Obstacle::Fact(name) => format!("an expression reads `{name}`, which is not known here"),
+        Obstacle::Expression { problem, hint: Some(hint) } => format!("{problem}; {hint}"),
+        Obstacle::Expression { problem, hint: None } => problem.clone(),
     }
 }
 

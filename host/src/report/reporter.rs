@@ -72,8 +72,8 @@ impl Reporter {
     /// Adds steps to account for, so that one that matches nothing is reported too.
     pub fn expect(&mut self, steps: &[Arc<Step>]) {
         self.steps.extend(steps.iter().map(|step| (address(step), (step.clone(), Tally::default()))));
-        for settings in steps.iter().flat_map(|step| step.settings()) {
-            self.secrets.learn(settings);
+        for given in steps.iter().flat_map(|step| step.given_values()) {
+            self.secrets.learn(&given);
         }
     }
 
@@ -95,7 +95,7 @@ impl Reporter {
         let holds_objects = resource.renders_children() || resource.type_token == RELEASE;
         let props = if holds_objects { with_inner_secrets_marked(&resource.props) } else { resource.props.clone() };
         let is_secret = resource.object_type().is_some_and(|object| object.kind == "Secret");
-        let has_findings = outcome.steps.iter().any(|done| !done.findings.is_empty());
+        let has_findings = outcome.steps.iter().any(|done| !done.findings.is_empty() || !done.obstacles.is_empty());
         if holds_objects || is_secret || has_findings || self.report.is_some() || self.explainer.is_some() {
             self.secrets.learn(&props);
         }

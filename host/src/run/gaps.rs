@@ -46,7 +46,7 @@ impl Strictness {
             }
             for obstacle in &done.obstacles {
                 events.push(self.of_step(
-                    Gap::Obstacle(*obstacle),
+                    Gap::Obstacle(obstacle.clone()),
                     &done.step,
                     Subject::of(&outcome.resource, location),
                 ));

@@ -1,38 +1,23 @@
-//! One step over one resource: the pack's calls, and what the level and the exceptions make of them.
+//! One step over one resource: its places, and what the level and the exceptions make of what it asks for there.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::action::PackCalls;
-use super::as_text::write_as_text;
+use super::action::Action;
+use super::facts::Facts;
+use super::halt::Halt;
 use super::matcher::Match;
+use super::places::{Place, places, with_distinct_places};
+use super::proposal::{Gathered, Proposal};
 use super::select::select;
 use super::step::WOULD_CHANGE;
 use super::{
-    Capabilities, Cause, Exemption, Finding, Grant, Level, Obstacle, Step, StepFailure, StepOutcome, StepStatus,
+    Cause, Conditions, Exemption, Finding, Grant, Level, Obstacle, Step, StepFailure, StepOutcome, StepStatus,
 };
-use crate::model::call::{self, Call, Note, Refusal, Section};
-use crate::model::value::{Change, Path, Remark, Segment, Truth, Value, diff};
-use crate::model::{Deployment, Hidden, Resource};
-use crate::pack::{Cancellation, Failed, Failure};
-
-/// What a step needs to know of the run that it is in.
-#[derive(Clone, Copy)]
-pub struct Conditions<'a> {
-    /// The project and the stack, and whether this is a preview.
-    pub deployment: &'a Arc<Deployment>,
-    /// What can be carried out for this resource.
-    pub capabilities: &'a Capabilities,
-    /// Stops the pack once the run is lost.
-    pub cancellation: &'a Cancellation,
-}
-
-/// What a step's transforms ask for, before the level has its say.
-struct Proposal {
-    resource: Resource,
-    findings: Vec<call::Finding>,
-    omit: bool,
-    missed: Hidden,
-}
+use crate::model::call::{self, Note, Refusal, Section};
+use crate::model::value::{Change, Segment, Value};
+use crate::model::{Hidden, Resource};
+use crate::pack::Failure;
 
 /// Runs `step`. Returns what it did, and the resource with its edits if it applies any.
 pub fn apply(
@@ -41,103 +26,128 @@ pub fn apply(
     conditions: Conditions<'_>,
 ) -> Result<(StepOutcome, Option<Resource>), Box<StepFailure>> {
     let mut outcome = select(step, resource);
-    let (true, Some(calls)) = (outcome.ran(), step.action.calls()) else { return Ok((outcome, None)) };
-    let mut proposal = match propose(calls, resource, conditions, &mut outcome) {
+    if !outcome.ran() {
+        return Ok((outcome, None));
+    }
+    let proposal = match propose(resource, conditions, &mut outcome) {
         Ok(proposal) => proposal,
-        Err(failed) if excuse(&failed.failure, &mut outcome) => return Ok((outcome, None)),
-        Err(Failed { failure, logs }) => return Err(step_failure(step, resource, Cause::Pack(failure), logs)),
+        Err(halt) => {
+            let failure = |(cause, logs)| {
+                let (pack, resource) = (step.uses.clone(), resource.label());
+                Box::new(StepFailure { step: step.name.clone(), pack, resource, cause, logs })
+            };
+            return excuse(halt, &mut outcome).map(|()| (outcome, None)).map_err(failure);
+        }
     };
-    // A step may have given a Secret data that it did not have.
-    proposal.resource = proposal.resource.with_secret_data_marked();
-    let mut changes = changes_between(resource, &proposal.resource);
-    let notes = write_as_text(&mut proposal.resource, &changes);
-    if !notes.is_empty() {
-        outcome.notes.extend(notes);
-        changes = changes_between(resource, &proposal.resource);
-    }
-    if step.level == Level::Remediate {
-        let checked = check_effects(conditions.capabilities, &changes, proposal.omit);
-        checked.map_err(|cause| step_failure(step, resource, cause, Vec::new()))?;
-    }
-    if outcome.status != StepStatus::Ran {
-        make_uncertain(&mut proposal, resource, &mut outcome);
-        changes = changes_between(resource, &proposal.resource);
-    }
+    let Proposal { resource: edited, mut changes, mut findings, omit, missed, .. } = proposal;
     if step.level != Level::Remediate {
         // Whether a hidden option would change is just what cannot be told.
         changes.retain(|change| !is_to_hidden_option(change, resource));
-        proposal.findings.extend(edits_as_findings(&changes, &outcome, proposal.omit));
+        findings.extend(edits_as_findings(&changes, &outcome, omit));
     }
-    outcome.obstacles = obstacles(proposal.missed);
-    if !proposal.missed.options.is_empty() {
+    outcome.obstacles.extend(obstacles(missed));
+    if !missed.options.is_empty() {
         // A hidden option reads as an unknown, but no update will decide it. The obstacle says so instead.
-        proposal.findings.retain(|finding| finding.decided);
+        findings.retain(|finding| finding.decided);
         if changes.iter().any(writes_unknown) {
             changes.clear();
         }
     }
-    judge(proposal.findings, resource, conditions.deployment.preview, &mut outcome);
+    if !step.each.is_empty() {
+        // A pack that ignores `$self` finds the same at each place.
+        let mut seen = HashSet::new();
+        findings.retain(|finding| seen.insert(finding.clone()));
+    }
+    judge(findings, resource, conditions.deployment.preview, &mut outcome);
     if step.level != Level::Remediate {
         return Ok((outcome, None));
     }
-    let edited = (!changes.is_empty()).then_some(proposal.resource);
-    (outcome.changes, outcome.omits) = (changes, proposal.omit);
+    let edited = (!changes.is_empty()).then_some(edited);
+    (outcome.changes, outcome.omits) = (changes, omit);
     Ok((outcome, edited))
 }
 
-fn step_failure(step: &Step, resource: &Resource, cause: Cause, logs: Vec<String>) -> Box<StepFailure> {
-    Box::new(StepFailure { step: step.name.clone(), pack: step.uses.clone(), resource: resource.label(), cause, logs })
+/// What the step asks for at all the places where it applies. `outcome` learns whether there are any.
+fn propose(resource: &Resource, conditions: Conditions<'_>, outcome: &mut StepOutcome) -> Result<Proposal, Halt> {
+    let step = outcome.step.clone();
+    let places =
+        if step.each.is_empty() { vec![Place::whole()] } else { places(&step.each, resource, step.grants, outcome)? };
+    let (count, may_not_match) = (places.len(), outcome.status != StepStatus::Ran);
+    let shown = with_distinct_places(resource, &places);
+    let facts = Facts::new(resource, conditions.deployment, step.grants, step.limits.time, conditions.cancellation);
+    let mut gathered = Gathered::new(resource);
+    for mut place in places {
+        match propose_at((&shown, &mut place, &facts), may_not_match, conditions, outcome) {
+            Ok(None) => outcome.passed_over.push(place.shown),
+            Ok(Some(proposal)) if count == 1 => gathered.set(proposal),
+            Ok(Some(proposal)) => gathered.add(&shown, proposal)?,
+            // The other places are judged all the same.
+            Err(halt) => excuse(halt, outcome).map_err(|(cause, logs)| Halt::Failed(cause, logs))?,
+        }
+    }
+    if outcome.passed_over.len() == count {
+        outcome.status = if count == 0 { StepStatus::NoPlaces } else { StepStatus::ConditionFalse };
+    }
+    Ok(gathered.finish()?)
 }
 
-/// Calls each transform that takes the resource's type. Each sees the edits of those before it.
-fn propose(
-    calls: &PackCalls,
-    resource: &Resource,
+/// Nothing if the step's `when` is false at `place`.
+fn propose_at(
+    (resource, place, facts): (&Resource, &mut Place, &Facts<'_>),
+    may_not_match: bool,
     conditions: Conditions<'_>,
     outcome: &mut StepOutcome,
-) -> Result<Proposal, Failed> {
-    let mut proposal =
-        Proposal { resource: resource.clone(), findings: Vec::new(), omit: false, missed: Hidden::default() };
-    for transform in calls.transforms.iter().filter(|transform| transform.types.include(&resource.type_token)) {
-        if conditions.cancellation.is_cancelled() {
-            return Err(Failed { failure: Failure::Cancelled, logs: Vec::new() });
-        }
-        let description = transform.description.clone();
-        let call = Call::new(conditions.deployment.clone(), proposal.resource.clone(), description, calls.grants)
-            .with_users_texts(transform.texts.clone());
-        let effects = calls.pack.transform(call, &transform.settings, calls.limits, conditions.cancellation)?;
-        (proposal.resource.props, proposal.resource.options) = (effects.props, effects.options);
-        proposal.findings.extend(effects.findings);
-        proposal.omit |= effects.omit;
-        proposal.missed = proposal.missed.and(effects.missed);
-        outcome.remarks.extend(effects.remarks);
-        outcome.paths.extend(effects.paths);
-        outcome.notes.extend(effects.notes);
-        outcome.logs.extend(effects.logs);
+) -> Result<Option<Proposal>, Halt> {
+    let step = outcome.step.clone();
+    if !place.meets(&step.conditions, facts, may_not_match)? {
+        return Ok(None);
     }
-    Ok(proposal)
+    if let (Some(key), StepStatus::Ran) = (place.undecided, &outcome.status) {
+        outcome.status = StepStatus::Undecided(key.to_owned());
+    }
+    if place.is_withheld {
+        // What is undecided is reported in a preview, and stops an update.
+        let refused = Cause::Pack(Refusal::SecretRead.into()).into();
+        return Err(if conditions.deployment.preview {
+            Halt::Unseen(Obstacle::Grant(Grant::Secrets))
+        } else {
+            refused
+        });
+    }
+    let may_not_apply = may_not_match || place.undecided.is_some();
+    let mut proposal = Proposal::of(resource);
+    match &step.action {
+        Action::Transform(calls) | Action::Omit(calls) => {
+            proposal = Proposal::of_pack(calls, (resource, place, facts), may_not_apply, conditions, outcome)?;
+        }
+        Action::Require(requirement) => proposal.findings.extend(requirement.judge(facts, place, may_not_apply)?),
+        Action::CarryOutputs => {}
+    }
+    Ok(Some(proposal))
 }
 
-/// Whether `failure` only leaves the resource unjudged. If so, `outcome` says why.
-fn excuse(failure: &Failure, outcome: &mut StepOutcome) -> bool {
-    let Failure::Refused(refusal) = failure else { return false };
-    let step = &outcome.step;
-    let obstacle = match refusal {
-        Refusal::SecretRead | Refusal::SecretCopy if step.level == Level::Advisory => Obstacle::Grant(Grant::Secrets),
-        Refusal::Program(_) if step.level == Level::Advisory => Obstacle::Grant(Grant::Programs),
-        Refusal::Failed(message) if waits_for_settings(step) => {
+/// Notes in `outcome` a `halt` that only leaves the resource unjudged. Any other is the step's failure, with its log.
+fn excuse(halt: Halt, outcome: &mut StepOutcome) -> Result<(), (Cause, Vec<String>)> {
+    let obstacle = match halt {
+        Halt::Unseen(obstacle) => obstacle,
+        Halt::UnknownSetting(message) => {
             outcome.notes.push(Note { path: String::new(), message: format!("not previewed: {message}") });
             outcome.status = StepStatus::Undecided("with".to_owned());
             Obstacle::UnknownSetting
         }
-        _ => return false,
+        Halt::Failed(cause, logs) if outcome.step.level != Level::Advisory => return Err((cause, logs)),
+        Halt::Failed(Cause::Pack(Failure::Refused(Refusal::SecretRead | Refusal::SecretCopy)), _) => {
+            Obstacle::Grant(Grant::Secrets)
+        }
+        Halt::Failed(Cause::Pack(Failure::Refused(Refusal::Program(_))), _) => Obstacle::Grant(Grant::Programs),
+        Halt::Failed(Cause::Expression { problem, hint }, _) => Obstacle::Expression { problem, hint },
+        Halt::Failed(cause, logs) => return Err((cause, logs)),
     };
-    outcome.obstacles.push(obstacle);
-    true
-}
-
-fn waits_for_settings(step: &Step) -> bool {
-    step.may_wait && step.transforms().iter().any(|transform| transform.settings.contains(&Value::is_unknown))
+    // One mistake often shows at every place.
+    if !outcome.obstacles.contains(&obstacle) {
+        outcome.obstacles.push(obstacle);
+    }
+    Ok(())
 }
 
 fn obstacles(missed: Hidden) -> Vec<Obstacle> {
@@ -178,26 +188,6 @@ fn judge(findings: Vec<call::Finding>, resource: &Resource, preview: bool, outco
     }
 }
 
-/// The step may turn out not to apply, so nothing that it asks for is certain.
-fn make_uncertain(proposal: &mut Proposal, resource: &Resource, outcome: &mut StepOutcome) {
-    for change in diff(&resource.options, &proposal.resource.options) {
-        outcome.remarks.push((Section::Options, Remark::Deferred(change.path)));
-    }
-    if std::mem::take(&mut proposal.omit) {
-        outcome.remarks.push((Section::Props, Remark::Deferred(Path::default())));
-    }
-    proposal.resource.options = resource.options.clone();
-    proposal.resource.props = resource.props.or(&proposal.resource.props);
-    for finding in &mut proposal.findings {
-        finding.decided = false;
-    }
-}
-
-fn changes_between(before: &Resource, after: &Resource) -> Vec<(Section, Change)> {
-    let props = diff(&before.props, &after.props).into_iter().map(|change| (Section::Props, change));
-    props.chain(diff(&before.options, &after.options).into_iter().map(|change| (Section::Options, change))).collect()
-}
-
 fn is_to_hidden_option((section, change): &(Section, Change), resource: &Resource) -> bool {
     let (Section::Options, Some(Segment::Key(option))) = (section, change.path.first()) else { return false };
     resource.hidden.options.contains(option)
@@ -205,31 +195,6 @@ fn is_to_hidden_option((section, change): &(Section, Change), resource: &Resourc
 
 fn writes_unknown((_, change): &(Section, Change)) -> bool {
     change.after.as_ref().is_some_and(|after| after.contains(&Value::is_unknown))
-}
-
-fn only_makes_secret((_, change): &(Section, Change)) -> bool {
-    let (Some(old), Some(new)) = (&change.before, &change.after) else { return false };
-    new.is_secret() && !old.is_secret() && old.equals(new) == Truth::Yes
-}
-
-/// An effect that the way in cannot carry out is an error, never a silent no-op.
-fn check_effects(capabilities: &Capabilities, changes: &[(Section, Change)], omit: bool) -> Result<(), Cause> {
-    if let Err(alternative) = capabilities.omit
-        && omit
-    {
-        return Err(Cause::Unsupported { effect: "leaves the resource out", alternative });
-    }
-    if let Err(alternative) = capabilities.options
-        && changes.iter().any(|(section, _)| *section == Section::Options)
-    {
-        return Err(Cause::Unsupported { effect: "changes an option", alternative });
-    }
-    if let Err(alternative) = capabilities.secrecy
-        && changes.iter().any(only_makes_secret)
-    {
-        return Err(Cause::Unsupported { effect: "makes a value secret", alternative });
-    }
-    Ok(())
 }
 
 /// The edits of a step that may not make them.

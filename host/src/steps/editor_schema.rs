@@ -5,7 +5,9 @@
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, step_schema};
+use super::recognise::CEL_KEY;
+use super::uses::REQUIRE;
+use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, require, step_schema};
 use crate::base::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack};
 
@@ -28,6 +30,12 @@ pub fn editor_schema() -> Result<Json, Diagnostic> {
         {"type": "string", "pattern": r"\$\{.+\}"},
         {"type": "object", "minProperties": 1, "patternProperties": {"^fn::": true}, "additionalProperties": false},
     ]});
+    definitions["Computed"] = json!({
+        "type": "object",
+        "properties": {CEL_KEY: {"type": "string", "description": "An expression in CEL that gives this setting."}},
+        "required": [CEL_KEY],
+        "additionalProperties": false,
+    });
     Ok(json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "description": "A Pulumi project, a policy pack or a file of steps. Written by `inlay schema`.",
@@ -77,11 +85,18 @@ struct BuiltIn {
 /// Each built-in pack has one transform.
 fn built_ins() -> Result<Vec<BuiltIn>, Diagnostic> {
     let no_settings = json!({"type": "object", "additionalProperties": false});
-    let mut all = vec![BuiltIn {
-        name: CHART_OUTPUTS.to_owned(),
-        summary: "Carries unknown and secret values through a chart to its children".to_owned(),
-        settings: no_settings.clone(),
-    }];
+    let mut all = vec![
+        BuiltIn {
+            name: CHART_OUTPUTS.to_owned(),
+            summary: "Carries unknown and secret values through a chart to its children".to_owned(),
+            settings: no_settings.clone(),
+        },
+        BuiltIn {
+            name: REQUIRE.to_owned(),
+            summary: require::SUMMARY.to_owned(),
+            settings: require::settings_schema(),
+        },
+    ];
     for (name, file) in pack::built_in_names().filter_map(|name| Some((name, pack::built_in(name)?))) {
         let pack = Pack::load(name, &file, Limits::default())?;
         all.extend(pack.description().transforms.iter().map(|transform| BuiltIn {
@@ -95,7 +110,8 @@ fn built_ins() -> Result<Vec<BuiltIn>, Diagnostic> {
 
 impl BuiltIn {
     fn settings_rule(&self) -> Json {
-        let settings = json!({"anyOf": [reference(&self.name), {"type": "null"}, reference("Expression")]});
+        let settings =
+            json!({"anyOf": [reference(&self.name), {"type": "null"}, reference("Expression"), reference("Computed")]});
         json!({
             "if": {"required": ["uses"], "properties": {"uses": {"const": self.name}}},
             "then": {"properties": {"with": settings}},
@@ -140,6 +156,11 @@ fn adapt(schema: &mut Json, owner: &str) {
     let member = |inner: &mut Json| {
         adapt(inner, owner);
         *inner = or_expression(inner.take());
+        if owner != "Step"
+            && let Some(forms) = inner.get_mut("anyOf").and_then(Json::as_array_mut)
+        {
+            forms.push(reference("Computed"));
+        }
     };
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {

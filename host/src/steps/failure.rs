@@ -25,6 +25,13 @@ pub struct StepFailure {
 pub enum Cause {
     /// The pack's call ended badly.
     Pack(Failure),
+    /// One of its expressions has no value, or its `each` cannot be carried out.
+    Expression {
+        /// Which, and why.
+        problem: String,
+        /// What to do about it.
+        hint: Option<String>,
+    },
     /// The pack asked for something that this way in cannot do.
     Unsupported {
         /// What it asked for.
@@ -51,6 +58,7 @@ impl fmt::Display for StepFailure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (cause, hint) = match &self.cause {
             Cause::Pack(failure) => (failure.to_string(), failure.hint()),
+            Cause::Expression { problem, hint } => (problem.clone(), hint.clone()),
             Cause::Unsupported { effect, alternative } => {
                 (format!("it {effect}, which cannot be done here"), Some((*alternative).to_owned()))
             }

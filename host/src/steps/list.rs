@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::action::{Action, PackCalls, transforms};
+use super::action::{Action, PackCalls};
 use super::load::{self, Loader};
 use super::matcher::Matcher;
 use super::origin::Origin;
@@ -59,7 +59,7 @@ impl Steps {
     ) -> Result<Self, Diagnostic> {
         let written = transforms.props.get("transforms");
         let written = written.ok_or_else(|| Diagnostic::new("the input `transforms` is missing"))?;
-        let source = StepSource::of_value(written.clone(), folder);
+        let source = StepSource::of_value(written, folder)?;
         let loader = Loader::new(capabilities, &deployment, &load::pack);
         let (list, unknown) = loader.load(&source, Some(&transforms.name))?;
         Ok(Self { list, unknown, deployment })
@@ -69,12 +69,7 @@ impl Steps {
     pub fn of_trial(trial: &Trial<'_>, settings: &Value, deployment: Deployment) -> Result<Self, Diagnostic> {
         let name = &trial.pack.description().name;
         let selects = MatchSpec { type_token: Globs(vec![trial.type_token.to_owned()]), ..MatchSpec::default() };
-        let calls = PackCalls {
-            transforms: transforms(&**trial.pack, trial.transform, settings, &Origin::default())?,
-            pack: trial.pack.clone(),
-            grants: trial.grants,
-            limits: Limits::default(),
-        };
+        let calls = PackCalls::new(trial.pack.clone(), trial.transform, settings, &Origin::default())?;
         let step = Step {
             name: name.clone(),
             uses: name.clone(),
@@ -82,6 +77,10 @@ impl Steps {
             unmatched: Unmatched::Warn,
             exceptions: Vec::new(),
             matchers: vec![Arc::new(Matcher::new(&selects))],
+            each: Vec::new(),
+            conditions: Vec::new(),
+            grants: trial.grants,
+            limits: Limits::default(),
             may_wait: false,
             action: Action::Transform(calls),
         };

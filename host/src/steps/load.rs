@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::action::{Action, Callable, PackCalls, transforms};
+use super::action::{Action, Callable, PackCalls};
+use super::formula::{self, Formula};
 use super::matcher::Matcher;
 use super::origin::Origin;
+use super::require::Requirement;
 use super::spec::StepSpec;
 use super::step::WOULD_CHANGE;
-use super::uses::{CHART_OUTPUTS, OMIT, PackName, RELATIVE, Uses, beside};
+use super::uses::{CHART_OUTPUTS, OMIT, PackName, RELATIVE, REQUIRE, Uses, beside};
 use super::{Capabilities, Exception, Grant, Level, Step, StepSource, Unmatched, parse, shared};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
@@ -28,6 +30,8 @@ pub(super) struct Written<'a> {
     spec: StepSpec,
     /// Its `with`, or an empty map.
     settings: Value,
+    /// Its `when`.
+    condition: Option<Arc<Formula>>,
     /// What its paths are relative to.
     folder: &'a Path,
     origin: Origin,
@@ -58,6 +62,7 @@ struct Context {
     name: String,
     matchers: Vec<Arc<Matcher>>,
     exceptions: Vec<Arc<Exception>>,
+    conditions: Vec<Arc<Formula>>,
     level: Option<Level>,
     unmatched: Option<Unmatched>,
     grants: Grants,
@@ -113,9 +118,11 @@ impl<'a> Loader<'a> {
                 self.unknown.push(format!("{}transforms[{index}]", outer.name));
                 continue;
             };
+            let item = formula::compile_all(&item, &origin)?;
+            let condition = item.get("when").and_then(Formula::of).cloned();
             let settings = item.get("with").filter(|with| !with.is_null()).cloned();
             let settings = settings.unwrap_or_else(|| Map::new().into()).marked(item.marks());
-            self.step(Written { spec, settings, folder: &source.folder, origin }, outer)?;
+            self.step(Written { spec, settings, condition, folder: &source.folder, origin }, outer)?;
         }
         Ok(())
     }
@@ -124,14 +131,25 @@ impl<'a> Loader<'a> {
         let context = outer.with_step(&mut written)?;
         let own_exceptions = context.exceptions[..context.exceptions.len() - outer.exceptions.len()].to_vec();
         let first = self.steps.len();
-        match Uses::parse(&written.spec.uses) {
+        let uses = Uses::parse(&written.spec.uses);
+        written.check_each(uses)?;
+        match uses {
+            Uses::Require => {
+                written.refuse_digest()?;
+                let name = written.spec.name.as_deref().unwrap_or(REQUIRE);
+                let requirement = Requirement::new(name, &written.settings, &written.origin.join("with"))?;
+                self.add(Action::Require(requirement), &written, context)?;
+            }
             Uses::File(path) => self.shared_file(path, &written, context)?,
             Uses::ChartOutputs => {
                 self.check_chart_outputs(&written, context.level)?;
                 self.add(Action::CarryOutputs, &written, context)?;
             }
             Uses::Pack(name, picked) => {
-                let action = self.pack_action(name, picked, &written, &context)?;
+                let pack = (self.load_pack)(name, &written, context.limits)?;
+                let calls = PackCalls::new(pack, picked, &written.settings, &written.origin)?;
+                let action =
+                    if name == PackName::BuiltIn(OMIT) { Action::Omit(calls) } else { Action::Transform(calls) };
                 self.add(action, &written, context)?;
             }
         }
@@ -147,6 +165,7 @@ impl<'a> Loader<'a> {
             let hint = "put the step under `runtime: inlay` or in a policy, or write `unmatched: warn`";
             return Err(written.origin.join("unmatched").blame(Diagnostic::new(cause).hint(hint)));
         }
+        let is_users_pack = matches!(Uses::parse(&written.spec.uses), Uses::Pack(PackName::Path(_), _));
         self.steps.push(Step {
             name: context.name,
             uses: written.spec.uses.clone(),
@@ -154,6 +173,10 @@ impl<'a> Loader<'a> {
             unmatched: context.unmatched.unwrap_or(Unmatched::Warn),
             exceptions: context.exceptions,
             matchers: context.matchers,
+            each: parse::each(written.spec.each.as_ref(), &written.origin.join("each"))?,
+            conditions: context.conditions,
+            grants: if is_users_pack { context.grants } else { Grants::ALL },
+            limits: context.limits,
             may_wait: self.in_transforms,
             action,
         });
@@ -196,35 +219,19 @@ impl<'a> Loader<'a> {
                 .blame(refusal.hint("put that step in the stack, which renders the children")));
         } else if written.settings.members().next().is_some() {
             ("with", "takes no settings")
-        } else if written.spec.sha256.is_some() {
-            ("sha256", "is part of inlay, and has no digest")
         } else if matches!(level, Some(Level::Mandatory | Level::Advisory)) {
             ("level", "finds nothing, so it is `remediate` or `disabled`")
         } else {
-            return Ok(());
+            return written.refuse_digest();
         };
         Err(written.origin.join(key).blame(Diagnostic::new(format!("`{CHART_OUTPUTS}` {problem}"))))
-    }
-
-    fn pack_action(
-        &self,
-        name: PackName<'_>,
-        picked: Option<&str>,
-        written: &Written<'_>,
-        context: &Context,
-    ) -> Result<Action, Diagnostic> {
-        let pack = (self.load_pack)(name, written, context.limits)?;
-        let transforms = transforms(&*pack, picked, &written.settings, &written.origin)?;
-        let grants = if matches!(name, PackName::BuiltIn(_)) { Grants::ALL } else { context.grants };
-        let calls = PackCalls { pack, transforms, grants, limits: context.limits };
-        Ok(if name == PackName::BuiltIn(OMIT) { Action::Omit(calls) } else { Action::Transform(calls) })
     }
 }
 
 impl Context {
     /// This context with the keys of a step inside it. The exceptions are taken out of `written`.
     fn with_step(&self, written: &mut Written<'_>) -> Result<Self, Diagnostic> {
-        let Written { spec, origin, .. } = written;
+        let Written { spec, condition, origin, .. } = written;
         let name = format!("{}{}", self.name, spec.name.as_ref().unwrap_or(&spec.uses));
         let mut exceptions = Vec::new();
         for (index, exception) in spec.except.drain(..).enumerate() {
@@ -237,6 +244,7 @@ impl Context {
             name,
             matchers,
             exceptions,
+            conditions: self.conditions.iter().chain(condition.as_ref()).cloned().collect(),
             level: if spec.level == Some(Level::Disabled) { spec.level } else { self.level.or(spec.level) },
             unmatched: self.unmatched.or(spec.unmatched),
             grants: Grants {
@@ -249,6 +257,32 @@ impl Context {
 }
 
 impl Written<'_> {
+    /// Refuses an `each` on a step that has no places, and a `$self` that has no `each`.
+    fn check_each(&self, uses: Uses<'_>) -> Result<(), Diagnostic> {
+        let (problem, hint) = match (uses, &self.spec.each) {
+            (Uses::Pack(..), None) => return parse::check_no_self(&self.settings, &self.origin.join("with")),
+            (Uses::File(_), Some(_)) => ("a file of steps", "put it on the steps in that file"),
+            (Uses::ChartOutputs, Some(_)) => {
+                ("a step that works on whole charts", "choose the charts with `match` or `when`")
+            }
+            (Uses::Pack(PackName::BuiltIn(OMIT), _), Some(_)) => {
+                ("`omit`, which leaves out whole objects", "to take out a part, use `set` with `remove: [$self]`")
+            }
+            _ => return Ok(()),
+        };
+        Err(self
+            .origin
+            .join("each")
+            .blame_key(Diagnostic::new(format!("`each` cannot be used on {problem}")).hint(hint)))
+    }
+
+    /// For a step that inlay carries out itself.
+    fn refuse_digest(&self) -> Result<(), Diagnostic> {
+        let Some(_) = self.spec.sha256 else { return Ok(()) };
+        let pointless = Diagnostic::new(format!("`{}` is part of inlay, and has no digest", self.spec.uses));
+        Err(self.origin.join("sha256").blame(pointless))
+    }
+
     /// Refuses a file with this `digest`, if the step has pinned another.
     fn check_digest(&self, digest: &str) -> Result<(), Diagnostic> {
         match &self.spec.sha256 {
@@ -275,7 +309,7 @@ pub(super) fn pack(name: PackName<'_>, written: &Written<'_>, limits: Limits) ->
 
 fn unknown_pack(name: &str) -> Diagnostic {
     Diagnostic::new(format!("`{name}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"))
-        .suggest(name, pack::built_in_names().chain([CHART_OUTPUTS]))
+        .suggest(name, pack::built_in_names().chain([REQUIRE, CHART_OUTPUTS]))
 }
 
 /// A second step called `set` becomes `set (2)`, so that a name in a report means one step.

@@ -1,21 +1,28 @@
 //! Steps: from what users write under `transforms:` to what one step does with one resource.
 //!
-//! A [`StepSource`] is the written list, with its `${...}` filled in. [`Steps::load`] reads each step (`parse`),
-//! resolves its `uses`, opens shared files, loads packs and checks their settings. Whatever is wrong shows there, as
-//! a diagnostic at its line, before any resource is seen.
+//! A [`StepSource`] is the written list, with its expressions set apart (`recognise`) and then its `${...}` filled in.
+//! [`Steps::load`] reads each step (`parse`), compiles its expressions (`formula`), resolves its `uses`, opens shared
+//! files, loads packs and checks their `settings`. Whatever is wrong shows there, as a diagnostic at its line, before
+//! any resource is seen.
 //!
-//! [`apply`] then runs one loaded [`Step`] on one resource: it matches (`select`), calls the pack, and lets the
-//! level and the exceptions decide what the pack's answer means. It gives a [`StepOutcome`], or a [`StepFailure`]
+//! [`apply`] then runs one loaded [`Step`] on one resource. It matches (`select`), and finds the `places` of `each` at
+//! which `when` holds, given the `facts` that expressions see. At each it calls the pack or holds the rule (`require`),
+//! which gives a `proposal`, and `patch` puts the edits of all places together. Last, the level and the exceptions
+//! decide what the answer means. It gives a [`StepOutcome`], or a [`StepFailure`]
 //! with no edit made. The order of steps, and all that concerns more than one resource, belongs to `run`.
 
 mod action;
 mod apply;
 mod as_text;
 mod capabilities;
+mod conditions;
 mod editor_schema;
 mod exception;
+mod facts;
 mod failure;
 mod fill;
+mod formula;
+mod halt;
 mod interpolation;
 mod list;
 mod load;
@@ -23,8 +30,14 @@ mod matcher;
 mod origin;
 mod outcome;
 mod parse;
+mod patch;
+mod places;
+mod proposal;
+mod recognise;
+mod require;
 mod schema;
 mod select;
+mod settings;
 mod shared;
 mod source;
 mod spec;
@@ -35,8 +48,9 @@ pub(crate) mod testing;
 mod tests;
 mod uses;
 
-pub use apply::{Conditions, apply};
+pub use apply::apply;
 pub use capabilities::Capabilities;
+pub use conditions::Conditions;
 pub use editor_schema::editor_schema;
 pub use exception::Exception;
 pub use failure::{Cause, StepFailure};

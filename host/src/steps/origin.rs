@@ -1,5 +1,6 @@
 //! Where something was written, so that an error can point at it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::diagnostic::{Diagnostic, Location};
@@ -43,6 +44,28 @@ impl Origin {
     /// Points `diagnostic` at the key here.
     pub(super) fn blame_key(&self, diagnostic: Diagnostic) -> Diagnostic {
         self.point(diagnostic, Document::locate_key)
+    }
+
+    /// Points `diagnostic` at the bytes `part` of `text`, which is the value here.
+    pub(super) fn blame_part(&self, diagnostic: Diagnostic, text: &str, part: &Range<usize>) -> Diagnostic {
+        match &self.document {
+            Some(document) => diagnostic.at(document.locate_in_text(&self.path, part)),
+            None => diagnostic.at(Location::quoting(self.path.to_string(), text, part)),
+        }
+    }
+
+    /// This place, or its entry `key` if a map is written here.
+    pub(super) fn text_or_entry(&self, key: &str) -> Self {
+        let is_map = self
+            .document
+            .as_ref()
+            .is_some_and(|it| it.value().at(&self.path).is_some_and(|here| here.get(key).is_some()));
+        if is_map { self.join(key) } else { self.clone() }
+    }
+
+    /// Whether the value here is written with a YAML tag, which is no part of it.
+    pub(super) fn is_tagged(&self) -> bool {
+        self.document.as_ref().is_some_and(|document| document.is_tagged(&self.path))
     }
 
     fn point(&self, diagnostic: Diagnostic, locate: fn(&Document, &[Segment]) -> Location) -> Diagnostic {

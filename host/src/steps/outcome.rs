@@ -61,6 +61,10 @@ pub enum StepStatus {
     Unmatched(Mismatch),
     /// The step belongs to this `Transforms` resource, which does not reach the resource.
     OutOfScope(String),
+    /// The step's `each` names no place in it.
+    NoPlaces,
+    /// The step's `when` is false, at each place if it has several.
+    ConditionFalse,
     /// An exception skips the whole step.
     Excepted,
     /// An earlier step left the resource out.
@@ -73,6 +77,8 @@ pub struct StepOutcome {
     pub step: Arc<Step>,
     /// Whether it applied.
     pub status: StepStatus,
+    /// The places at which its `when` is false.
+    pub passed_over: Vec<String>,
     /// The edits that were applied.
     pub changes: Vec<(Section, Change)>,
     /// The edits that had nothing to act on.
@@ -101,6 +107,7 @@ impl StepOutcome {
         Self {
             step: step.clone(),
             status,
+            passed_over: Vec::new(),
             changes: Vec::new(),
             remarks: Vec::new(),
             paths: Vec::new(),
@@ -119,9 +126,9 @@ impl StepOutcome {
         matches!(self.status, StepStatus::Ran | StepStatus::Undecided(_))
     }
 
-    /// Whether the step applies to the resource, or may, or would but for an exception.
+    /// Whether the step applies to the resource, or may, or would but for an exception, its `each` or its `when`.
     pub fn matched(&self) -> bool {
-        self.ran() || self.status == StepStatus::Excepted
+        self.ran() || matches!(self.status, StepStatus::Excepted | StepStatus::NoPlaces | StepStatus::ConditionFalse)
     }
 
     /// Whether some of the step's work waits for the update.
@@ -156,7 +163,7 @@ pub struct Finding {
 }
 
 /// What a step needed of a resource that it matched, and did not get.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     /// Options that this way in is not shown.
     Options(OptionSet),
@@ -170,6 +177,15 @@ pub enum Obstacle {
     Grant(Grant),
     /// A setting that is unknown, and that its pack needs known.
     UnknownSetting,
+    /// Something that an expression reads, such as `stack.name`, and that this way in does not know.
+    Fact(&'static str),
+    /// An expression of an advisory step has no value.
+    Expression {
+        /// Which, and why.
+        problem: String,
+        /// What to do about it.
+        hint: Option<String>,
+    },
 }
 
 /// One use of an exception.

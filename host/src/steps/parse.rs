@@ -2,10 +2,12 @@
 
 use super::matcher::UNKNOWN_GLOB;
 use super::origin::Origin;
+use super::places::Each;
+use super::recognise::{is_expression, paths_where};
 use super::schema;
-use super::spec::{LimitsSpec, StepSpec};
+use super::spec::{LimitsSpec, Paths, StepSpec};
 use crate::base::diagnostic::Diagnostic;
-use crate::model::value::{Data, Map, Secrets, Value};
+use crate::model::value::{Anchor, Data, Map, Pattern, Secrets, Value};
 use crate::pack::Limits;
 
 /// The step that `written` describes, or nothing if an unknown hides what it is.
@@ -27,7 +29,14 @@ pub(super) fn step(written: &Value, origin: &Origin) -> Result<Option<StepSpec>,
     for (key, value) in entries {
         let plain = match key.as_str() {
             // Settings are checked against the pack's own schema, which knows how to keep their secrets.
-            "with" if value.is_secret() || value.is_unknown() || value.as_map().is_some() => Map::new().into(),
+            "with" if value.is_secret() || is_expression(value) => Map::new().into(),
+            "with" | "vars" if value.is_unknown() || value.as_map().is_some() => Map::new().into(),
+            "when" if is_expression(value) => "".into(),
+            "when" => {
+                let hint = "write it in the step itself, and pass values to it with `vars`";
+                let data = Diagnostic::new("`when` cannot come from config or an output").hint(hint);
+                return Err(origin.join("when").blame(data));
+            }
             _ if value.contains(&Value::is_secret) => {
                 return refuse_secret(&format!("a step's `{key}`"), &origin.join(key.as_str()));
             }
@@ -71,6 +80,35 @@ fn with_stand_ins(key: &str, value: &Value) -> Value {
         }
         _ => value.clone(),
     }
+}
+
+/// The paths of a step's `each`, which is written at `origin`.
+pub(super) fn each(paths: Option<&Paths>, origin: &Origin) -> Result<Vec<Each>, Diagnostic> {
+    match paths {
+        None => Ok(Vec::new()),
+        Some(Paths::One(path)) => Ok(vec![Each::parse(path, origin)?]),
+        Some(Paths::Several(paths)) if paths.is_empty() => Err(origin.blame(Diagnostic::new("`each` cannot be empty"))),
+        Some(Paths::Several(paths)) => {
+            paths.iter().enumerate().map(|(index, path)| Each::parse(path, &origin.join(index))).collect()
+        }
+    }
+}
+
+/// Refuses a path that starts at `$self` in the `settings` at `origin`, whose step has no `each`.
+pub(super) fn check_no_self(settings: &Value, origin: &Origin) -> Result<(), Diagnostic> {
+    let names_self = |text: &&String| text.parse::<Pattern>().is_ok_and(|path| path.anchor == Some(Anchor::Place));
+    let key_in = |value: &Value| value.as_map()?.keys().find(names_self).cloned();
+    let is_path = |value: &Value| matches!(value.data(), Data::Text(text) if names_self(&text));
+    for path in paths_where(settings, &|value| value.is_secret() || is_path(value) || key_in(value).is_some()) {
+        let Some(found) = settings.at(&path).filter(|found| !found.is_secret()) else { continue };
+        let hint = "add `each` with the places that it stands for, such as `each: $containers`";
+        let alone = Diagnostic::new("`$self` names nothing, since this step has no `each`").hint(hint);
+        return Err(match key_in(found) {
+            Some(key) => origin.below(&path).join(key.as_str()).blame_key(alone),
+            None => origin.below(&path).blame(alone),
+        });
+    }
+    Ok(())
 }
 
 /// `inherited`, with the limits that the step sets.

@@ -23,21 +23,39 @@ pub fn check_document(schema: &Json, value: &Value, what: &str, document: &Arc<D
 
 /// Checks `value`, which `what` names in messages. Unknowns pass, and no secret is shown.
 pub(super) fn check(schema: &Json, value: &Value, what: &str, origin: &Origin) -> Result<(), Diagnostic> {
-    let validator = jsonschema::options()
-        .with_format(PATH_FORMAT, |text: &str| !text.is_empty() && text.parse::<Pattern>().is_ok())
-        .should_validate_formats(true)
-        // A pack's schema runs outside the sandbox, so its patterns must match in linear time.
-        .with_pattern_options(jsonschema::PatternOptions::regex().size_limit(MAX_PATTERN_BYTES))
-        .build(schema)
-        .map_err(|error| origin.blame(Diagnostic::new(format!("the schema for {what} is not valid: {error}"))))?;
-    let first_problem = |value: &Value| {
-        let json = value.to_json(Secrets::Expose);
-        let problems: Vec<_> = validator.iter_errors(&json).collect();
-        let checker = Checker { schema, value, what, origin, has_secret: value.contains(&Value::is_secret) };
-        checker.explain_first(&problems)
-    };
-    // A schema can make its complaint hang on a secret, so details come only from a check that sees none.
-    first_problem(value).map_or(Ok(()), |problem| Err(first_problem(&secrets_unknown(value)).unwrap_or(problem)))
+    Validator::new(schema, what, origin)?.check(value, what, origin)
+}
+
+/// A schema that is ready to check many values.
+pub(super) struct Validator {
+    schema: Json,
+    compiled: jsonschema::Validator,
+}
+
+impl Validator {
+    pub(super) fn new(schema: &Json, what: &str, origin: &Origin) -> Result<Self, Diagnostic> {
+        let compiled = jsonschema::options()
+            .with_format(PATH_FORMAT, |text: &str| !text.is_empty() && text.parse::<Pattern>().is_ok())
+            .should_validate_formats(true)
+            // A pack's schema runs outside the sandbox, so its patterns must match in linear time.
+            .with_pattern_options(jsonschema::PatternOptions::regex().size_limit(MAX_PATTERN_BYTES))
+            .build(schema)
+            .map_err(|error| origin.blame(Diagnostic::new(format!("the schema for {what} is not valid: {error}"))))?;
+        Ok(Self { schema: schema.clone(), compiled })
+    }
+
+    /// As [`check`].
+    pub(super) fn check(&self, value: &Value, what: &str, origin: &Origin) -> Result<(), Diagnostic> {
+        let schema = &self.schema;
+        let first_problem = |value: &Value| {
+            let json = value.to_json(Secrets::Expose);
+            let problems: Vec<_> = self.compiled.iter_errors(&json).collect();
+            let checker = Checker { schema, value, what, origin, has_secret: value.contains(&Value::is_secret) };
+            checker.explain_first(&problems)
+        };
+        // A schema can make its complaint hang on a secret, so details come only from a check that sees none.
+        first_problem(value).map_or(Ok(()), |problem| Err(first_problem(&secrets_unknown(value)).unwrap_or(problem)))
+    }
 }
 
 fn secrets_unknown(value: &Value) -> Value {

@@ -38,7 +38,7 @@ fn status_by_match(step: &Step, resource: &Resource) -> StepStatus {
         return StepStatus::Disabled;
     }
     let is_its_chart = step.carries_outputs() && chart::is_traceable(&resource.type_token);
-    if !is_its_chart && !step.transforms().iter().any(|transform| transform.types.include(&resource.type_token)) {
+    if !is_its_chart && !step.takes_type(&resource.type_token) {
         return StepStatus::OtherType;
     }
     let mut status = StepStatus::Ran;

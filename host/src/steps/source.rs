@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::fill::fill;
 use super::origin::{KEY, Origin};
+use super::recognise::recognise;
 use super::{NoScope, Scope};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Diagnostic, Location, nearest};
@@ -50,7 +51,11 @@ impl StepSource {
         }
         let origin = top.join(KEY);
         let written = document.as_written(KEY).unwrap_or_else(|| Data::Null.into());
-        Ok(Self { steps: fill(&written, scope, budget, &origin)?, folder: folder.to_owned(), origin })
+        Ok(Self {
+            steps: fill(&recognise(&written, &origin)?, scope, budget, &origin)?,
+            folder: folder.to_owned(),
+            origin,
+        })
     }
 
     /// A file that holds `transforms:` and nothing else, such as `inlay.yaml`.
@@ -76,7 +81,7 @@ impl StepSource {
     pub fn of_function_config(config: &Value) -> Result<Self, Diagnostic> {
         let hint = "list the steps under its key `transforms:`, beside `metadata:`";
         let missing = || Diagnostic::new("the `functionConfig` has no `transforms:`").hint(hint);
-        let written = Self::of_value(config.get(KEY).ok_or_else(missing)?.clone(), Path::new(""));
+        let written = Self::of_value(config.get(KEY).ok_or_else(missing)?, Path::new(""))?;
         if let Some(other) = stray_key(config) {
             return Err(unknown_key(other));
         }
@@ -84,7 +89,8 @@ impl StepSource {
     }
 
     /// Steps that come from no file, with packs relative to `folder`.
-    pub fn of_value(steps: Value, folder: &Path) -> Self {
-        Self { steps, folder: folder.to_owned(), origin: Origin::without_file() }
+    pub fn of_value(steps: &Value, folder: &Path) -> Result<Self, Diagnostic> {
+        let origin = Origin::without_file();
+        Ok(Self { steps: recognise(steps, &origin)?, folder: folder.to_owned(), origin })
     }
 }

@@ -16,7 +16,7 @@ pub const TRANSFORMS_TYPE: &str = "inlay:index:Transforms";
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Step")]
 pub(super) struct StepSpec {
-    /// A built-in pack's name, or the relative path of a `.wasm` pack or of a `.yaml` file of steps. `#name` picks one transform.
+    /// A built-in pack's name, `require`, or the relative path of a `.wasm` pack or of a `.yaml` file of steps. `#name` picks one transform.
     pub uses: String,
     /// The step's label in messages. The default is `uses`.
     pub name: Option<String>,
@@ -26,7 +26,15 @@ pub(super) struct StepSpec {
     /// Resources that the step leaves alone, or for which it waives some rules.
     #[serde(default)]
     pub except: Vec<ExceptionSpec>,
-    /// The pack's settings.
+    /// A path, or a list of paths. The step applies at each place that exists, which is `self` to expressions and `$self` in paths.
+    pub each: Option<Paths>,
+    /// An expression in CEL. The step applies only where it is true.
+    #[serde(rename = "when")]
+    pub _condition: Option<String>,
+    /// Values for the step's expressions, which see each as `vars.NAME`.
+    #[serde(rename = "vars")]
+    pub _variables: Option<serde_json::Map<String, Json>>,
+    /// The pack's settings. `{$cel: EXPRESSION}` computes one.
     #[serde(rename = "with")]
     pub _settings: Option<serde_json::Map<String, Json>>,
     /// Whether edits apply and findings block.
@@ -192,6 +200,24 @@ impl JsonSchema for Globs {
             "items": {"type": ["string", "number", "boolean"]},
             "minItems": 1,
         })
+    }
+}
+
+/// One path or several.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub(super) enum Paths {
+    One(String),
+    Several(Vec<String>),
+}
+
+impl JsonSchema for Paths {
+    fn schema_name() -> Cow<'static, str> {
+        "Paths".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": ["string", "array"], "items": {"type": "string"}, "minItems": 1})
     }
 }
 

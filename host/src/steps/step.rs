@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::action::{Action, Transform};
+use super::action::{Action, PackCalls};
+use super::formula::Formula;
 use super::matcher::{Match, Matcher};
-use super::{Exception, Level, Unmatched};
+use super::places::Each;
+use super::settings::Transform;
+use super::{Exception, Level, Unmatched, require};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::call::{Grants, Rule};
 use crate::model::value::Value;
 use crate::model::{Ancestor, Resource};
+use crate::pack::Limits;
 
 /// The rule under which an edit is reported at a level that applies none.
 pub(super) const WOULD_CHANGE: &str = "would-change";
@@ -30,6 +34,14 @@ pub struct Step {
     pub exceptions: Vec<Arc<Exception>>,
     /// The `match` of the steps through which its file is used, and then its own.
     pub(super) matchers: Vec<Arc<Matcher>>,
+    /// The paths of its `each`.
+    pub(super) each: Vec<Each>,
+    /// The `when` of the steps through which its file is used, and then its own.
+    pub(super) conditions: Vec<Arc<Formula>>,
+    /// What its pack and its expressions are trusted with.
+    pub(super) grants: Grants,
+    /// What one call or one expression may use.
+    pub(super) limits: Limits,
     /// Whether its settings may be outputs, so that a pack which needs one known waits for the update.
     pub(super) may_wait: bool,
     pub(super) action: Action,
@@ -46,30 +58,63 @@ impl Step {
         matches!(self.action, Action::Omit(_)) && self.level == Level::Remediate
     }
 
-    pub(super) fn transforms(&self) -> &[Transform] {
-        self.action.calls().map_or(&[], |calls| &calls.transforms)
+    fn transforms(&self) -> &[Transform] {
+        self.action.calls().map_or(&[], |calls| &calls.settings.transforms)
     }
 
-    /// The settings of each of its transforms.
-    pub fn settings(&self) -> impl Iterator<Item = &Value> {
-        self.transforms().iter().map(|transform| &transform.settings)
+    fn requirement(&self) -> Option<&require::Requirement> {
+        let Action::Require(requirement) = &self.action else { return None };
+        Some(requirement)
+    }
+
+    /// Whether its pack declares this type. A rule takes any.
+    pub(super) fn takes_type(&self, type_token: &str) -> bool {
+        self.requirement().is_some() || self.transforms().iter().any(|transform| transform.types.include(type_token))
+    }
+
+    /// Its conditions, and then the expressions in its settings.
+    fn formulas(&self) -> Vec<Arc<Formula>> {
+        let computed = self.written_settings().into_iter().flat_map(Formula::all_in).map(|(_, formula)| formula);
+        self.conditions.iter().cloned().chain(computed).collect()
+    }
+
+    fn written_settings(&self) -> Option<&Value> {
+        self.action.calls().map(|calls| &calls.settings.written).or(self.requirement().map(|rule| &rule.settings))
+    }
+
+    /// Each of its paths and expressions, with the key under which it is written.
+    pub fn expressions(&self) -> Vec<(String, String)> {
+        let mut all: Vec<_> = self.each.iter().map(|each| ("each".to_owned(), each.written.clone())).collect();
+        all.extend(
+            self.formulas().iter().map(|formula| (formula.key.to_string(), formula.expression.source().to_owned())),
+        );
+        all
+    }
+
+    /// Its settings and its `vars`, which may hold secrets.
+    pub fn given_values(&self) -> Vec<Value> {
+        self.written_settings().cloned().into_iter().chain(self.formulas().iter().map(|it| it.vars.clone())).collect()
     }
 
     /// What its transforms say that they do.
     pub fn summary(&self) -> String {
+        if let Some(requirement) = self.requirement() {
+            return requirement.rule.description.clone();
+        }
         let summaries: Vec<_> = self.transforms().iter().map(|it| it.description.summary.as_str()).collect();
         summaries.join("; ")
     }
 
     /// The rules that its transforms declare.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
-        self.transforms().iter().flat_map(|transform| &transform.description.rules)
+        let declared = self.transforms().iter().flat_map(|transform| &transform.description.rules);
+        declared.chain(self.requirement().map(|requirement| &requirement.rule))
     }
 
     /// Whether, exceptions aside, it could apply to a Kubernetes object that has these ancestors.
     pub fn may_match_under(&self, ancestors: &[Ancestor]) -> bool {
         self.level != Level::Disabled
-            && self.transforms().iter().any(|transform| transform.types.may_include_objects())
+            && (self.requirement().is_some() || self.transforms().iter().any(|it| it.types.may_include_objects()))
             && self.matchers.iter().all(|matcher| matcher.may_match_under(ancestors))
     }
 
@@ -87,6 +132,7 @@ impl Step {
     pub fn asks_for_namespace(&self) -> bool {
         self.matchers.iter().any(|matcher| matcher.asks_for_namespace())
             || self.exceptions.iter().any(|exception| exception.matcher.asks_for_namespace())
+            || self.expressions().iter().any(|(_, text)| text.contains("namespace"))
     }
 
     /// All that decides what it does to an object, with the marks of its settings.
@@ -101,26 +147,35 @@ impl Step {
         }
         let mut transforms = Vec::new();
         for Transform { description, settings, .. } in self.transforms() {
+            // In a transform's share, what is computed is unknown, and so would the digest be.
+            let is_computed = |calls: &&PackCalls| !calls.settings.formulas.is_empty();
+            let settings = self.action.calls().filter(is_computed).map_or(settings, |calls| &calls.settings.written);
             transforms.push(Value::from(vec![description.name.as_str().into(), settings.clone()]));
         }
-        let (digest, grants) = self.action.calls().map_or(("", Grants::ALL), |it| (it.pack.digest(), it.grants));
-        Value::from(vec![
-            digest.into(),
-            Value::from_marked_json(&json!([self.level, grants.secrets, grants.programs])),
+        let mut parts = vec![
+            self.action.calls().map_or("", |calls| calls.pack.digest()).into(),
+            Value::from_marked_json(&json!([self.level, self.grants.secrets, self.grants.programs])),
             self.matchers.iter().map(|matcher| matcher.fingerprint()).collect::<Vec<_>>().into(),
             exceptions.into(),
             transforms.into(),
-        ])
+        ];
+        parts.extend(self.each.iter().map(|each| Value::from(each.written.as_str())));
+        parts.extend(self.formulas().iter().map(|formula| formula.fingerprint()));
+        parts.into()
     }
 
     /// This step at another level, with each top-level key of `settings` in place of its own.
     pub fn configured(&self, level: Level, settings: &Value) -> Result<Self, Diagnostic> {
         let mut configured = Self { level, ..self.clone() };
-        if let Action::Transform(calls) | Action::Omit(calls) = &mut configured.action
-            && settings.members().next().is_some()
-        {
-            let place = format!("the policy configuration of `{}`", self.name);
-            *calls = calls.with_overrides(settings).map_err(|error| error.within(place))?;
+        let place = format!("the policy configuration of `{}`", self.name);
+        match &mut configured.action {
+            _ if settings.members().next().is_none() => {}
+            Action::Transform(calls) | Action::Omit(calls) => {
+                *calls = calls.with_overrides(settings).map_err(|error| error.within(place))?;
+            }
+            Action::Require(_) | Action::CarryOutputs => {
+                return Err(Diagnostic::new(format!("`{}` takes only an `enforcementLevel`", self.uses)).within(place));
+            }
         }
         Ok(configured)
     }

@@ -17,7 +17,7 @@ use crate::pack::{Cancellation, Failed, Limits};
 /// Loads `steps`, whose every pack is a [`Scripted`] one.
 pub fn steps(steps: Json, capabilities: &Capabilities, preview: bool) -> Result<Steps, Diagnostic> {
     let deployment = Deployment { project: "shop".into(), stack: "dev".into(), preview, ..Deployment::default() };
-    let source = StepSource::of_value(Value::from_marked_json(&steps), Path::new(""));
+    let source = StepSource::of_value(&Value::from_marked_json(&steps), Path::new(""))?;
     let loader = Loader::new(capabilities, &deployment, &|_, _, _| Ok(Arc::new(Scripted::new())));
     let (list, unknown) = loader.load(&source, None)?;
     Ok(Steps { list, unknown, deployment })

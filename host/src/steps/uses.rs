@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 /// The step that inlay carries out itself.
 pub const CHART_OUTPUTS: &str = "chart-outputs";
+/// The rule that is one expression.
+pub(super) const REQUIRE: &str = "require";
 /// The built-in pack for whose sake a Chart gets a post-renderer.
 pub(super) const OMIT: &str = "omit";
 /// The hint for a file that is not found.
@@ -16,6 +18,7 @@ pub(super) enum Uses<'a> {
     Pack(PackName<'a>, Option<&'a str>),
     /// A file of shared steps.
     File(&'a str),
+    Require,
     ChartOutputs,
 }
 
@@ -31,6 +34,9 @@ impl<'a> Uses<'a> {
     pub(super) fn parse(written: &'a str) -> Self {
         if written.ends_with(".yaml") || written.ends_with(".yml") {
             return Self::File(written);
+        }
+        if written == REQUIRE {
+            return Self::Require;
         }
         let (location, transform) = match written.rsplit_once('#') {
             Some((location, transform)) => (location, Some(transform)),

@@ -109,7 +109,13 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(self) -> Option<Tree> {
-        Some(Tree { root: self.root?, nodes: self.nodes, is_json: self.is_json, has_aliases: self.has_aliases })
+        Some(Tree {
+            root: self.root?,
+            nodes: self.nodes,
+            dialect: self.dialect,
+            is_json: self.is_json,
+            has_aliases: self.has_aliases,
+        })
     }
 
     pub fn scalar(&mut self, scalar: Scalar, anchor: Option<Box<str>>, span: Range<usize>) -> Result<(), Fault> {

@@ -9,7 +9,7 @@ use super::lines::BOM;
 use super::parse::parse_piece;
 use super::pieces::pieces;
 use super::tree::{Member, Node, Role, Shape, Tree};
-use super::{Dialect, read_text, secrecy, spelling};
+use super::{Dialect, read_text, secrecy, spelling, within_scalar};
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::value::{Data, Segment, Value};
 
@@ -102,6 +102,27 @@ impl Document {
             }
             _ => self.locate(path),
         }
+    }
+
+    /// Where the bytes `part` of the text at `path` are written.
+    pub fn locate_in_text(&self, path: &[Segment], part: &Range<usize>) -> Location {
+        match self.written(path) {
+            Some((node, text)) => self.location(|_| within_scalar::span_of(node, text, part)),
+            None => self.locate(path),
+        }
+    }
+
+    /// Whether the value at `path` starts with a tag of the user's own, such as `!a` or a lone `!`.
+    pub fn is_tagged(&self, path: &[Segment]) -> bool {
+        let written = self.written(path).map_or("", |(node, text)| &text[node.span.clone()]);
+        written.starts_with('!') && !written.starts_with("!!str")
+    }
+
+    /// The node of the value at `path`, and the text in which its positions count.
+    fn written(&self, path: &[Segment]) -> Option<(&Node, &str)> {
+        let (tree, origin) = self.tree.as_ref()?;
+        let (Some(member), true) = tree.find(path) else { return None };
+        Some((tree.resolve(member.node), &self.text[*origin..]))
     }
 
     /// Where the first alias or merge key is written.

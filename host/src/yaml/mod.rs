@@ -41,6 +41,7 @@ pub mod stream;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod tree;
+mod within_scalar;
 pub(crate) mod writer;
 
 pub use dialect::Dialect;

@@ -13,8 +13,8 @@ pub(super) fn parse_piece(piece: &str, dialect: Dialect) -> Result<Option<Tree>,
 }
 
 /// Whether `piece` reads as `expected`, and is JSON if it `must_be_json`. No second copy of the document is held.
-pub(super) fn reads_as(piece: &str, expected: &Value, must_be_json: bool) -> bool {
-    let Ok(Some(read)) = parse(piece, Dialect::Kubernetes, Keep::Differences(expected)) else { return false };
+pub(super) fn reads_as(piece: &str, dialect: Dialect, expected: &Value, must_be_json: bool) -> bool {
+    let Ok(Some(read)) = parse(piece, dialect, Keep::Differences(expected)) else { return false };
     same(read.value(), expected) && (read.is_json || !must_be_json)
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 
-use super::lines;
+use super::{Dialect, lines};
 use crate::model::value::{Segment, Value};
 
 /// A position in [`Tree::nodes`].
@@ -13,6 +13,7 @@ pub(crate) struct Tree {
     /// Every node, each after those inside it.
     pub nodes: Vec<Node>,
     pub root: NodeId,
+    pub dialect: Dialect,
     pub is_json: bool,
     pub has_aliases: bool,
 }

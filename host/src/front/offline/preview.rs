@@ -55,7 +55,7 @@ impl Preview {
         let source = if project.runs_steps() {
             project.steps(&config)?
         } else {
-            StepSource::of_value(Data::Null.into(), folder)
+            StepSource::of_value(&Data::Null.into(), folder)?
         };
         let steps = Steps::load(&source, &Profile::OFFLINE.capabilities, deployment)?;
         Ok(Self { program, config, stored, steps, ignored_transforms, kube_version: choice.kube_version.clone() })

@@ -1,7 +1,7 @@
 //! What a pack says in its own words.
 
 /// A rule that a resource breaks, or that cannot be judged yet.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Finding {
     /// The rule's id.
     pub rule: String,

@@ -2,7 +2,7 @@
 
 use super::{Call, Kind, Refusal, View};
 use crate::model::Hidden;
-use crate::model::value::{Data, MAX_PATHS_BYTES, Marks, Pattern, Reach, Secrets, Selection, Selector, Value};
+use crate::model::value::{Data, MAX_PATHS_BYTES, Marks, Pattern, Search, Secrets, Selector, Value};
 
 impl Call {
     /// The resource's properties.
@@ -62,7 +62,14 @@ impl Call {
     pub fn at(&self, view: &View, path: &str) -> Result<View, Refusal> {
         let Some(pattern) = self.pattern(path)? else { return Ok(view.standing_for(None, &Marks::default())) };
         let many = || Refusal::Misuse(format!("`{}` may name many places: use `select` to read it", self.quote(path)));
-        Ok(view.descend(&pattern.exact().ok_or_else(many)?))
+        if let Some(exact) = pattern.exact() {
+            return Ok(view.descend(&exact));
+        }
+        if !pattern.selectors.iter().all(|selector| matches!(selector, Selector::Exact(_) | Selector::File(_))) {
+            return Err(many());
+        }
+        let found = self.search(view, &pattern, path)?.places.pop();
+        Ok(found.map_or_else(|| view.standing_for(None, &Marks::default()), |found| view.of_found(&found)))
     }
 
     /// Each place that `path` names, with its own path.
@@ -87,24 +94,24 @@ impl Call {
             Some(Selector::Each) => self.miss_options(view.hidden_options),
             _ => {}
         }
-        let root = view.value.clone().unwrap_or_else(|| Data::Null.into()).marked(&view.marks);
-        let selection = Selection::of(&root, &pattern.selectors, view.revealed);
-        self.read(view, &selection.consulted);
-        if selection.bytes > MAX_PATHS_BYTES {
-            return Err(Refusal::TooLarge);
-        }
-        let mut places = Vec::with_capacity(selection.places.len());
-        for place in &selection.places {
-            let path = Pattern::below(&place.path, &pattern.selectors[place.path.len()..]).to_string();
-            let there = view.descend(&place.path);
+        let search = self.search(view, &pattern, path)?;
+        self.read(view, &search.consulted);
+        let mut places = Vec::with_capacity(search.places.len());
+        for found in &search.places {
+            let selectors = [&found.followed[..], &pattern.selectors[found.followed.len()..]].concat();
+            let (path, there) = (Pattern { anchor: None, selectors }.to_string(), view.of_found(found));
             self.charge(path.len() + there.bytes())?;
-            places.push(match place.reach {
-                Reach::Certain | Reach::BelowUnknown => (path, there),
-                Reach::Undecided => (path, there.standing_for(Some(Value::unknown()), &Marks::default())),
-                Reach::Withheld => (path, there.standing_for(None, &Marks::SECRET)),
-            });
+            places.push((path, there));
         }
         Ok(places)
+    }
+
+    /// The places that `pattern`, which is written `path`, names below `view`.
+    fn search(&self, view: &View, pattern: &Pattern, path: &str) -> Result<Search, Refusal> {
+        let root = view.value.clone().unwrap_or_else(|| Data::Null.into()).marked(&view.marks);
+        let search = Search::of(&root, &pattern.selectors, view.revealed, self.file_editor.files);
+        let search = search.map_err(|cause| Refusal::Misuse(format!("cannot read `{}`: {cause}", self.quote(path))))?;
+        if search.bytes > MAX_PATHS_BYTES { Err(Refusal::TooLarge) } else { Ok(search) }
     }
 
     /// The keys of a map.

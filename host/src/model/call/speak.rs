@@ -2,7 +2,7 @@
 
 use super::limits::NODE_BYTES;
 use super::{Call, Finding, MAX_MESSAGE_BYTES, Note, Refusal, Rule};
-use crate::model::value::{Path, Pattern, Selector};
+use crate::model::value::Pattern;
 
 const WITHHELD: &str = "[withheld: the pack has read a secret]";
 const WITHHELD_AFTER_EDIT: &str = "[any later lines are withheld: the pack has edited a secret]";
@@ -70,11 +70,7 @@ impl Call {
         if !self.has_read_secret() {
             return Ok(pattern.to_string());
         }
-        let exact = pattern.selectors.into_iter().map_while(|selector| match selector {
-            Selector::Exact(segment) => Some(segment),
-            _ => None,
-        });
-        Ok(Pattern::below(self.resource.props.public_part(&exact.collect::<Path>()), &[]).to_string())
+        Ok(Pattern::below(self.resource.props.public_part(&pattern.exact_start()), &[]).to_string())
     }
 
     fn add_finding(&mut self, finding: Finding) -> Result<(), Refusal> {

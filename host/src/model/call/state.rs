@@ -9,7 +9,10 @@ use super::messages::Messages;
 use super::output::Output;
 use super::{Finding, MAX_RESULT_BYTES, Note, PathUse, Refusal, Section, TransformDescription};
 use crate::model::options::OptionSet;
-use crate::model::value::{BRIEF_CHARACTERS, CUT, Influence, Pattern, Remark, Value};
+use crate::model::value::{
+    Anchor, BRIEF_CHARACTERS, CUT, EditedFile, EmbeddedFiles, FileEditor, Influence, NoEmbeddedFiles, Pattern, Remark,
+    Selector, Value,
+};
 use crate::model::{Deployment, Hidden, Resource};
 
 /// What a step allows its pack.
@@ -32,6 +35,9 @@ pub struct Call {
     pub(super) resource: Resource,
     pub(super) transform: Arc<TransformDescription>,
     pub(super) grants: Grants,
+    /// What `$self` stands for, if the step has `each`.
+    place: Option<Vec<Selector>>,
+    pub(super) file_editor: FileEditor,
     /// The marks of all that has been read so far.
     pub(super) influence: Influence,
     /// The hidden parts of the resource that have been asked for so far.
@@ -55,6 +61,8 @@ pub struct Effects {
     pub props: Value,
     /// The options with its edits.
     pub options: Value,
+    /// The embedded files that it changed.
+    pub files: Vec<EditedFile>,
     /// Its edits that had nothing to act on.
     pub remarks: Vec<(Section, Remark)>,
     /// The paths of its edits, and those of the user's that it selected, which could name nothing.
@@ -84,6 +92,8 @@ impl Call {
             resource,
             transform,
             grants,
+            place: None,
+            file_editor: FileEditor { files: &NoEmbeddedFiles, edited: Vec::new() },
             influence: Influence::default(),
             missed: Cell::default(),
             outputs: Vec::new(),
@@ -100,6 +110,19 @@ impl Call {
     #[must_use]
     pub fn with_users_texts(self, users_texts: Arc<HashSet<String>>) -> Self {
         Self { users_texts, ..self }
+    }
+
+    /// The same call, whose paths can step into embedded files.
+    #[must_use]
+    pub fn with_files(mut self, files: &'static dyn EmbeddedFiles) -> Self {
+        self.file_editor.files = files;
+        self
+    }
+
+    /// The same call, with `place` for `$self`. What the step has `read` to choose that counts as read by the call.
+    #[must_use]
+    pub fn at_place(self, place: Option<Vec<Selector>>, read: &Influence) -> Self {
+        Self { place, influence: read.clone(), ..self }
     }
 
     /// The resource that the call is for.
@@ -133,16 +156,22 @@ impl Call {
     /// Parses a path and resolves its anchor. It names nothing if the resource has no such place.
     pub(super) fn pattern(&self, path: &str) -> Result<Option<Pattern>, Refusal> {
         let pattern: Pattern = path.parse().map_err(|cause| Refusal::BadPath { path: self.quote(path), cause })?;
-        Ok(match pattern.anchor {
-            None => Some(pattern),
-            Some(anchor) => self.resource.anchor(anchor).map(|start| Pattern::below(&start, &pattern.selectors)),
-        })
+        match (pattern.anchor, &self.place) {
+            (None, _) => Ok(Some(pattern)),
+            (Some(Anchor::Place), Some(place)) => {
+                Ok(Some(Pattern::below(&[], &[place, &pattern.selectors[..]].concat())))
+            }
+            (Some(Anchor::Place), None) => {
+                Err(Refusal::Misuse("it uses `$self`, but the step has no `each`".to_owned()))
+            }
+            (Some(_), _) => Ok(self.resource.resolve(&pattern)),
+        }
     }
 
     /// As [`Call::pattern`], for an edit. A bare anchor is how a pack asks whether this is a workload.
     pub(super) fn pattern_to_edit(&mut self, path: &str) -> Result<Option<Pattern>, Refusal> {
         let pattern = self.pattern(path)?;
-        if pattern.is_none() && path.contains(['.', '[']) && !self.has_read_secret() {
+        if pattern.is_none() && !matches!(path, "$pod" | "$podMetadata") && !self.has_read_secret() {
             self.note_path(path, false)?;
         }
         Ok(pattern)

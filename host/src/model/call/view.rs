@@ -1,7 +1,7 @@
 //! What a pack's handle to a value stands for.
 
 use crate::model::options::OptionSet;
-use crate::model::value::{Marks, Segment, Value};
+use crate::model::value::{Found, Marks, Reach, Segment, Value};
 
 /// What a pack is told that a value is. `wit/pack.wit` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +77,20 @@ impl View {
             value: value.at(path).or_else(|| value.along(path).find(|value| value.is_unknown())).cloned(),
             marks: self.marks.and(&value.marks_along(path)),
             ..*self
+        }
+    }
+
+    /// The view of a place that a search from this view has `found`.
+    pub(super) fn of_found(&self, found: &Found) -> Self {
+        if self.value.is_none() {
+            return self.clone();
+        }
+        let hidden_options = if found.followed.is_empty() { self.hidden_options } else { OptionSet::default() };
+        let there = Self { hidden_options, ..self.standing_for(found.value.clone(), &found.marks) };
+        match found.reach {
+            Reach::Certain | Reach::BelowUnknown => there,
+            Reach::Undecided => there.standing_for(Some(Value::unknown()), &Marks::default()),
+            Reach::Withheld => there.standing_for(None, &Marks::SECRET),
         }
     }
 

@@ -9,7 +9,7 @@ use super::{Call, Effects, MAX_RESULT_BYTES, OutputId, PathUse, Refusal, Section
 use crate::model::options::ResourceOption;
 use crate::model::value::{
     Data, Edit, EditError, Editor, Map, Marks, OPAQUE_MARKER, Path, Pattern, Remark, SECRET_MARKER, Segment, Selector,
-    UNKNOWN_MARKER, Value,
+    UNKNOWN_MARKER, Value, split_at_file,
 };
 
 /// The key of `{"fn::part": N}`.
@@ -159,7 +159,7 @@ impl Call {
                 return Err(Refusal::UnknownInUpdate);
             }
         }
-        let selection = editor.select(&pattern.selectors);
+        let selection = editor.select(split_at_file(&pattern.selectors).0);
         if editor.looks_in_secret(&selection) {
             self.logs_before_secret.get_or_insert(self.messages.logs.len());
         }
@@ -169,7 +169,8 @@ impl Call {
         if may_name_nothing(path, &pattern, edit) {
             self.outputs[output].paths.push((path.to_owned(), pattern.to_string()));
         }
-        let done = self.outputs[output].editor.apply_while(&pattern, selection, edit, &self.influence, may_go_on);
+        let editor = &mut self.outputs[output].editor;
+        let done = self.file_editor.apply_while(editor, &pattern, selection, edit, &self.influence, may_go_on);
         done.map_err(|cause| match &cause {
             // The rest of the path could be a guess at the secret, which the failure would confirm.
             EditError::InsideSecret(secret) => Refusal::BadEdit { path: self.quote(&secret.to_string()), cause },
@@ -216,6 +217,7 @@ impl Call {
         Ok(Effects {
             props,
             options,
+            files: self.file_editor.edited,
             remarks,
             paths,
             findings,

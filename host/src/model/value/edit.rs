@@ -60,6 +60,14 @@ pub enum EditError {
     /// The path names an item past the end of a list, or of no list.
     #[error("`{0}` has no item with that index")]
     NoSuchItem(Path),
+    /// The path steps into text that is not such a file, or the file cannot hold the edit.
+    #[error("the file at `{path}` cannot be used: {cause}")]
+    BadFile {
+        /// Where the text is.
+        path: Path,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// An insertion whose path does not end in an index.
     #[error("the path of an insertion must end in an index")]
     NotAnIndex,

@@ -47,6 +47,11 @@ impl Editor {
         Selection::with(&mut self.filter.borrow_mut(), &self.root, selectors, true)
     }
 
+    /// The value as it stands. After a removal, the entries of a map may be in any order.
+    pub(super) fn current(&self) -> &Value {
+        &self.root
+    }
+
     /// Whether the outcome of an edit at `selection` could hang on a secret.
     pub fn looks_in_secret(&self, selection: &Selection) -> bool {
         selection.consulted.secret
@@ -106,7 +111,7 @@ impl Editor {
     }
 
     /// The error of an edit at `path`, or a vaguer one if its details could tell a secret.
-    fn without_secrets(&self, error: EditError, path: &[Segment], influence: &Influence) -> EditError {
+    pub(super) fn without_secrets(&self, error: EditError, path: &[Segment], influence: &Influence) -> EditError {
         if influence.secret {
             EditError::Withheld
         } else if self.root.marks_along(path).secret {

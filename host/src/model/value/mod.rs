@@ -10,6 +10,8 @@
 //! `lookup` keep many edits from each going through one long list, by way of `item_index`, and `key_order` does the
 //! same for a large map. What they know is kept `by_path`.
 //!
+//! A path can step into a file that is held as text: `embedded` finds places there, and `file_editor` edits them.
+//!
 //! The caller drives. It parses a [`Pattern`], asks an [`Editor`] for the [`Selection`], applies an [`Edit`] to
 //! that, and after the last edit calls [`Editor::finish`]. An edit with nothing to act on leaves a [`Remark`].
 //! One that does not fit is an [`EditError`], which tells nothing of a secret. It may leave the editor's copy
@@ -21,6 +23,8 @@ mod data;
 mod diff;
 mod edit;
 mod editor;
+mod embedded;
+mod file_editor;
 mod filter;
 mod item_index;
 mod json;
@@ -39,10 +43,12 @@ pub use data::{Data, Map, Opaque, Source, Value};
 pub use diff::{Change, diff, shared_ends};
 pub use edit::{Edit, EditError, Influence, Remark};
 pub use editor::Editor;
+pub use embedded::{EmbeddedFiles, Found, NoEmbeddedFiles, Search, split_at_file};
+pub use file_editor::{EditedFile, FileEditor};
 pub use json::{BRIEF_CHARACTERS, CUT, OPAQUE_MARKER, SECRET_MARKER, Secrets, UNKNOWN_MARKER};
 pub use limits::{MAX_DEPTH, MAX_PATHS_BYTES};
 pub use marks::Marks;
 pub use path::{Path, Segment};
-pub use pattern::{Anchor, Pattern, PatternError, Selector};
+pub use pattern::{Anchor, Format, Pattern, PatternError, Selector};
 pub use select::{Place, Reach, Selection};
 pub use serde_json::Number;

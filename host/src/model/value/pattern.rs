@@ -1,4 +1,4 @@
-//! Paths as users write them: Pulumi property paths, plus `[name=web]`, `$pod` and `$podMetadata`.
+//! Paths as users write them: Pulumi property paths, plus `[name=web]`, roots such as `$pod`, and steps into files.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,6 +7,7 @@ use super::{MAX_DEPTH, Path, Segment};
 
 /// The longest path, in bytes.
 const MAX_LENGTH: usize = 16 * 1024;
+const CONTAINERS: &str = "$containers";
 
 /// A starting point whose place depends on the kind of resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +16,29 @@ pub enum Anchor {
     Pod,
     /// `$podMetadata`: the metadata of a workload's pods.
     PodMetadata,
+    /// `$self`: the place of a step's `each` that a call is for.
+    Place,
+}
+
+/// How to read a file that is held as text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// `.$yaml`.
+    Yaml,
+    /// `.$json`.
+    Json,
+}
+
+impl Format {
+    /// How a path writes it.
+    pub fn step(self) -> &'static str {
+        if self == Self::Yaml { "$yaml" } else { "$json" }
+    }
+
+    /// How a message names it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Yaml { "YAML" } else { "JSON" }
+    }
 }
 
 /// One step of a [`Pattern`].
@@ -31,6 +55,10 @@ pub enum Selector {
         /// What it must be.
         text: String,
     },
+    /// Each of a pod spec's lists of containers. `$containers` is `$pod`, this, and then `[*]` or a filter.
+    ContainerLists,
+    /// The content of the file that the text here is.
+    File(Format),
 }
 
 /// A path that may name any number of places.
@@ -50,10 +78,12 @@ pub struct PatternError(&'static str);
 impl Pattern {
     /// The one place that this pattern names, unless it has an anchor, `[*]` or a filter.
     pub fn exact(&self) -> Option<Path> {
-        if self.anchor.is_some() {
-            return None;
-        }
-        let segments = self.selectors.iter().map(|selector| match selector {
+        Some(self.exact_start()).filter(|start| self.anchor.is_none() && start.len() == self.selectors.len())
+    }
+
+    /// Its steps up to the first that is not exact.
+    pub fn exact_start(&self) -> Path {
+        let segments = self.selectors.iter().map_while(|selector| match selector {
             Selector::Exact(segment) => Some(segment.clone()),
             _ => None,
         });
@@ -84,6 +114,12 @@ impl FromStr for Pattern {
             }
             if let Some(inside) = rest.strip_prefix('[') {
                 let (selector, after) = bracketed(inside)?;
+                if text[..text.len() - rest.len()] == *CONTAINERS {
+                    if matches!(selector, Selector::Exact(_)) {
+                        return Err(PatternError("`$containers` takes a filter such as `[name=web]`, but no index"));
+                    }
+                    pattern.selectors.pop();
+                }
                 pattern.selectors.push(selector);
                 rest = after;
                 continue;
@@ -95,9 +131,18 @@ impl FromStr for Pattern {
             match name {
                 "$pod" if first => pattern.anchor = Some(Anchor::Pod),
                 "$podMetadata" if first => pattern.anchor = Some(Anchor::PodMetadata),
-                _ if first && name.starts_with('$') => {
-                    return Err(PatternError("only `$pod` and `$podMetadata` may start a path with `$`"));
+                "$self" if first => pattern.anchor = Some(Anchor::Place),
+                CONTAINERS if first => {
+                    pattern =
+                        Self { anchor: Some(Anchor::Pod), selectors: vec![Selector::ContainerLists, Selector::Each] };
                 }
+                _ if first && name.starts_with('$') => {
+                    return Err(PatternError(
+                        "only `$pod`, `$podMetadata`, `$containers` and `$self` may start a path with `$`",
+                    ));
+                }
+                "$yaml" => pattern.selectors.push(Selector::File(Format::Yaml)),
+                "$json" => pattern.selectors.push(Selector::File(Format::Json)),
                 _ => pattern.selectors.push(bare(name)?),
             }
             rest = after;
@@ -174,13 +219,19 @@ fn word<'a>(text: &'a str, ends: &[char]) -> Result<(Word<'a>, &'a str), Pattern
 
 impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.anchor {
+        // A resource has one pod spec, so the way there goes without saying.
+        let containers = self.selectors.iter().position(|selector| *selector == Selector::ContainerLists);
+        match self.anchor.filter(|_| containers.is_none()) {
             Some(Anchor::Pod) => formatter.write_str("$pod")?,
             Some(Anchor::PodMetadata) => formatter.write_str("$podMetadata")?,
+            Some(Anchor::Place) => formatter.write_str("$self")?,
             None => {}
         }
-        for (position, selector) in self.selectors.iter().enumerate() {
+        for (position, selector) in self.selectors.iter().enumerate().skip(containers.unwrap_or_default()) {
             match selector {
+                Selector::ContainerLists => formatter.write_str(CONTAINERS)?,
+                Selector::Each if containers.is_some_and(|lists| position == lists + 1) => {}
+                Selector::File(format) => write!(formatter, ".{}", format.step())?,
                 Selector::Exact(segment) => segment.write(position == 0 && self.anchor.is_none(), formatter)?,
                 Selector::Each => formatter.write_str("[*]")?,
                 Selector::Where { field, text } => write!(formatter, "[{}={}]", filter_word(field), filter_word(text))?,

@@ -4,6 +4,9 @@ use super::filter::{Chosen, Filter};
 use super::path::path_bytes;
 use super::{Data, MAX_PATHS_BYTES, Marks, Path, Segment, Selector, Value};
 
+/// Where a pod spec has its containers, in the order in which they start.
+const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
+
 /// How sure it is that a pattern names a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
@@ -88,6 +91,10 @@ impl Walk<'_> {
             (Selector::Exact(segment), _) => members.push((segment.clone(), reach)),
             (Selector::Each, Some(Data::Map(entries))) => {
                 members.extend(entries.keys().map(|key| (key.as_str().into(), reach)));
+            }
+            (Selector::ContainerLists, Some(Data::Map(entries))) => {
+                let present = CONTAINER_LISTS.into_iter().filter(|key| entries.contains_key(*key));
+                members.extend(present.map(|key| (key.into(), reach)));
             }
             (Selector::Each, Some(Data::List(items))) => {
                 members.extend((0..items.len()).map(|index| (index.into(), reach)));

@@ -44,7 +44,7 @@ pub(super) fn verified(draft: &Draft<'_>, new: &Value) -> Option<String> {
     let mut expected = new.clone();
     let cuts = cut_untouched(draft, &mut expected);
     let sample = splice::apply(draft.text, draft.splices.iter().chain(&cuts))?;
-    if !reads_as(&sample, &expected, draft.tree.is_json) || pieces(&sample).len() != 1 {
+    if !reads_as(&sample, draft.tree.dialect, &expected, draft.tree.is_json) || pieces(&sample).len() != 1 {
         return None;
     }
     if cuts.is_empty() { Some(sample) } else { splice::apply(draft.text, draft.splices.iter()) }

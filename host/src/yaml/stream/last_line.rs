@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::model::value::Value;
+use crate::yaml::Dialect;
 use crate::yaml::parse::reads_as;
 use crate::yaml::pieces::content_start;
 
@@ -18,5 +19,5 @@ pub(super) fn ended(text: &str) -> Cow<'_, str> {
 /// `text`, which reads as `value`, without its last break, unless a reader that adds none would miss it.
 pub(super) fn reopened(text: String, value: &Value) -> String {
     let Some(open) = text.strip_suffix("\r\n").or_else(|| text.strip_suffix('\n')) else { return text };
-    if reads_as(open, value, false) { open.to_owned() } else { text }
+    if reads_as(open, Dialect::Kubernetes, value, false) { open.to_owned() } else { text }
 }

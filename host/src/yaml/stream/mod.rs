@@ -3,7 +3,7 @@
 //! The caller drives: [`split`] cuts the text into [`Chunk`]s, [`Chunk::parse`] reads one, and [`Parsed::rewrite`]
 //! splices new values into its text. All three are in `chunk`. Chunks share only a budget for aliases, so they can
 //! be handled in any order and on any thread. A large `spec` stays text until something reads it (`skimmed`).
-//! A long List can be handled in `batches`.
+//! A long List can be handled in `batches`, and a file inside a resource is edited the same way (`embedded`).
 //! `last_line` ends a chunk as Kubernetes does, and [`join()`] makes one stream of the chunks of several.
 //!
 //! Within a document, `rewrite` drives. `plan` walks the old tree beside the new value and decides what stays, with
@@ -20,6 +20,7 @@ mod block;
 mod check;
 mod chunk;
 mod draft;
+mod embedded;
 mod flow;
 mod join;
 mod last_line;
@@ -34,4 +35,5 @@ mod tests;
 
 pub use batches::Batches;
 pub use chunk::{Chunk, Parsed, split};
+pub use embedded::InPlace;
 pub use join::join;

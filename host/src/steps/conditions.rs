@@ -1,0 +1,18 @@
+//! The run that a step is in.
+
+use std::sync::Arc;
+
+use super::Capabilities;
+use crate::model::Deployment;
+use crate::pack::Cancellation;
+
+/// What a step needs to know of the run that it is in.
+#[derive(Clone, Copy)]
+pub struct Conditions<'a> {
+    /// The project and the stack, and whether this is a preview.
+    pub deployment: &'a Arc<Deployment>,
+    /// What can be carried out for this resource.
+    pub capabilities: &'a Capabilities,
+    /// Stops the pack once the run is lost.
+    pub cancellation: &'a Cancellation,
+}
