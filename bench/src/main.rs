@@ -13,6 +13,7 @@ mod manifest;
 mod policy;
 mod preview;
 mod rounds;
+mod rule;
 mod support;
 mod table;
 mod usage;
@@ -58,6 +59,8 @@ enum Measure {
     Apply,
     /// The same on ten times the manifest
     Scale,
+    /// `inlay check` with one rule, against conftest
+    Rule,
     /// A whole `pulumi preview`, against `runtime: yaml`
     Preview,
     /// One pack in Rust, Python and TypeScript
@@ -100,6 +103,7 @@ fn main() -> Result<()> {
             Measure::Policy => policy::measure(&bench),
             Measure::Apply => apply::measure(&bench),
             Measure::Scale => apply::measure_at_scale(&bench),
+            Measure::Rule => rule::measure(&bench),
             Measure::Preview => preview::measure(&bench),
             Measure::Languages => languages::measure(&bench),
         }?;

@@ -3,6 +3,7 @@
 mod apply;
 mod bad_steps;
 mod check;
+mod expressions;
 mod failures;
 mod formats;
 mod function;
@@ -14,6 +15,7 @@ mod oversized;
 mod post_renderer;
 mod preview;
 mod preview_language;
+mod recipes;
 mod saved_forms;
 mod schema;
 mod secrets;

@@ -4,6 +4,7 @@ mod archives;
 mod chart_outputs;
 mod component;
 mod endings;
+mod expressions;
 mod failures;
 mod helm_release;
 mod ingress;

@@ -1,5 +1,8 @@
 //! Real packs, through a run. The `puppet` pack does whatever a test's script says.
 
+mod each;
+mod expression_properties;
+mod expressions;
 mod guarantees;
 mod helm_release;
 mod host_costs;

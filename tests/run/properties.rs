@@ -9,14 +9,14 @@ use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 
 use super::*;
 
-const PLANTED: &str = "planted";
+pub const PLANTED: &str = "planted";
 
 const CASES: u32 = 300;
 
 /// Checks `property`, which says whether a case ran to its end. A script that the host refuses proves nothing,
 /// so at least `least` cases must.
 #[track_caller]
-fn check<S: Strategy>(strategy: S, least: u32, property: impl Fn(S::Value) -> Result<bool, TestCaseError>) {
+pub fn check<S: Strategy>(strategy: S, least: u32, property: impl Fn(S::Value) -> Result<bool, TestCaseError>) {
     let config = Config { cases: CASES, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let completed = Cell::new(0);
     let counting = |case| -> TestCaseResult {
@@ -40,16 +40,16 @@ fn tree(leaf: BoxedStrategy<Json>) -> impl Strategy<Value = Json> {
     })
 }
 
-fn plain_leaf() -> BoxedStrategy<Json> {
+pub fn plain_leaf() -> BoxedStrategy<Json> {
     prop_oneof![Just(Json::Null), (0..2).prop_map(Json::from), "[xy]".prop_map(Json::from)].boxed()
 }
 
-fn marked_leaf() -> BoxedStrategy<Json> {
+pub fn marked_leaf() -> BoxedStrategy<Json> {
     let secrets = [secret(PLANTED), secret(json!({"a": PLANTED, PLANTED: 1})), secret(json!([{"a": PLANTED}]))];
     prop_oneof![2 => plain_leaf(), 2 => prop::sample::select(secrets.to_vec()), 1 => Just(unknown())].boxed()
 }
 
-fn top(leaf: fn() -> BoxedStrategy<Json>) -> impl Strategy<Value = Json> {
+pub fn top(leaf: fn() -> BoxedStrategy<Json>) -> impl Strategy<Value = Json> {
     [tree(leaf()), tree(leaf()), tree(leaf())].prop_map(|[a, b, c]| json!({"a": a, "b": b, "c": c}))
 }
 

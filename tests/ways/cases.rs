@@ -226,3 +226,90 @@ fn a_failed_pack_blocks_at_any_level() {
         ..Case::default()
     });
 }
+
+#[test]
+fn a_condition_chooses_the_places_and_a_value_is_computed_at_each() {
+    assert_ways_agree(&Case {
+        name: "ways-expressions",
+        steps: "[{uses: set, level: remediate, each: $containers, when: \"self.name == 'web' && resource.kind == 'PodTemplate'\", \
+                  vars: {tag: ':2'}, with: {props: {$self.image: {$cel: \"self.image.replace(':1', vars.tag)\"}}}}, \
+                 {uses: set, level: remediate, match: {kind: ConfigMap}, with: {props: {data.app.$yaml.log: warn}}}]",
+        objects: &[
+            WEB,
+            NOSY,
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: file}\ndata: {app: 'log: info # ours'}",
+        ],
+        result: Expected {
+            edits: &[r#"web template.spec.containers[0].image="nginx:2""#, r#"file data.app="log: warn # ours""#],
+            ..passes()
+        },
+        ..Case::default()
+    });
+}
+
+#[test]
+fn a_rule_is_one_expression_and_may_read_a_secret_without_showing_it() {
+    assert_ways_agree(&Case {
+        name: "ways-require",
+        steps: "[{uses: require, name: no-host, level: advisory, each: $pod, with: {that: '!has(self.hostPID)', message: keep out}}, \
+                 {uses: require, name: long, level: advisory, match: {kind: Secret}, each: 'stringData[*]', \
+                  with: {that: 'size(self) > 9', message: {$cel: \"self + ' is short'\"}}}]",
+        objects: &[WEB, NOSY, SECRET],
+        result: Expected {
+            findings: &["nosy no-host template.spec", "token long stringData"],
+            says: "keep out",
+            ..passes()
+        },
+        ..Case::default()
+    });
+}
+
+#[test]
+fn a_rule_that_is_false_blocks() {
+    assert_ways_agree(&Case {
+        name: "ways-require-blocks",
+        steps: "[{uses: require, name: no-host, level: mandatory, with: {that: 'pod == null || !has(pod.hostPID)'}}]",
+        objects: &[WEB, NOSY, SETTINGS],
+        result: Expected { findings: &["nosy no-host "], says: "!has(pod.hostPID)` must be true", ..blocks() },
+        ..Case::default()
+    });
+}
+
+#[test]
+fn an_expression_that_needs_what_a_way_in_lacks_is_unjudged() {
+    let findings = &["settings stack ", "settings kept "];
+    assert_ways_agree(&Case {
+        name: "ways-facts",
+        steps: "[{uses: require, name: stack, level: advisory, match: {kind: ConfigMap}, with: {that: \"stack.name != 'dev'\"}}, \
+                 {uses: require, name: kept, level: advisory, match: {kind: ConfigMap}, with: {that: 'has(resource.options.retainOnDelete)'}}, \
+                 {uses: require, name: slip, level: advisory, match: {kind: ConfigMap}, with: {that: object.nope}}]",
+        objects: &[SETTINGS],
+        result: Expected { findings, unjudged: &["expression-failed slip"], says: "object.?nope", ..passes() },
+        differences: vec![
+            (
+                &[Apply, Check],
+                Expected {
+                    findings: &["settings kept "],
+                    unjudged: &["expression-failed slip", "fact-not-known stack"],
+                    ..passes()
+                },
+            ),
+            (
+                &[CheckPolicy],
+                Expected {
+                    unjudged: &["expression-failed slip", "fact-not-known stack", "option-not-visible kept"],
+                    ..passes()
+                },
+            ),
+            (
+                &[Policy, Analyze],
+                Expected {
+                    findings: &["settings stack "],
+                    unjudged: &["expression-failed slip", "option-not-visible kept"],
+                    ..passes()
+                },
+            ),
+        ],
+        ..Case::default()
+    });
+}

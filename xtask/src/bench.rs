@@ -10,8 +10,15 @@ use crate::support::tools::root;
 use crate::tools::{self, node, python};
 use crate::{host, packs, progress};
 
-const PEERS: [&str; 6] =
-    ["kustomize", "pulumi", "pulumi-language-yaml", "pulumi-resource-kubernetes", node::SDKS.name, python::SDKS.name];
+const PEERS: [&str; 7] = [
+    "kustomize",
+    "conftest",
+    "pulumi",
+    "pulumi-language-yaml",
+    "pulumi-resource-kubernetes",
+    node::SDKS.name,
+    python::SDKS.name,
+];
 
 /// Runs the benchmark on a release build. A relative path in `args` is from the working folder.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> Result<()> {

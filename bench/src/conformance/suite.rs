@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::support::stack::Stack;
 use crate::support::tools::root;
 
-/// The program in `bench/suite`, built, and the tests that it describes.
+/// The program in `xtask/go/pulumi/suite`, built, and the tests that it describes.
 pub struct Suite {
     folder: TempDir,
     tests: HashMap<String, Test>,
@@ -47,8 +47,8 @@ impl Suite {
         let executable = folder.path().join("suite");
         let mut build = Command::new("go");
         build.current_dir(root().join("xtask/go/pulumi")).env("CGO_ENABLED", "0").env("GOWORK", "off");
-        build.args(["build", "-ldflags=-s -w", "-o"]).arg(&executable).arg(root().join("bench/suite/main.go"));
-        ensure!(build.status().context("cannot start `go`")?.success(), "cannot build bench/suite");
+        build.args(["build", "-ldflags=-s -w", "-o"]).arg(&executable).arg("./suite");
+        ensure!(build.status().context("cannot start `go`")?.success(), "cannot build xtask/go/pulumi/suite");
 
         let described = Command::new(executable).arg("describe").stderr(Stdio::inherit()).output()?;
         let tests = serde_json::from_slice(&described.stdout).context("the suite did not describe its tests")?;

@@ -170,7 +170,7 @@ fn counts(step: &Step, tally: &Tally) -> String {
         return if tally.has_unseen_objects { "matched nothing that was seen" } else { "matched nothing" }.to_owned();
     }
     let mut text = format!("{} matched", counts.matched);
-    if step.level == Level::Remediate && !step.carries_outputs() {
+    if step.level == Level::Remediate && step.calls_pack() {
         text += &format!(", {} changed", counts.changed);
     }
     for (count, what) in [

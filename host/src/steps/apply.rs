@@ -33,7 +33,7 @@ pub fn apply(
         Ok(proposal) => proposal,
         Err(halt) => {
             let failure = |(cause, logs)| {
-                let (pack, resource) = (step.uses.clone(), resource.label());
+                let (pack, resource) = (step.calls_pack().then(|| step.uses.clone()), resource.label());
                 Box::new(StepFailure { step: step.name.clone(), pack, resource, cause, logs })
             };
             return excuse(halt, &mut outcome).map(|()| (outcome, None)).map_err(failure);

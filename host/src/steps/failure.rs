@@ -15,7 +15,7 @@ pub struct StepFailure {
     pub step: String,
     /// What went wrong.
     pub cause: Cause,
-    pub(super) pack: String,
+    pub(super) pack: Option<String>,
     pub(super) resource: String,
     pub(super) logs: Vec<String>,
 }
@@ -45,7 +45,8 @@ impl StepFailure {
     /// Which step failed on which resource, in one line.
     pub fn headline(&self) -> String {
         let Self { step, pack, resource, .. } = self;
-        printable(&format!("step `{step}` (pack `{pack}`) failed on {resource}")).into_owned()
+        let pack = pack.as_ref().map(|pack| format!(" (pack `{pack}`)")).unwrap_or_default();
+        printable(&format!("step `{step}`{pack} failed on {resource}")).into_owned()
     }
 
     /// Whether this call only stopped because of another's failure, which is the one to report.

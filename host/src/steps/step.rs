@@ -53,6 +53,11 @@ impl Step {
         matches!(self.action, Action::CarryOutputs)
     }
 
+    /// Whether it runs a pack, and so can edit.
+    pub fn calls_pack(&self) -> bool {
+        self.action.calls().is_some()
+    }
+
     /// Whether it is the built-in `omit`, at the level that leaves objects out.
     pub fn omits(&self) -> bool {
         matches!(self.action, Action::Omit(_)) && self.level == Level::Remediate
