@@ -100,6 +100,17 @@ fn small() -> Json {
 }
 
 #[test]
+fn a_pack_for_a_later_contract_runs_unless_it_needs_something_new() {
+    let importing = |function| format!(r#"(import "inlay:pack/host@0.1.99" (instance (export {function})))"#);
+    let imports = &importing(r#""fail" (func (param "message" string))"#);
+    assert_eq!(Raw { imports, ..Raw::default() }.run(json!({})), Ok(()));
+    let imports = &importing(r#""unheard-of" (func)"#);
+    for cause in ["it needs `inlay:pack@0.1.99`", "upgrade inlay"] {
+        Raw { imports, ..Raw::default() }.is_refused(json!({}), cause);
+    }
+}
+
+#[test]
 fn no_import_but_inlays_is_linked() {
     assert_eq!(Raw::default().run(json!({})), Ok(()));
     for name in ["filesystem/preopens", "sockets/tcp", "cli/environment", "clocks/wall-clock", "random/random"] {

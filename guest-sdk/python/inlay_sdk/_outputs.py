@@ -81,6 +81,30 @@ class Outputs:
             output.ensure(path, encode(item))
         return self
 
+    def append_once(self, path: str, items: object) -> Self:
+        """Puts `items` at the end of the list at `path`, unless it holds them in a row."""
+        if output := self._prop(path):
+            output.append_once(path, encode(items))
+        return self
+
+    def prepend_once(self, path: str, items: object) -> Self:
+        """Puts `items` at the start of the list at `path`, unless it holds them in a row."""
+        if output := self._prop(path):
+            output.prepend_once(path, encode(items))
+        return self
+
+    def merge(self, path: str, value: object) -> Self:
+        """Merges `value` into what is at `path`: maps by key, and lists by merge key. The given values win."""
+        if output := self._prop(path):
+            output.merge(path, encode(value))
+        return self
+
+    def fill(self, path: str, value: object) -> Self:
+        """As `merge`, but the resource's values win."""
+        if output := self._prop(path):
+            output.fill(path, encode(value))
+        return self
+
     def remove(self, path: str) -> Self:
         """Takes out whatever is at `path`."""
         if output := self._prop(path):

@@ -95,6 +95,28 @@ impl Outputs {
         self.prop(path.as_ref(), |output, path| output.ensure(path, &Value::new(item).0))
     }
 
+    /// Puts `items` at the end of the list at `path`, unless it holds them in a row.
+    pub fn append_once(self, path: impl AsRef<str>, items: impl Serialize) -> Self {
+        self.prop(path.as_ref(), |output, path| output.append_once(path, &Value::new(items).0))
+    }
+
+    /// Puts `items` at the start of the list at `path`, unless it holds them in a row.
+    pub fn prepend_once(self, path: impl AsRef<str>, items: impl Serialize) -> Self {
+        self.prop(path.as_ref(), |output, path| output.prepend_once(path, &Value::new(items).0))
+    }
+
+    /// Merges `value` into what is at `path`: maps by key, and lists by merge key. The given values win.
+    ///
+    /// Under `cargo test` no merge key is known, so the items of every list go by `name`.
+    pub fn merge(self, path: impl AsRef<str>, value: impl Serialize) -> Self {
+        self.prop(path.as_ref(), |output, path| output.merge(path, &Value::new(value).0))
+    }
+
+    /// As `merge`, but the resource's values win.
+    pub fn fill(self, path: impl AsRef<str>, value: impl Serialize) -> Self {
+        self.prop(path.as_ref(), |output, path| output.fill(path, &Value::new(value).0))
+    }
+
     /// Takes out whatever is at `path`.
     pub fn remove(self, path: impl AsRef<str>) -> Self {
         self.prop(path.as_ref(), host::Output::remove)

@@ -1,7 +1,7 @@
 // What a pack's surroundings provide: the host's interface, and a console.
 
 /** The `host` interface of `wit/pack.wit`, which documents each item. */
-declare module "inlay:pack/host@0.1.0" {
+declare module "inlay:pack/host@0.1.1" {
   export type Kind =
     "absent" | "null" | "boolean" | "number" | "text" | "sequence" | "mapping" | "opaque" | "unknown" | "withheld";
 
@@ -25,6 +25,10 @@ declare module "inlay:pack/host@0.1.0" {
     insert(path: string, item: Value): void;
     append(path: string, item: Value): void;
     ensure(path: string, item: Value): void;
+    appendOnce(path: string, items: Value): void;
+    prependOnce(path: string, items: Value): void;
+    merge(path: string, given: Value): void;
+    fill(path: string, given: Value): void;
     remove(path: string): void;
     makeSecret(path: string): void;
   }

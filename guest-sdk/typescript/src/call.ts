@@ -1,6 +1,6 @@
 // The call in progress. Every call gets a fresh instance, so there is at most one.
 
-import type { Target } from "inlay:pack/host@0.1.0";
+import type { Target } from "inlay:pack/host@0.1.1";
 
 let current: Target | undefined;
 

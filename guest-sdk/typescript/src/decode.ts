@@ -1,6 +1,6 @@
 // From the host's values to JavaScript's, reading only what a shape asks for.
 
-import type { Kind } from "inlay:pack/host@0.1.0";
+import type { Kind } from "inlay:pack/host@0.1.1";
 import type { Held } from "./held.ts";
 import { Output } from "./output.ts";
 

@@ -1,6 +1,6 @@
 // From JavaScript's values to the host's.
 
-import * as host from "inlay:pack/host@0.1.0";
+import * as host from "inlay:pack/host@0.1.1";
 import { currentTarget } from "./call.ts";
 import { Held } from "./held.ts";
 

@@ -1,6 +1,6 @@
 // The component's exports: how the host's calls reach the author's functions.
 
-import * as host from "inlay:pack/host@0.1.0";
+import * as host from "inlay:pack/host@0.1.1";
 import { enter } from "./call.ts";
 import { explain } from "./failure.ts";
 import { replaceGlobals } from "./globals.ts";

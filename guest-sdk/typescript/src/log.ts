@@ -1,6 +1,6 @@
 // Lines for debugging.
 
-import * as host from "inlay:pack/host@0.1.0";
+import * as host from "inlay:pack/host@0.1.1";
 import { Output } from "./output.ts";
 import { Value } from "./value.ts";
 

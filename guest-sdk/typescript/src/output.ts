@@ -1,6 +1,6 @@
 // A value that may be unknown or secret.
 
-import * as host from "inlay:pack/host@0.1.0";
+import * as host from "inlay:pack/host@0.1.1";
 import { encode, STAND_IN } from "./encode.ts";
 import { Held } from "./held.ts";
 

@@ -1,6 +1,6 @@
 // A transform's result.
 
-import type * as host from "inlay:pack/host@0.1.0";
+import type * as host from "inlay:pack/host@0.1.1";
 import { currentTarget } from "./call.ts";
 import { encode } from "./encode.ts";
 import { type Input, Output } from "./output.ts";
@@ -64,6 +64,30 @@ export class Outputs {
   /** Appends `item` unless the list has an equal one. */
   ensure(path: string, item: Writable): this {
     this.#prop(path)?.ensure(path, encode(item));
+    return this;
+  }
+
+  /** Puts `items` at the end of the list at `path`, unless it holds them in a row. */
+  appendOnce(path: string, items: Writable): this {
+    this.#prop(path)?.appendOnce(path, encode(items));
+    return this;
+  }
+
+  /** Puts `items` at the start of the list at `path`, unless it holds them in a row. */
+  prependOnce(path: string, items: Writable): this {
+    this.#prop(path)?.prependOnce(path, encode(items));
+    return this;
+  }
+
+  /** Merges `value` into what is at `path`: maps by key, and lists by merge key. The given values win. */
+  merge(path: string, value: Writable): this {
+    this.#prop(path)?.merge(path, encode(value));
+    return this;
+  }
+
+  /** As `merge`, but the resource's values win. */
+  fill(path: string, value: Writable): this {
+    this.#prop(path)?.fill(path, encode(value));
     return this;
   }
 

@@ -1,6 +1,6 @@
 // The resource that a transform is called for.
 
-import type { Target } from "inlay:pack/host@0.1.0";
+import type { Target } from "inlay:pack/host@0.1.1";
 import { type Input, Output } from "./output.ts";
 import { Place, places } from "./place.ts";
 import { type Shape, Value } from "./value.ts";

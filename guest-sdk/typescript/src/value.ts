@@ -1,6 +1,6 @@
 // A value that the host holds, and the shape by which it is read. Each takes the other, so they are defined together.
 
-import type * as host from "inlay:pack/host@0.1.0";
+import type * as host from "inlay:pack/host@0.1.1";
 import { decode } from "./decode.ts";
 import { encode } from "./encode.ts";
 import { Held } from "./held.ts";

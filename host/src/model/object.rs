@@ -59,7 +59,7 @@ impl<'a> ObjectType<'a> {
     }
 
     /// The keys that lead to the map that holds a workload's pod `metadata` and `spec`.
-    pub(super) fn pod_template(&self) -> Option<&'static [&'static str]> {
+    pub fn pod_template(&self) -> Option<&'static [&'static str]> {
         Some(match (self.group, self.kind) {
             ("core", "Pod") => &[],
             ("core", "PodTemplate") => &["template"],

@@ -8,7 +8,7 @@ use super::failure::Failure;
 use super::limiter::Limiter;
 use super::sandbox::{MAX_HANDLES, MAX_HELD_BYTES};
 use crate::model::call::{self, Call, OutputId, Refusal, Section, View};
-use crate::model::value::{Edit, Value};
+use crate::model::value::{Edit, End, Value, Winner};
 
 /// What the host keeps for one instance.
 pub(super) struct Guest {
@@ -202,6 +202,22 @@ impl HostOutput for Guest {
 
     fn ensure(&mut self, output: Handle<OutputId>, path: String, item: Handle<View>) -> Result<()> {
         self.write(&output, &path, Edit::Ensure, &item)
+    }
+
+    fn append_once(&mut self, output: Handle<OutputId>, path: String, items: Handle<View>) -> Result<()> {
+        self.write(&output, &path, |items| Edit::AddOnce(items, End::Back), &items)
+    }
+
+    fn prepend_once(&mut self, output: Handle<OutputId>, path: String, items: Handle<View>) -> Result<()> {
+        self.write(&output, &path, |items| Edit::AddOnce(items, End::Front), &items)
+    }
+
+    fn merge(&mut self, output: Handle<OutputId>, path: String, value: Handle<View>) -> Result<()> {
+        self.write(&output, &path, |value| Edit::Merge(value, Winner::Given), &value)
+    }
+
+    fn fill(&mut self, output: Handle<OutputId>, path: String, value: Handle<View>) -> Result<()> {
+        self.write(&output, &path, |value| Edit::Merge(value, Winner::Own), &value)
     }
 
     fn remove(&mut self, output: Handle<OutputId>, path: String) -> Result<()> {

@@ -18,6 +18,9 @@ use crate::base::diagnostic::Diagnostic;
 use crate::model::call::{Call, Description, Effects};
 use crate::model::value::Value;
 
+/// The version of the package in `wit/`.
+const CONTRACT: [u64; 3] = [0, 1, 1];
+
 /// The place of one pack. It is locked while the pack loads, and stays empty if that fails.
 type Slot = Mutex<Option<Arc<Pack>>>;
 
@@ -99,7 +102,14 @@ fn compile_and_link(name: &str, file: &PackFile) -> Result<Linked, Diagnostic> {
         let hint = "a pack may import only inlay's own interface: build it without WASI";
         return Err(unusable(name, format_args!("it imports `{import}`")).hint(hint));
     }
-    Linked::new(&component).map_err(|error| unusable(name, format_args!("{error:#}")))
+    // A pack that was built for a later contract links, unless it uses something new.
+    Linked::new(&component).map_err(|error| match later_contract(&component) {
+        Some(version) => {
+            unusable(name, format_args!("it needs `inlay:pack@{version}`, which is newer than this inlay: {error:#}"))
+                .hint("upgrade inlay")
+        }
+        None => unusable(name, format_args!("{error:#}")),
+    })
 }
 
 fn describe(name: &str, linked: &Linked, limits: Limits) -> Result<String, Diagnostic> {
@@ -115,4 +125,22 @@ fn foreign_import(component: &Component) -> Option<String> {
     let mut names = imports.imports(component.engine()).map(|(name, _)| name);
     // The types that the world uses appear as imports without a package.
     names.find(|name| name.contains(':') && !name.starts_with("inlay:pack/")).map(str::to_owned)
+}
+
+/// The version of inlay's interface that `component` imports, if it is later than [`CONTRACT`].
+fn later_contract(component: &Component) -> Option<String> {
+    let imports = component.component_type();
+    let mut versions = imports.imports(component.engine()).filter_map(|(name, _)| Some(name.split_once('@')?.1));
+    let is_later =
+        |version: &&str| version.split(['.', '-', '+']).map_while(|part| part.parse::<u64>().ok()).gt(CONTRACT);
+    versions.find(is_later).map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_contracts_version_is_the_one_in_wit() {
+        let [major, minor, patch] = super::CONTRACT;
+        assert!(include_str!("../../wit/pack.wit").contains(&format!("package inlay:pack@{major}.{minor}.{patch};")));
+    }
 }

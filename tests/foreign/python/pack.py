@@ -55,6 +55,8 @@ def edits(resource: Resource) -> Outputs:
     """Makes each kind of edit."""
     outputs = Outputs().set(Path("spec").key("a.b/c"), {"on": True}).set_default("spec.kept", 2)
     outputs.set_default("spec.filled", 2).ensure("spec.tags", "x").remove("spec.old").make_secret("spec.token")
+    outputs.merge("spec.env", [{"name": "a", "value": 2}]).fill("spec.env", [{"name": "a", "value": 3, "more": 4}])
+    outputs.prepend_once("spec.flags", ["-a", "1"]).append_once("spec.flags", ["-z", "1"])
     steps = resource.prop("spec.steps", list[str]).known()
     if steps is None:
         return outputs.set("spec.steps", Output.unknown())

@@ -59,6 +59,10 @@ const edits = transform({
       .set(keyPath("metadata.labels", "example.com/team"), "shop")
       .setDefault("spec.replicas", 2)
       .ensure("spec.zones", "a")
+      .merge("env", [{ name: "a", value: 2 }])
+      .fill("env", [{ name: "a", value: 3, more: 4 }])
+      .prependOnce("flags", ["-a", "1"])
+      .appendOnce("flags", ["-z", "1"])
       .remove("spec.legacy")
       .makeSecret("spec.password")
       .update("spec.names[*]", t.string(), (name) => name.toLowerCase());

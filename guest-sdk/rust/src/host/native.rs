@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub(crate) use crate::model::call::Kind;
 use crate::model::call::{Call, Effects, OutputId, Refusal, Section, View};
-use crate::model::value::Edit;
+use crate::model::value::{Edit, End, Winner};
 
 thread_local! {
     static CALL: RefCell<Option<Call>> = const { RefCell::new(None) };
@@ -115,6 +115,22 @@ impl Output {
 
     pub(crate) fn ensure(&self, path: &str, item: &Value) {
         self.write(path, Edit::Ensure, item);
+    }
+
+    pub(crate) fn append_once(&self, path: &str, items: &Value) {
+        self.write(path, |items| Edit::AddOnce(items, End::Back), items);
+    }
+
+    pub(crate) fn prepend_once(&self, path: &str, items: &Value) {
+        self.write(path, |items| Edit::AddOnce(items, End::Front), items);
+    }
+
+    pub(crate) fn merge(&self, path: &str, value: &Value) {
+        self.write(path, |value| Edit::Merge(value, Winner::Given), value);
+    }
+
+    pub(crate) fn fill(&self, path: &str, value: &Value) {
+        self.write(path, |value| Edit::Merge(value, Winner::Own), value);
     }
 
     pub(crate) fn remove(&self, path: &str) {

@@ -10,8 +10,8 @@ use super::output::Output;
 use super::{Finding, MAX_RESULT_BYTES, Note, PathUse, Refusal, Section, TransformDescription};
 use crate::model::options::OptionSet;
 use crate::model::value::{
-    Anchor, BRIEF_CHARACTERS, CUT, EditedFile, EmbeddedFiles, FileEditor, Influence, NoEmbeddedFiles, Pattern, Remark,
-    Selector, Value,
+    Anchor, BRIEF_CHARACTERS, CUT, EditedFile, EmbeddedFiles, FileEditor, Influence, MergeKeys, NoEmbeddedFiles,
+    Pattern, Remark, Selector, Value,
 };
 use crate::model::{Deployment, Hidden, Resource};
 
@@ -43,6 +43,7 @@ pub struct Call {
     /// The hidden parts of the resource that have been asked for so far.
     pub(super) missed: Cell<Hidden>,
     pub(super) outputs: Vec<Output>,
+    pub(super) merge_keys: Option<Arc<dyn MergeKeys>>,
     /// The texts in the step's settings. A path that is among them is the user's, and not the pack's own.
     users_texts: Arc<HashSet<String>>,
     /// The user's paths that it has selected, and the paths to edit whose anchor the resource lacks.
@@ -97,6 +98,7 @@ impl Call {
             influence: Influence::default(),
             missed: Cell::default(),
             outputs: Vec::new(),
+            merge_keys: None,
             users_texts: Arc::default(),
             paths: Vec::new(),
             built_bytes: 0,
@@ -123,6 +125,12 @@ impl Call {
     #[must_use]
     pub fn at_place(self, place: Option<Vec<Selector>>, read: &Influence) -> Self {
         Self { place, influence: read.clone(), ..self }
+    }
+
+    /// The same call, which knows the merge keys of the resource's properties.
+    #[must_use]
+    pub fn with_merge_keys(self, merge_keys: Option<Arc<dyn MergeKeys>>) -> Self {
+        Self { merge_keys, ..self }
     }
 
     /// The resource that the call is for.

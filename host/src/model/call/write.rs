@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::limits::NODE_BYTES;
 use super::messages::Messages;
 use super::output::Output;
-use super::{Call, Effects, MAX_RESULT_BYTES, OutputId, PathUse, Refusal, Section, View, guard, options};
+use super::{Call, Effects, MAX_RESULT_BYTES, Note, OutputId, PathUse, Refusal, Section, View, guard, options};
 use crate::model::options::ResourceOption;
 use crate::model::value::{
     Data, Edit, EditError, Editor, Map, Marks, OPAQUE_MARKER, Path, Pattern, Remark, SECRET_MARKER, Segment, Selector,
@@ -117,7 +117,7 @@ impl Call {
         self.outputs.push(Output {
             section,
             key: key.to_owned(),
-            editor: Editor::new(alone.into()),
+            editor: Editor::new(alone.into()).with_merge_keys(self.merge_keys.clone()),
             paths: Vec::new(),
         });
         Ok(OutputId(self.outputs.len() - 1))
@@ -171,6 +171,11 @@ impl Call {
         }
         let editor = &mut self.outputs[output].editor;
         let done = self.file_editor.apply_while(editor, &pattern, selection, edit, &self.influence, may_go_on);
+        let expense = editor.take_expense();
+        if expense.looked_in_secret {
+            self.logs_before_secret.get_or_insert(self.messages.logs.len());
+        }
+        self.charge(expense.bytes)?;
         done.map_err(|cause| match &cause {
             // The rest of the path could be a guess at the secret, which the failure would confirm.
             EditError::InsideSecret(secret) => Refusal::BadEdit { path: self.quote(&secret.to_string()), cause },
@@ -190,6 +195,10 @@ impl Call {
         {
             if !seen.insert((section, key.clone())) {
                 return Err(Refusal::Misuse(format!("it returns two outputs for `{}`", self.quote(&key))));
+            }
+            // Two aliases may well have one name.
+            for (list, message) in editor.warnings().filter(|_| section == Section::Props) {
+                self.messages.notes.push(Note { path: list.to_string(), message: message.clone() });
             }
             let (edited, remarked) = editor.finish();
             paths.extend(path_uses(section, edited_paths, &remarked));

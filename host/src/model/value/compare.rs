@@ -61,6 +61,11 @@ impl Value {
         self.equals_unless(other, &|value| value.is_unknown() || value.is_secret())
     }
 
+    /// Whether an entry with this value is as good as none. A secret null is not, or leaving it out would tell it.
+    pub(super) fn stands_for_absent(&self) -> Truth {
+        if self.is_unknown() { Truth::Undecided } else { (self.is_null() && !self.is_secret()).into() }
+    }
+
     fn equals_unless(&self, other: &Self, hidden: &impl Fn(&Value) -> bool) -> Truth {
         if hidden(self) || hidden(other) {
             return Truth::Undecided;

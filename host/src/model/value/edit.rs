@@ -15,17 +15,40 @@ pub enum Edit {
     Append(Value),
     /// The same, unless the list has an equal item.
     Ensure(Value),
+    /// Put the items of this list at one end of the list there, unless that holds them in a row.
+    AddOnce(Value, End),
+    /// Merge the value into the one there: maps by their keys, and lists by their merge keys.
+    Merge(Value, Winner),
     /// Take the entry or the item out, if it is there.
     Remove,
     /// Make the value there secret, if there is one.
     MakeSecret,
 }
 
+/// One end of a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// Before its first item.
+    Front,
+    /// After its last item.
+    Back,
+}
+
+/// Whose value stays where a merge finds two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Winner {
+    /// The edit's.
+    Given,
+    /// The one that was there.
+    Own,
+}
+
 impl Edit {
     /// The value that it writes, if it writes one.
     pub fn value(&self) -> Option<&Value> {
         match self {
-            Self::Set(value) | Self::SetDefault(value) => Some(value),
+            Self::Set(value) | Self::SetDefault(value) | Self::Merge(value, _) => Some(value),
+            Self::AddOnce(items, _) => Some(items),
             Self::Insert(item) | Self::Append(item) | Self::Ensure(item) => Some(item),
             Self::Remove | Self::MakeSecret => None,
         }
@@ -42,6 +65,15 @@ pub enum Remark {
     Deferred(Path),
     /// The pattern, as it is written here, named nothing that exists.
     Absent(String),
+}
+
+/// What edits have cost and touched beyond the places that their patterns name.
+#[derive(Debug, Default)]
+pub struct Expense {
+    /// Roughly the memory that they took.
+    pub bytes: usize,
+    /// Whether their outcome could hang on a secret.
+    pub looked_in_secret: bool,
 }
 
 /// An edit that does not fit the value. It says nothing about what lies inside a secret.
@@ -71,6 +103,9 @@ pub enum EditError {
     /// An insertion whose path does not end in an index.
     #[error("the path of an insertion must end in an index")]
     NotAnIndex,
+    /// Items to add that are not given as a list.
+    #[error("the items to add must be a list")]
+    NotItems,
     /// Any of the above, inside a secret.
     #[error("the edit does not fit the secret at `{0}`")]
     InsideSecret(Path),

@@ -1,15 +1,21 @@
 //! Applying edits, and how secrets, unknowns and dependencies bear on them.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::slice::from_ref;
+use std::sync::Arc;
 
 use super::filter::Filter;
+use super::in_a_row;
 use super::key_order::KeyOrder;
 use super::lookup::Lookup;
+use super::merge::{Action, Plan, Planned, Planner};
+use super::merge_key::{Identity, MergeKeys, NoMergeKeys};
 use super::overwrite::overwrite;
 use super::removed::Removed;
 use super::{
-    Data, Edit, EditError, Influence, Map, Marks, Path, Pattern, Reach, Remark, Segment, Selection, Selector, Truth,
-    Value,
+    Data, Edit, EditError, End, Expense, Influence, MAX_PATHS_BYTES, Map, Marks, Path, Pattern, Reach, Remark, Segment,
+    Selection, Selector, Truth, Value, Winner,
 };
 
 /// Applies edits, one after another, to a copy of a map.
@@ -20,6 +26,9 @@ pub struct Editor {
     key_order: KeyOrder,
     lookup: Lookup,
     filter: RefCell<Filter>,
+    merge_keys: Option<Arc<dyn MergeKeys>>,
+    expense: Expense,
+    warnings: BTreeSet<(Path, String)>,
 }
 
 impl Editor {
@@ -32,7 +41,26 @@ impl Editor {
             key_order: KeyOrder::default(),
             lookup: Lookup::default(),
             filter: RefCell::default(),
+            merge_keys: None,
+            expense: Expense::default(),
+            warnings: BTreeSet::new(),
         }
+    }
+
+    /// The same editor, which knows these merge keys. Without any, the items of every list go by `name`.
+    #[must_use]
+    pub fn with_merge_keys(self, merge_keys: Option<Arc<dyn MergeKeys>>) -> Self {
+        Self { merge_keys, ..self }
+    }
+
+    /// What the edits have cost and touched since this was last asked. One that passes [`MAX_PATHS_BYTES`] is stopped.
+    pub fn take_expense(&mut self) -> Expense {
+        std::mem::take(&mut self.expense)
+    }
+
+    /// The lists in which an edit has done what is probably a slip, each with a message. None tells of a secret.
+    pub fn warnings(&self) -> impl Iterator<Item = &(Path, String)> {
+        self.warnings.iter()
     }
 
     /// The edited value, and the edits that had nothing to act on.
@@ -97,8 +125,8 @@ impl Editor {
             }
             acted = true;
             let done = match place.reach {
-                Reach::Certain => self.apply_at(path, edit, &influence),
-                Reach::Undecided => self.apply_perhaps(path, edit, &influence),
+                Reach::Certain => self.apply_at(path, edit, &influence, may_go_on),
+                Reach::Undecided => self.apply_perhaps(path, edit, &influence, may_go_on),
                 Reach::BelowUnknown | Reach::Withheld => self.defer(path, edit, &influence),
             };
             done.map_err(|error| self.without_secrets(error, path, &influence))?;
@@ -121,7 +149,13 @@ impl Editor {
         }
     }
 
-    fn apply_at(&mut self, path: &[Segment], edit: &Edit, influence: &Influence) -> Result<(), EditError> {
+    fn apply_at(
+        &mut self,
+        path: &[Segment],
+        edit: &Edit,
+        influence: &Influence,
+        may_go_on: &dyn Fn() -> bool,
+    ) -> Result<(), EditError> {
         let existing = self.root.at(path).filter(|value| !value.is_null());
         let is_unknown = existing.is_some_and(Value::is_unknown);
         match edit {
@@ -132,13 +166,20 @@ impl Editor {
             Edit::Append(item) | Edit::Ensure(item) if existing.is_none() => {
                 self.set(path, &vec![item.clone()].into(), influence)
             }
-            Edit::Append(item) => self.insert(path, None, item, influence),
+            Edit::Append(item) => self.insert(path, None, from_ref(item), influence),
             Edit::Ensure(item) => self.ensure(path, item, influence),
+            Edit::AddOnce(items, _) if items.as_list().is_some_and(<[_]>::is_empty) && !items.is_secret() => Ok(()),
+            Edit::AddOnce(..) if is_unknown => self.defer(path, edit, influence),
+            Edit::AddOnce(items, _) if items.is_unknown() => self.set(path, items, influence),
+            Edit::AddOnce(items, _) if items.as_list().is_none() => Err(EditError::NotItems),
+            Edit::AddOnce(items, _) if existing.is_none() => self.set(path, items, influence),
+            Edit::AddOnce(items, end) => self.add_once(path, items, *end, influence, may_go_on),
+            Edit::Merge(given, winner) => self.merge(path, given, *winner, influence, may_go_on),
             Edit::Insert(item) => match path.split_last() {
                 Some((Segment::Index(0), list)) if self.root.at(list).is_none_or(Value::is_null) => {
                     self.set(list, &vec![item.clone()].into(), influence)
                 }
-                Some((Segment::Index(index), list)) => self.insert(list, Some(*index), item, influence),
+                Some((Segment::Index(index), list)) => self.insert(list, Some(*index), from_ref(item), influence),
                 _ => Err(EditError::NotAnIndex),
             },
             Edit::Remove => {
@@ -153,10 +194,18 @@ impl Editor {
     }
 
     /// An edit that may or may not apply: whatever it would change becomes unknown.
-    fn apply_perhaps(&mut self, path: &[Segment], edit: &Edit, influence: &Influence) -> Result<(), EditError> {
+    fn apply_perhaps(
+        &mut self,
+        path: &[Segment],
+        edit: &Edit,
+        influence: &Influence,
+        may_go_on: &dyn Fn() -> bool,
+    ) -> Result<(), EditError> {
         self.key_order.restore_within(&mut self.root, &[]);
         let before = self.root.clone();
-        self.apply_at(path, edit, influence)?;
+        let warnings = std::mem::take(&mut self.warnings);
+        self.apply_at(path, edit, influence, may_go_on)?;
+        self.warnings = warnings;
         self.prepare_change(&[]);
         self.root = before.or(&self.root);
         Ok(())
@@ -246,7 +295,7 @@ impl Editor {
         &mut self,
         list: &[Segment],
         index: Option<usize>,
-        item: &Value,
+        added: &[Value],
         influence: &Influence,
     ) -> Result<(), EditError> {
         let length = Self::items(&self.root, list)?.len();
@@ -259,7 +308,11 @@ impl Editor {
         }
         match self.root.at_mut(list).map(Value::data_mut) {
             Some(Data::List(items)) if index <= length => {
-                items.insert(index, self.removed.item_inserted(list, index, item.clone().marked(influence)));
+                let after = items.split_off(index);
+                for item in added {
+                    items.push(self.removed.item_inserted(list, items.len(), item.clone().marked(influence)));
+                }
+                items.extend(after);
             }
             _ => return Err(EditError::NoSuchItem(list.into())),
         }
@@ -281,8 +334,107 @@ impl Editor {
         }
         match present {
             Truth::Yes => Ok(()),
-            Truth::No => self.insert(list, None, item, influence),
+            Truth::No => {
+                self.warn_of_repeated_keys(list, from_ref(item), influence)?;
+                self.insert(list, None, from_ref(item), influence)
+            }
             Truth::Undecided => self.set(list, &Value::unknown(), influence),
+        }
+    }
+
+    fn add_once(
+        &mut self,
+        list: &[Segment],
+        given: &Value,
+        end: End,
+        influence: &Influence,
+        may_go_on: &dyn Fn() -> bool,
+    ) -> Result<(), EditError> {
+        let row = given.as_list().unwrap_or_default();
+        let presence = in_a_row::search(&mut self.lookup, list, Self::items(&self.root, list)?, row, may_go_on)?;
+        // The list's length now hangs on what was compared, and on how many items there are.
+        self.mark(list, &presence.hangs_on.and(given.marks()));
+        match presence.held {
+            Truth::Yes => Ok(()),
+            Truth::No => {
+                self.warn_of_repeated_keys(list, row, influence)?;
+                self.insert(list, (end == End::Front).then_some(0), row, influence)
+            }
+            Truth::Undecided => self.set(list, &Value::unknown().marked(&given.marks_within()), influence),
+        }
+    }
+
+    fn merge(
+        &mut self,
+        path: &[Segment],
+        given: &Value,
+        winner: Winner,
+        influence: &Influence,
+        may_go_on: &dyn Fn() -> bool,
+    ) -> Result<(), EditError> {
+        let planner = Planner {
+            winner,
+            keys: self.merge_keys.as_deref().unwrap_or(&NoMergeKeys),
+            lookup: &mut self.lookup,
+            filter: self.filter.get_mut(),
+            may_go_on,
+            plan: Plan::default(),
+        };
+        let plan = planner.plan(path, self.root.at(path), given);
+        self.expense.bytes += plan.bytes + plan.actions.len() * influence.bytes();
+        self.expense.looked_in_secret |= plan.looked_in_secret;
+        if self.expense.bytes > MAX_PATHS_BYTES {
+            return Err(EditError::Stopped);
+        }
+        for Planned { path, action, consulted } in plan.actions {
+            let influence = influence.and(&consulted);
+            self.carry_out(&path, action, &influence)
+                .map_err(|error| self.without_secrets(error, &path, &influence))?;
+        }
+        Ok(())
+    }
+
+    fn carry_out(&mut self, path: &[Segment], action: Action, influence: &Influence) -> Result<(), EditError> {
+        match action {
+            Action::Set(value) => self.set(path, &value, influence)?,
+            Action::Append(item) => self.insert(path, None, &[item], influence)?,
+            Action::Remove => self.remove(path, influence),
+            Action::Mark(marks) => self.mark(path, &marks),
+            Action::Defer(value) => self.defer(path, &Edit::Set(value), influence)?,
+            Action::WarnOfMissingKey(field) => {
+                self.warn(path, format!("an item has no `{field}`, so it is added and not merged"), influence);
+            }
+            Action::Fail(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Must come before `added` are put into the list.
+    fn warn_of_repeated_keys(
+        &mut self,
+        list: &[Segment],
+        added: &[Value],
+        influence: &Influence,
+    ) -> Result<(), EditError> {
+        for item in added.iter().filter(|item| item.as_map().is_some()) {
+            let key = self.merge_keys.as_deref().unwrap_or(&NoMergeKeys).of_list(list);
+            let (Identity::Known(text), marks) = key.identify(item) else { continue };
+            let others = self.filter.get_mut().choose_by_key(list, Self::items(&self.root, list)?, key, &text);
+            if !others.certain.is_empty() && !marks.secret && !others.consulted.secret {
+                let message = format!(
+                    "two items now have the same {}; `merge` would change the one that was there",
+                    key.describe()
+                );
+                self.warn(list, message, influence);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, list: &[Segment], message: String, influence: &Influence) {
+        if !influence.secret && !self.root.along(list).any(Value::is_secret) {
+            self.warnings.insert((list.into(), message));
         }
     }
 
@@ -353,6 +505,10 @@ mod tests {
             14 => (format!("map.k{one}"), Edit::Set(item)),
             15 => ("map".to_owned(), Edit::Set(value(numbered(34 + one)))),
             16 if one == 0 => (format!("list[{other}].port"), Edit::Set(Value::unknown())),
+            18 => ("list".to_owned(), Edit::Merge(vec![item].into(), Winner::Given)),
+            19 => (format!("list[{one}].list"), Edit::Merge(vec![item].into(), Winner::Own)),
+            20 => ("list".to_owned(), Edit::AddOnce(vec![item].into(), End::Front)),
+            21 => ("map".to_owned(), Edit::Merge(value(json!({format!("k{one}"): null, "new": other})), Winner::Given)),
             _ => (format!("list[port={one}].map.k{other}"), Edit::Remove),
         }
     }
@@ -385,7 +541,7 @@ mod tests {
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
         for seed in 0..300 {
             let drawn = (0..40).map(|turn| hasher.hash_one((seed, turn)) as usize);
-            let edits: Vec<_> = drawn.map(|number| (number % 18, number / 18 % 6, number / 108 % 6)).collect();
+            let edits: Vec<_> = drawn.map(|number| (number % 22, number / 22 % 6, number / 132 % 6)).collect();
             assert_eq!(edited(&edits, true), edited(&edits, false), "{edits:?}");
         }
     }

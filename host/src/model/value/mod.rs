@@ -8,7 +8,8 @@
 //! `json` and `diff` read one. `select` finds the places that a pattern names, `edit` lists what can be done at
 //! them, and `editor` does it, with `overwrite` and `removed` seeing to it that no mark is lost. `filter` and
 //! `lookup` keep many edits from each going through one long list, by way of `item_index`, and `key_order` does the
-//! same for a large map. What they know is kept `by_path`.
+//! same for a large map. What they know is kept `by_path`. `merge` breaks a merge down into simple changes, by the
+//! keys that `merge_key` describes, and `in_a_row` looks for items that a list may hold already.
 //!
 //! A path can step into a file that is held as text: `embedded` finds places there, and `file_editor` edits them.
 //!
@@ -26,12 +27,15 @@ mod editor;
 mod embedded;
 mod file_editor;
 mod filter;
+mod in_a_row;
 mod item_index;
 mod json;
 mod key_order;
 mod limits;
 mod lookup;
 mod marks;
+mod merge;
+mod merge_key;
 mod overwrite;
 mod path;
 mod pattern;
@@ -41,13 +45,14 @@ mod select;
 pub use compare::Truth;
 pub use data::{Data, Map, Opaque, Source, Value};
 pub use diff::{Change, diff, shared_ends};
-pub use edit::{Edit, EditError, Influence, Remark};
+pub use edit::{Edit, EditError, End, Expense, Influence, Remark, Winner};
 pub use editor::Editor;
 pub use embedded::{EmbeddedFiles, Found, NoEmbeddedFiles, Search, split_at_file};
 pub use file_editor::{EditedFile, FileEditor};
 pub use json::{BRIEF_CHARACTERS, CUT, OPAQUE_MARKER, SECRET_MARKER, Secrets, UNKNOWN_MARKER};
 pub use limits::{MAX_DEPTH, MAX_PATHS_BYTES};
 pub use marks::Marks;
+pub use merge_key::{Alternatives, KeyField, MergeKey, MergeKeys};
 pub use path::{Path, Segment};
 pub use pattern::{Anchor, Format, Pattern, PatternError, Selector};
 pub use select::{Place, Reach, Selection};

@@ -65,6 +65,7 @@ impl Puppet {
             ("insert", Some(value)) => output.insert(path, &value),
             ("append", Some(value)) => output.append(path, &value),
             ("ensure", Some(value)) => output.ensure(path, &value),
+            ("merge", Some(value)) => output.merge(path, &value),
             ("remove" | "option", None) => output.remove(path),
             ("secret", None) => output.make_secret(path),
             _ => panic!("no such operation"),
