@@ -1,8 +1,9 @@
-//! What the tests share. `cluster`, `stack` and `tools` also serve `cargo xtask demo`.
+//! What the tests share. `cluster`, `open_api`, `stack` and `tools` also serve `cargo xtask`.
 
 #![allow(dead_code)]
 
 pub mod cluster;
+pub mod open_api;
 pub mod process;
 pub mod stack;
 pub mod tools;

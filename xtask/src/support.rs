@@ -4,6 +4,8 @@
 
 #[path = "../../tests/support/cluster.rs"]
 pub mod cluster;
+#[path = "../../tests/support/open_api.rs"]
+pub mod open_api;
 #[path = "../../tests/support/stack.rs"]
 pub mod stack;
 #[path = "../../tests/support/tools.rs"]

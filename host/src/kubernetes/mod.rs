@@ -3,7 +3,7 @@
 //! `objects` says what an object is, and [`stream`] edits those in a text, for whoever holds manifests. `children`
 //! is the one place that turns an object into the resource that the provider would register for it, with the help of
 //! `scope`. [`chart`] follows a chart's unknown and secret inputs to its children, and `release` looks for what
-//! Helm installs behind every step's back.
+//! Helm installs behind every step's back. `merge_keys` knows what tells the items of an object's lists apart.
 //!
 //! Nothing here knows of steps. Bad input is a diagnostic with its place, and never quotes a manifest.
 
@@ -11,6 +11,7 @@ mod bookkeeping;
 pub mod chart;
 mod children;
 pub mod filter;
+mod merge_keys;
 mod objects;
 mod release;
 mod scope;
@@ -18,6 +19,7 @@ pub mod stream;
 mod text_fields;
 
 pub use children::{Child, Children};
+pub use merge_keys::merge_keys;
 pub use objects::{objects_in, objects_of, own_name};
 pub use release::Unseen;
 pub use scope::{Scopes, built_in_kinds};

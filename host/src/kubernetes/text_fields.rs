@@ -24,9 +24,9 @@ pub fn takes_only_text(resource: &Resource, path: &[Segment]) -> bool {
 }
 
 /// Stands for any item of a list.
-const ITEM: &str = "[]";
+pub(super) const ITEM: &str = "[]";
 
-fn key_or_mark(segment: &Segment) -> &str {
+pub(super) fn key_or_mark(segment: &Segment) -> &str {
     match segment {
         Segment::Key(key) => key,
         Segment::Index(_) => ITEM,

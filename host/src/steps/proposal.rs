@@ -8,6 +8,7 @@ use super::patch::{Conflict, Patch};
 use super::places::Place;
 use super::settings::Transform;
 use super::{Capabilities, Cause, Conditions, Level, Step, StepOutcome};
+use crate::kubernetes::merge_keys;
 use crate::model::call::{Call, Finding, Refusal, Section};
 use crate::model::value::{Change, EditedFile, Path, Remark, Truth, Value, diff};
 use crate::model::{Hidden, Resource};
@@ -58,6 +59,7 @@ impl Proposal {
             let call = Call::new(conditions.deployment.clone(), proposal.resource.clone(), description, step.grants)
                 .with_users_texts(transform.texts.clone())
                 .with_files(&InPlace)
+                .with_merge_keys(merge_keys(resource))
                 .at_place(place.selectors.clone(), &place.read);
             let effects = calls.pack.transform(call, &transform.settings, step.limits, conditions.cancellation);
             let effects = effects.map_err(|failed| match &failed.failure {
