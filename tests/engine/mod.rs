@@ -11,6 +11,7 @@ mod ingress;
 mod kinds;
 mod language;
 mod languages;
+mod merging;
 mod offline;
 mod options;
 mod policy;

@@ -23,6 +23,24 @@ fn many_items_are_ensured_in_a_long_list() {
 }
 
 #[test]
+fn many_items_are_merged_into_a_long_list() {
+    let items = |range: std::ops::Range<usize>, value: &str| -> Vec<_> {
+        range.map(|index| json!({"name": format!("item{index}"), "value": value})).collect()
+    };
+    let step = json!({"uses": "set", "with": {"merge": {"spec.list": items(25_000..35_000, "new")}}});
+    let merged = [items(0..25_000, "old"), items(25_000..35_000, "new")].concat();
+    assert!(apply(&step, &pod(&json!({"list": items(0..30_000, "old")}))) == pod(&json!({"list": merged})));
+}
+
+#[test]
+fn a_long_row_that_nearly_lies_everywhere_is_prepended() {
+    let (list, row) = (vec!["a"; 60_000], [vec!["a"; 20_000], vec!["b"]].concat());
+    let step = json!({"uses": "set", "with": {"prepend": {"spec.list": row}}});
+    let both = [&row[..], &list].concat();
+    assert!(apply(&step, &pod(&json!({"list": list}))) == pod(&json!({"list": both})));
+}
+
+#[test]
 fn many_images_are_replaced() {
     let (count, image) = (5_000, |name: &str, index: usize| format!("example.test/{name}{index:05}"));
     let replace: Json = (0..count).map(|index| (image("old", index), image("new", index))).collect();

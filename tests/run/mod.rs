@@ -7,6 +7,7 @@ mod guarantees;
 mod helm_release;
 mod host_costs;
 mod limits;
+mod merging;
 mod oracles;
 mod pod_security;
 mod properties;

@@ -77,7 +77,7 @@ fn taken() -> BoxedStrategy<Json> {
     r"[abc](\.[abc])?".prop_flat_map(ways).boxed()
 }
 
-fn paths(value: &Value) -> Vec<ValuePath> {
+pub fn paths(value: &Value) -> Vec<ValuePath> {
     let segments: Vec<Segment> = match value.data() {
         Data::Map(entries) => entries.keys().map(|key| key.as_str().into()).collect(),
         Data::List(items) => (0..items.len()).map(Segment::Index).collect(),

@@ -42,6 +42,29 @@ fn each_step_sees_the_edits_before_it_and_an_exception_skips_one() {
 }
 
 #[test]
+fn lists_merge_by_their_keys() {
+    assert_ways_agree(&Case {
+        name: "ways-merge",
+        steps: "[{uses: set, level: remediate, match: {kind: PodTemplate}, with: {\
+                 merge: {$pod.containers: [{name: dns, ports: [{containerPort: 53, name: tcp}]}]}, \
+                 fill: {$pod.containers: [{name: dns, image: other, workingDir: /srv}]}, \
+                 prepend: {'$pod.containers[*].args': [-v]}, append: {'$pod.containers[*].args': [-p, '53']}}}]",
+        objects: &["apiVersion: v1\nkind: PodTemplate\nmetadata: {name: dns}
+template: {spec: {containers: [{name: dns, image: dns, args: [-p, '53'],
+  ports: [{containerPort: 53, protocol: UDP}, {containerPort: 53, protocol: TCP}]}]}}"],
+        result: Expected {
+            edits: &[
+                r#"dns template.spec.containers[0].args[0]="-v""#,
+                r#"dns template.spec.containers[0].ports[1].name="tcp""#,
+                r#"dns template.spec.containers[0].workingDir="/srv""#,
+            ],
+            ..passes()
+        },
+        ..Case::default()
+    });
+}
+
+#[test]
 fn a_number_that_is_used_as_text_keeps_its_spelling() {
     assert_ways_agree(&Case {
         name: "ways-spelling",

@@ -14,12 +14,24 @@ struct Settings {
     /// Values to write.
     #[schemars(extend("propertyNames" = {"format": "property-path"}))]
     props: IndexMap<String, Value>,
+    /// Values to merge in: maps by key, and lists by their Kubernetes merge key, or else by `name`. These values win.
+    #[schemars(extend("propertyNames" = {"format": "property-path"}))]
+    merge: IndexMap<String, Value>,
     /// Values to write only where there is none.
     #[schemars(extend("propertyNames" = {"format": "property-path"}))]
     defaults: IndexMap<String, Value>,
+    /// Values to merge in, where the resource's own values win.
+    #[schemars(extend("propertyNames" = {"format": "property-path"}))]
+    fill: IndexMap<String, Value>,
     /// Items to append to lists, unless they are there.
     #[schemars(extend("propertyNames" = {"format": "property-path"}))]
     ensure: IndexMap<String, Output<Vec<Value>>>,
+    /// Items to put at the start of lists, unless they are there in a row.
+    #[schemars(extend("propertyNames" = {"format": "property-path"}))]
+    prepend: IndexMap<String, Output<Vec<Value>>>,
+    /// Items to put at the end of lists, unless they are there in a row.
+    #[schemars(extend("propertyNames" = {"format": "property-path"}))]
+    append: IndexMap<String, Output<Vec<Value>>>,
     /// Places to make secret.
     secret: Vec<Path>,
     /// Resource options. Lists and maps merge with what the resource has.
@@ -47,14 +59,26 @@ fn transform(_: &Resource, settings: &Settings) -> Result<Outputs> {
     for (path, value) in &settings.props {
         outputs = outputs.set(path, value);
     }
+    for (path, value) in &settings.merge {
+        outputs = outputs.merge(path, value);
+    }
     for (path, value) in &settings.defaults {
         outputs = outputs.set_default(path, value);
+    }
+    for (path, value) in &settings.fill {
+        outputs = outputs.fill(path, value);
     }
     for (path, items) in &settings.ensure {
         outputs = match items.clone().known() {
             Some(items) => items.iter().fold(outputs, |outputs, item| outputs.ensure(path, item)),
             None => outputs.set(path, items),
         };
+    }
+    for (path, items) in &settings.prepend {
+        outputs = outputs.prepend_once(path, items);
+    }
+    for (path, items) in &settings.append {
+        outputs = outputs.append_once(path, items);
     }
     outputs = settings.secret.iter().fold(outputs, Outputs::make_secret);
     Ok(set_options(outputs, &settings.options))
@@ -73,18 +97,18 @@ fn set_options(mut outputs: Outputs, options: &Options) -> Outputs {
     if let Some(provider) = &options.provider {
         outputs = outputs.set_option("provider", provider);
     }
-    outputs = merge(outputs, "ignoreChanges", &options.ignore_changes);
-    outputs = merge(outputs, "replaceOnChanges", &options.replace_on_changes);
-    outputs = merge(outputs, "additionalSecretOutputs", &options.additional_secret_outputs);
-    outputs = merge(outputs, "aliases", &options.aliases);
-    outputs = merge(outputs, "dependsOn", &options.depends_on);
+    outputs = extend_option(outputs, "ignoreChanges", &options.ignore_changes);
+    outputs = extend_option(outputs, "replaceOnChanges", &options.replace_on_changes);
+    outputs = extend_option(outputs, "additionalSecretOutputs", &options.additional_secret_outputs);
+    outputs = extend_option(outputs, "aliases", &options.aliases);
+    outputs = extend_option(outputs, "dependsOn", &options.depends_on);
     for (operation, duration) in &options.custom_timeouts {
         outputs = outputs.set_option(Path::from("customTimeouts").key(operation), duration);
     }
     outputs
 }
 
-fn merge<T: Clone + Serialize>(outputs: Outputs, option: &str, items: &Output<Vec<T>>) -> Outputs {
+fn extend_option<T: Clone + Serialize>(outputs: Outputs, option: &str, items: &Output<Vec<T>>) -> Outputs {
     match items.clone().known() {
         Some(items) => items.iter().fold(outputs, |outputs, item| outputs.ensure_option(option, item)),
         None => outputs.set_option(option, items),
