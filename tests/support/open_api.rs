@@ -59,10 +59,6 @@ fn fields(schemas: &BTreeMap<String, Json>) -> Result<Fields> {
     for (name, schema) in schemas {
         let holder = short_name(name, schema);
         for (field, property) in entries(&schema["properties"]) {
-            // Every kind has the same metadata, so the host needs no row to find it.
-            if field == "metadata" && holder.contains('/') {
-                continue;
-            }
             let (mut inner, mut key) = (NOTHING.to_owned(), merge_key(property, &Json::Null));
             let member = property.get("items").or(property.get("additionalProperties")).unwrap_or(property);
             if let Some(name) = reference(member) {
