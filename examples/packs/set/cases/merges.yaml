@@ -180,3 +180,27 @@ expect:
     byValue: [{name: a, value: {fn::secret: 2}}, {name: b, value: {fn::secret: 3}}]
     inside: {fn::secret: {a: 1, b: 2}}
     from: {fn::secret: {a: 1, b: 2}}
+---
+name: merges reach every container
+with:
+  merge: {$containers.env: [{name: A, value: new}]}
+resource:
+  type: kubernetes:core/v1:Pod
+  props:
+    spec: {initContainers: [{name: a}], containers: [{name: b, env: [{name: A, valueFrom: {fieldRef: {}}}]}]}
+expect:
+  props:
+    spec:
+      initContainers: [{name: a, env: [{name: A, value: new}]}]
+      containers: [{name: b, env: [{name: A, value: new}]}]
+---
+name: in an embedded file items go by name
+with:
+  merge: {data.app.$yaml: {jobs: [{name: a, every: 2}]}}
+  append: {data.app.$yaml.jobs: [{name: b, every: 3}]}
+resource:
+  type: kubernetes:core/v1:ConfigMap
+  props: {data: {app: "# kept\njobs:\n- name: a\n  every: 1\n- name: b\n"}}
+expect:
+  props: {data: {app: "# kept\njobs:\n- name: a\n  every: 2\n- name: b\n- name: b\n  every: 3\n"}}
+  notes: [{path: data.app}]

@@ -58,6 +58,15 @@ impl Editor {
         std::mem::take(&mut self.expense)
     }
 
+    /// Takes on the expense and the warnings of `inner`, which has edited the content of the file at `file`.
+    pub(super) fn answer_for(&mut self, inner: &Self, file: &[Segment], influence: &Influence) {
+        self.expense.bytes += inner.expense.bytes;
+        self.expense.looked_in_secret |= inner.expense.looked_in_secret;
+        for (_, message) in &inner.warnings {
+            self.warn(file, format!("in a list of this file, {message}"), influence);
+        }
+    }
+
     /// The lists in which an edit has done what is probably a slip, each with a message. None tells of a secret.
     pub fn warnings(&self) -> impl Iterator<Item = &(Path, String)> {
         self.warnings.iter()

@@ -57,7 +57,7 @@ impl FileEditor {
                 has_acted = true;
                 continue;
             }
-            let edited = self.edited_text(editor.current(), place, inside, edit, may_go_on);
+            let edited = self.edited_text(editor, place, inside, edit, influence, may_go_on);
             let edited = edited.map_err(|error| editor.without_secrets(error, &place.path, influence))?;
             if let Some(text) = edited {
                 editor.apply_while(pattern, only(vec![place.clone()]), &Edit::Set(text), influence, may_go_on)?;
@@ -70,12 +70,14 @@ impl FileEditor {
     /// The text of the file at `place` after `edit`, with the marks of all that it holds. Nothing if the path names nothing.
     fn edited_text(
         &mut self,
-        root: &Value,
+        outer: &mut Editor,
         place: &Place,
         (format, selectors): (Format, &[Selector]),
         edit: &Edit,
+        influence: &Influence,
         may_go_on: &dyn Fn() -> bool,
     ) -> Result<Option<Value>, EditError> {
+        let root = &outer.current().clone();
         let old_text = root.at(&place.path).and_then(Value::as_text);
         let earlier = self.edited.iter().rposition(|file| file.format == format && file.text.as_text() == old_text);
         let (first, before) = match earlier {
@@ -87,7 +89,9 @@ impl FileEditor {
         let mut inner = Editor::new(Map::from_iter([(key.to_owned(), before.clone())]).into());
         let pattern = Pattern::below(&[key.into()], selectors);
         let selection = inner.select(split_at_file(&pattern.selectors).0);
-        self.apply_while(&mut inner, &pattern, selection, edit, &Marks::default(), may_go_on)?;
+        let done = self.apply_while(&mut inner, &pattern, selection, edit, &Marks::default(), may_go_on);
+        outer.answer_for(&inner, &place.path, influence);
+        done?;
         let (content, remarks) = inner.finish();
         if remarks.iter().any(|remark| matches!(remark, Remark::Absent(_))) {
             return Ok(None);
