@@ -106,5 +106,8 @@ fn it_finds_mistakes_in_a_project() {
 fn it_offers_each_built_in_pack_once() {
     let forms = SCHEMA["definitions"]["Step"]["properties"]["uses"]["anyOf"].as_array().unwrap();
     let offered: Vec<_> = forms.iter().filter_map(|form| form["const"].as_str()).collect();
-    assert_eq!(offered, ["chart-outputs"].into_iter().chain(inlay::pack::built_in_names()).collect::<Vec<_>>());
+    assert_eq!(
+        offered,
+        ["chart-outputs", "require"].into_iter().chain(inlay::pack::built_in_names()).collect::<Vec<_>>()
+    );
 }

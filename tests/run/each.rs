@@ -31,6 +31,24 @@ fn a_removal_shifts_no_other_place() {
 }
 
 #[test]
+fn self_stays_the_same_item_while_the_call_edits_its_list() {
+    let with = json!({"remove": ["list[name=old]"], "prepend": {"list": [{"name": "new"}, {"name": "newer"}]}, "append": {"$self.args": ["-v"]}});
+    let (before, web) = (json!([{"name": "old"}, {"name": "web"}]), json!({"name": "web", "args": ["-v"]}));
+    let after = json!({"list": [{"name": "new"}, {"name": "newer"}, web]});
+    assert_eq!(edited(set("list[name=web]", "true", with), json!({"list": before})), after);
+
+    let with = json!({"remove": ["$self"], "props": {"$self.a": 1}});
+    assert_eq!(
+        edited(set("list[0]", "true", with.clone()), json!({"list": before})),
+        json!({"list": [{"name": "web"}]})
+    );
+    assert_eq!(
+        edited(set("file.$yaml[0]", "true", with), json!({"file": "- {}\n- b: 2\n"})),
+        json!({"file": "- b: 2\n"})
+    );
+}
+
+#[test]
 fn each_call_sees_the_unedited_resource() {
     let step = set("list[*]", "true", json!({"props": {"$self": {"$cel": "self + object.list[0]"}}}));
     assert_eq!(edited(step, json!({"list": [1, 2, 3]})), json!({"list": [2, 3, 4]}));

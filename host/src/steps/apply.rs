@@ -70,8 +70,11 @@ pub fn apply(
 /// What the step asks for at all the places where it applies. `outcome` learns whether there are any.
 fn propose(resource: &Resource, conditions: Conditions<'_>, outcome: &mut StepOutcome) -> Result<Proposal, Halt> {
     let step = outcome.step.clone();
-    let places =
-        if step.each.is_empty() { vec![Place::whole()] } else { places(&step.each, resource, step.grants, outcome)? };
+    let places = if step.each.is_empty() {
+        vec![Place::whole()]
+    } else {
+        places(&step.each, resource, step.grants, &mut outcome.paths)?
+    };
     let (count, may_not_match) = (places.len(), outcome.status != StepStatus::Ran);
     let shown = with_distinct_places(resource, &places);
     let facts = Facts::new(resource, conditions.deployment, step.grants, step.limits.time, conditions.cancellation);

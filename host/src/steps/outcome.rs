@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Exception, Grant, Level, Mismatch, Step};
+use super::{Exception, Level, Mismatch, Obstacle, Step};
 use crate::model::Resource;
 use crate::model::call::{Note, PathUse, Section};
-use crate::model::options::OptionSet;
 use crate::model::value::{Change, Remark, Value};
 
 /// What a list of steps made of one resource.
@@ -160,32 +159,6 @@ pub struct Finding {
     pub decided: bool,
     /// Whether it stops the run.
     pub blocks: bool,
-}
-
-/// What a step needed of a resource that it matched, and did not get.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    /// Options that this way in is not shown.
-    Options(OptionSet),
-    /// Inputs that this way in is not shown.
-    Inputs,
-    /// The dependencies of a value, which this way in is not told.
-    Dependencies,
-    /// A secret that is stored encrypted.
-    EncryptedSecret,
-    /// A grant that an advisory step lacks.
-    Grant(Grant),
-    /// A setting that is unknown, and that its pack needs known.
-    UnknownSetting,
-    /// Something that an expression reads, such as `stack.name`, and that this way in does not know.
-    Fact(&'static str),
-    /// An expression of an advisory step has no value.
-    Expression {
-        /// Which, and why.
-        problem: String,
-        /// What to do about it.
-        hint: Option<String>,
-    },
 }
 
 /// One use of an exception.

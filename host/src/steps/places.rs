@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::Cause;
 use super::facts::Facts;
 use super::formula::Formula;
 use super::halt::Halt;
 use super::origin::Origin;
-use super::{Cause, StepOutcome};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Resource;
 use crate::model::call::{Grants, PathUse};
@@ -117,12 +117,12 @@ impl Place {
     }
 }
 
-/// The places that `each` names in `resource`, once each. `outcome` learns which paths named any.
+/// The places that `each` names in `resource`, once each. Each path's use is added to `uses`.
 pub(super) fn places(
     each: &[Each],
     resource: &Resource,
     grants: Grants,
-    outcome: &mut StepOutcome,
+    uses: &mut Vec<PathUse>,
 ) -> Result<Vec<Place>, Cause> {
     let refuse = |problem: String, hint: &str| Cause::Expression { problem, hint: Some(hint.to_owned()) };
     let (mut places, mut seen) = (Vec::new(), HashSet::new());
@@ -147,7 +147,7 @@ pub(super) fn places(
                 }
             }
         }
-        outcome.paths.push(PathUse { path: written.clone(), found: has_found });
+        uses.push(PathUse { path: written.clone(), found: has_found });
     }
     Ok(places)
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::fault::Fault;
-use super::folded::Excerpt;
+use super::folded::{Excerpt, Unfold};
 use super::keep::Keep;
 use super::lines::{after_token, is_space, next_token};
 use super::same::same;
@@ -35,8 +35,8 @@ pub(super) struct Builder<'a> {
     has_aliases: bool,
     is_json: bool,
     keep: Keep<'a>,
-    /// A `%TAG` line changes what the rest of the text means.
-    may_fold: bool,
+    /// Set if small collections are to be folded.
+    unfold: Option<Unfold>,
     /// What follows a block scalar can become part of it, so a collection that ends in one is kept whole.
     is_after_block_scalar: bool,
 }
@@ -103,7 +103,11 @@ impl<'a> Builder<'a> {
             has_aliases: false,
             is_json,
             keep,
-            may_fold: matches!(keep, Keep::Values) && !text.contains("%TAG"),
+            // A `%TAG` line changes what the rest of the text means.
+            unfold: match keep {
+                Keep::Values(unfold) if !text.contains("%TAG") => Some(unfold),
+                _ => None,
+            },
             is_after_block_scalar: false,
         }
     }
@@ -209,9 +213,9 @@ impl<'a> Builder<'a> {
         let stands_alone = !self.open.is_empty() && self.anchors.is_empty() && !self.is_after_block_scalar;
         let is_worth_a_look = stands_alone && !matches!(self.keep, Keep::Places);
         let excerpt = is_worth_a_look.then(|| Excerpt::of(self.text, &span, layout, self.is_json)).flatten();
-        let value = match excerpt {
-            Some(excerpt) if self.may_fold => excerpt.fold(),
-            _ => self.shared(value, excerpt),
+        let value = match excerpt.zip(self.unfold) {
+            Some((excerpt, unfold)) => excerpt.fold(unfold),
+            None => self.shared(value, excerpt),
         };
         if self.forgets_nodes() || stands_alone && self.keep.prunes(&value, start) {
             self.nodes.truncate(first_node);

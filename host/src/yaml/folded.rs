@@ -2,15 +2,17 @@
 //!
 //! A value takes some 30 times the memory of its text, and a step reads little of a large object.
 
-use super::keep::Keep;
+use super::lines;
 use super::tree::Layout;
-use super::{Dialect, events, json, lines};
 use crate::model::value::{Data, Marks, Source, Value};
 
 /// A shorter document is parsed once, with all its places, which is quicker.
 pub(super) const WORTH_FOLDING: usize = 256 << 10;
 /// A longer collection stays open, so that reading one of its members does not unfold all the others.
 const MOST_BYTES: usize = 16 << 10;
+
+/// Gives the value of a folded collection's text, which is JSON or else YAML.
+pub(super) type Unfold = fn(text: &str, is_json: bool) -> Value;
 
 /// A collection as it is written. It holds no alias and does not end in a block scalar, so it reads the same anywhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,13 +37,13 @@ impl<'a> Excerpt<'a> {
         }
     }
 
-    pub fn fold(self) -> Value {
-        Value::lazy(Folded { text: self.text.into(), column: self.column, is_json: self.is_json })
+    pub fn fold(self, unfold: Unfold) -> Value {
+        Value::lazy(Folded { text: self.text.into(), column: self.column, is_json: self.is_json, unfold })
     }
 
     /// Whether `value` was folded from text just like this.
     pub fn is_text_of(self, value: &Value) -> bool {
-        value.source().is_some_and(|Folded { text, column, is_json }| {
+        value.source().is_some_and(|Folded { text, column, is_json, .. }| {
             self == Excerpt { text, column: *column, is_json: *is_json }
         })
     }
@@ -56,16 +58,12 @@ struct Folded {
     text: Box<str>,
     column: usize,
     is_json: bool,
+    unfold: Unfold,
 }
 
 impl Source for Folded {
     fn decode(&self) -> (Data, Marks) {
-        let parsed = if self.is_json {
-            json::parse(&self.text, 0, Dialect::Kubernetes, Keep::Places)
-        } else {
-            events::parse(&format!("{}{}\n", " ".repeat(self.column), self.text), Dialect::Kubernetes, Keep::Places)
-        };
-        let tree = parsed.ok().flatten().expect("a folded collection has been parsed before");
-        (tree.value().data().clone(), Marks::default())
+        let text = format!("{}{}\n", " ".repeat(self.column), self.text);
+        ((self.unfold)(&text, self.is_json).data().clone(), Marks::default())
     }
 }

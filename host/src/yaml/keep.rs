@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::folded::is_folded;
+use super::folded::{Unfold, is_folded};
 use crate::model::value::Value;
 
 #[derive(Clone, Copy)]
@@ -10,7 +10,7 @@ pub(super) enum Keep<'a> {
     /// Every value and its place.
     Places,
     /// No places, and small collections only folded.
-    Values,
+    Values(Unfold),
     /// No places, and no second copy of any part that reads as it does in this value.
     Differences(&'a Value),
     /// The places that an edit needs.
@@ -21,7 +21,7 @@ impl<'a> Keep<'a> {
     /// What the document is expected to read as. The tree shares each part of it that does.
     pub fn expected(self) -> Option<&'a Value> {
         match self {
-            Self::Places | Self::Values => None,
+            Self::Places | Self::Values(_) => None,
             Self::Differences(expected) => Some(expected),
             Self::PlacesOf(edited) => Some(edited.old),
         }

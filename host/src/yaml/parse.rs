@@ -12,6 +12,20 @@ pub(super) fn parse_piece(piece: &str, dialect: Dialect) -> Result<Option<Tree>,
     parse(piece, dialect, Keep::Places)
 }
 
+/// As [`parse_piece`] for a manifest, but the tree has no places below its root, and small collections stay folded.
+pub(super) fn parse_folding(piece: &str) -> Result<Option<Tree>, Fault> {
+    parse(piece, Dialect::Kubernetes, Keep::Values(unfold))
+}
+
+fn unfold(text: &str, is_json: bool) -> Value {
+    let parsed = if is_json {
+        json::parse(text, 0, Dialect::Kubernetes, Keep::Places)
+    } else {
+        events::parse(text, Dialect::Kubernetes, Keep::Places)
+    };
+    parsed.ok().flatten().expect("a folded collection has been parsed before").value().clone()
+}
+
 /// Whether `piece` reads as `expected`, and is JSON if it `must_be_json`. No second copy of the document is held.
 pub(super) fn reads_as(piece: &str, dialect: Dialect, expected: &Value, must_be_json: bool) -> bool {
     let Ok(Some(read)) = parse(piece, dialect, Keep::Differences(expected)) else { return false };

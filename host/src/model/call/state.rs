@@ -36,7 +36,7 @@ pub struct Call {
     pub(super) transform: Arc<TransformDescription>,
     pub(super) grants: Grants,
     /// What `$self` stands for, if the step has `each`.
-    place: Option<Vec<Selector>>,
+    pub(super) place: Option<Vec<Selector>>,
     pub(super) file_editor: FileEditor,
     /// The marks of all that has been read so far.
     pub(super) influence: Influence,

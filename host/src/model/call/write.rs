@@ -8,8 +8,8 @@ use super::output::Output;
 use super::{Call, Effects, MAX_RESULT_BYTES, Note, OutputId, PathUse, Refusal, Section, View, guard, options};
 use crate::model::options::ResourceOption;
 use crate::model::value::{
-    Data, Edit, EditError, Editor, Map, Marks, OPAQUE_MARKER, Path, Pattern, Remark, SECRET_MARKER, Segment, Selector,
-    UNKNOWN_MARKER, Value, split_at_file,
+    Data, Edit, EditError, Editor, Followed, Map, Marks, OPAQUE_MARKER, Path, Pattern, Remark, SECRET_MARKER, Segment,
+    Selector, UNKNOWN_MARKER, Value, split_at_file,
 };
 
 /// The key of `{"fn::part": N}`.
@@ -114,12 +114,9 @@ impl Call {
             Section::Options => self.miss_options(self.resource.hidden.options.only(key)),
         }
         let alone: Map = existing.map(|value| (key.to_owned(), value)).into_iter().collect();
-        self.outputs.push(Output {
-            section,
-            key: key.to_owned(),
-            editor: Editor::new(alone.into()).with_merge_keys(self.merge_keys.clone()),
-            paths: Vec::new(),
-        });
+        let mut editor = Editor::new(alone.into()).with_merge_keys(self.merge_keys.clone());
+        editor.followed = Followed(self.place.clone());
+        self.outputs.push(Output { section, key: key.to_owned(), editor, paths: Vec::new() });
         Ok(OutputId(self.outputs.len() - 1))
     }
 
@@ -136,8 +133,13 @@ impl Call {
         edit: &Edit,
         may_go_on: &dyn Fn() -> bool,
     ) -> Result<(), Refusal> {
-        let Some(pattern) = self.pattern_to_edit(path)? else { return Ok(()) };
+        let Some(mut pattern) = self.pattern_to_edit(path)? else { return Ok(()) };
         let Output { section, key, editor, .. } = &self.outputs[output];
+        // The call's earlier edits may have moved its place, or removed it.
+        if let Some(place) = self.place.as_ref().filter(|_| path.starts_with("$self")) {
+            let Some(now) = &editor.followed.0 else { return Ok(()) };
+            pattern.selectors.splice(..place.len(), now.iter().cloned());
+        }
         if pattern.selectors.first() != Some(&Selector::Exact(key.as_str().into())) {
             return Err(Refusal::Misuse(format!("it edits `{}` through another key's output", self.quote(path))));
         }

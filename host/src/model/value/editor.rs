@@ -6,6 +6,7 @@ use std::slice::from_ref;
 use std::sync::Arc;
 
 use super::filter::Filter;
+use super::followed::Followed;
 use super::in_a_row;
 use super::key_order::KeyOrder;
 use super::lookup::Lookup;
@@ -20,6 +21,8 @@ use super::{
 
 /// Applies edits, one after another, to a copy of a map.
 pub struct Editor {
+    /// Where the place that `$self` stands for is by now.
+    pub followed: Followed,
     root: Value,
     remarks: Vec<Remark>,
     removed: Removed,
@@ -35,6 +38,7 @@ impl Editor {
     /// Starts from `root`, which stays as it is.
     pub fn new(root: Value) -> Self {
         Self {
+            followed: Followed::default(),
             root,
             remarks: Vec::new(),
             removed: Removed::default(),
@@ -322,6 +326,7 @@ impl Editor {
                     items.push(self.removed.item_inserted(list, items.len(), item.clone().marked(influence)));
                 }
                 items.extend(after);
+                self.followed.items_inserted(list, index, added.len());
             }
             _ => return Err(EditError::NoSuchItem(list.into())),
         }
@@ -465,6 +470,7 @@ impl Editor {
 
     fn remove_item(&mut self, list: &[Segment], index: usize) {
         self.key_order.restore_in_items(&mut self.root, list, index);
+        self.followed.item_removed(list, index);
         self.lookup.indexes.item_goes(list, index);
         self.filter.get_mut().indexes.item_goes(list, index);
         if let Some(Data::List(items)) = self.root.at_mut(list).map(Value::data_mut) {

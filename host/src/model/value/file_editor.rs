@@ -87,11 +87,16 @@ impl FileEditor {
         // An editor works on a map, so the content stands under the name of its step, which errors then show.
         let key = format.step();
         let mut inner = Editor::new(Map::from_iter([(key.to_owned(), before.clone())]).into());
+        let followed = outer.followed.inside(&place.path, format);
+        inner.followed = followed.clone().unwrap_or_default();
         let pattern = Pattern::below(&[key.into()], selectors);
         let selection = inner.select(split_at_file(&pattern.selectors).0);
         let done = self.apply_while(&mut inner, &pattern, selection, edit, &Marks::default(), may_go_on);
         outer.answer_for(&inner, &place.path, influence);
         done?;
+        if followed.is_some() {
+            outer.followed.moved_inside(&place.path, &inner.followed);
+        }
         let (content, remarks) = inner.finish();
         if remarks.iter().any(|remark| matches!(remark, Remark::Absent(_))) {
             return Ok(None);

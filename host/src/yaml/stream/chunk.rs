@@ -14,7 +14,7 @@ use crate::yaml::fault::Fault;
 use crate::yaml::folded::WORTH_FOLDING;
 use crate::yaml::keep::{Edited, Keep};
 use crate::yaml::lines::Cursor;
-use crate::yaml::parse::{parse, parse_piece};
+use crate::yaml::parse::{parse, parse_folding, parse_piece};
 use crate::yaml::pieces::{check_separator_line, pieces};
 use crate::yaml::same::same;
 use crate::yaml::spelling;
@@ -66,7 +66,7 @@ impl<'a> Chunk<'a> {
         let reading = match Skimmed::of(&source, skim_bytes) {
             Some(skimmed) => Reading::Skimmed(skimmed),
             None if source.len() < fold_bytes => return self.parse_whole(),
-            None => match parse(&source, Dialect::Kubernetes, Keep::Values).map_err(|fault| self.explain(fault))? {
+            None => match parse_folding(&source).map_err(|fault| self.explain(fault))? {
                 Some(tree) if !tree.has_aliases => Reading::Folded(tree.value().clone(), tree[tree.root].span.start),
                 _ => return self.parse_whole(),
             },

@@ -8,8 +8,7 @@ use std::ops::Range;
 use super::rewrite::rewrite;
 use crate::model::value::{Data, Map, Marks, Source, Value};
 use crate::yaml::folded::WORTH_FOLDING;
-use crate::yaml::keep::Keep;
-use crate::yaml::parse::{parse, parse_piece};
+use crate::yaml::parse::{parse_folding, parse_piece};
 use crate::yaml::{Dialect, skim};
 
 const KEY: &str = "spec";
@@ -99,8 +98,9 @@ struct Block(String);
 
 impl Source for Block {
     fn decode(&self) -> (Data, Marks) {
-        let keep = if self.0.len() < WORTH_FOLDING { Keep::Places } else { Keep::Values };
-        let tree = parse(&self.0, Dialect::Kubernetes, keep).ok().flatten().expect("a skimmed block is valid");
+        let is_small = self.0.len() < WORTH_FOLDING;
+        let parsed = if is_small { parse_piece(&self.0, Dialect::Kubernetes) } else { parse_folding(&self.0) };
+        let tree = parsed.ok().flatten().expect("a skimmed block is valid");
         (tree.value().data().clone(), Marks::default())
     }
 }

@@ -1,0 +1,30 @@
+//! What keeps a step from judging a resource that it has matched.
+
+use super::Grant;
+use crate::model::options::OptionSet;
+
+/// What a step needed of a resource that it matched, and did not get.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// Options that this way in is not shown.
+    Options(OptionSet),
+    /// Inputs that this way in is not shown.
+    Inputs,
+    /// The dependencies of a value, which this way in is not told.
+    Dependencies,
+    /// A secret that is stored encrypted.
+    EncryptedSecret,
+    /// A grant that an advisory step lacks.
+    Grant(Grant),
+    /// A setting that is unknown, and that its pack needs known.
+    UnknownSetting,
+    /// Something that an expression reads, such as `stack.name`, and that this way in does not know.
+    Fact(&'static str),
+    /// An expression of an advisory step has no value.
+    Expression {
+        /// Which, and why.
+        problem: String,
+        /// What to do about it.
+        hint: Option<String>,
+    },
+}
