@@ -3,8 +3,11 @@
 //! All are strict. Their arguments have been read in full, so none is unknown or unread, and what they say of a secret
 //! in an error is withheld for them. A function pays its meter before it allocates, and as it loops.
 
+mod cidr;
 mod function;
+mod ip;
 mod optional;
+mod special;
 mod standard;
 mod table;
 

@@ -1,12 +1,12 @@
 //! All the libraries together.
 
 use super::function::Function;
-use super::{optional, standard};
+use super::{cidr, ip, optional, standard};
 
-static LIBRARIES: [&[Function]; 2] = [standard::FUNCTIONS, optional::FUNCTIONS];
+static LIBRARIES: &[&[Function]] = &[standard::FUNCTIONS, optional::FUNCTIONS, ip::FUNCTIONS, cidr::FUNCTIONS];
 
 /// The types that an expression can name.
-const TYPES: [&str; 13] = [
+const TYPES: &[&str] = &[
     "bool",
     "bytes",
     "double",
@@ -20,12 +20,14 @@ const TYPES: [&str; 13] = [
     "string",
     "type",
     "uint",
+    ip::TYPE,
+    cidr::TYPE,
 ];
 
 pub(in crate::expression) fn all() -> impl Iterator<Item = &'static Function> + Clone {
-    LIBRARIES.into_iter().flatten()
+    LIBRARIES.iter().copied().flatten()
 }
 
 pub(in crate::expression) fn type_named(name: &str) -> Option<&'static str> {
-    TYPES.into_iter().find(|known| *known == name)
+    TYPES.iter().copied().find(|known| *known == name)
 }
