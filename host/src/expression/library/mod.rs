@@ -3,13 +3,24 @@
 //! All are strict. Their arguments have been read in full, so none is unknown or unread, and what they say of a secret
 //! in an error is withheld for them. A function pays its meter before it allocates, and as it loops.
 
+mod amount;
 mod cidr;
 mod function;
+mod image;
 mod ip;
+mod json_patch;
+mod named_formats;
+mod names;
 mod optional;
+mod quantity;
+#[allow(dead_code, reason = "this is a link to a file of the `images` pack, which uses the rest")]
+mod reference;
 mod special;
 mod standard;
 mod table;
+mod url;
+mod url_syntax;
+mod version;
 
 pub(super) use function::Function;
 pub(super) use standard::ADD;

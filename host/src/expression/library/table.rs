@@ -1,9 +1,20 @@
 //! All the libraries together.
 
 use super::function::Function;
-use super::{cidr, ip, optional, standard};
+use super::{cidr, image, ip, json_patch, named_formats, optional, quantity, standard, url, version};
 
-static LIBRARIES: &[&[Function]] = &[standard::FUNCTIONS, optional::FUNCTIONS, ip::FUNCTIONS, cidr::FUNCTIONS];
+static LIBRARIES: &[&[Function]] = &[
+    standard::FUNCTIONS,
+    optional::FUNCTIONS,
+    ip::FUNCTIONS,
+    cidr::FUNCTIONS,
+    quantity::FUNCTIONS,
+    url::FUNCTIONS,
+    version::FUNCTIONS,
+    named_formats::FUNCTIONS,
+    json_patch::FUNCTIONS,
+    image::FUNCTIONS,
+];
 
 /// The types that an expression can name.
 const TYPES: &[&str] = &[
@@ -22,6 +33,10 @@ const TYPES: &[&str] = &[
     "uint",
     ip::TYPE,
     cidr::TYPE,
+    quantity::TYPE,
+    url::TYPE,
+    version::TYPE,
+    named_formats::TYPE,
 ];
 
 pub(in crate::expression) fn all() -> impl Iterator<Item = &'static Function> + Clone {

@@ -1,0 +1,1 @@
+../../../../examples/packs/images/src/reference.rs
