@@ -13,7 +13,7 @@ mod named_formats;
 mod names;
 mod optional;
 mod quantity;
-#[allow(dead_code, reason = "this is a link to a file of the `images` pack, which uses the rest")]
+#[allow(dead_code, reason = "the `images` and `pod-security` packs link to this file, and use the rest")]
 mod reference;
 mod special;
 mod standard;
