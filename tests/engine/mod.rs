@@ -1,6 +1,7 @@
 //! The real Pulumi CLI with the real Kubernetes provider.
 
 mod archives;
+mod cel;
 mod chart_outputs;
 mod component;
 mod endings;
