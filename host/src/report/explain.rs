@@ -81,7 +81,8 @@ fn reasons(done: &StepOutcome, later: &[StepOutcome], resource: &Resource, subje
         reasons.push("left the resource out".to_owned());
     }
     if reasons.is_empty() {
-        reasons.push("ran, and had nothing to change".to_owned());
+        let nothing = if done.step.is_rule() { "the rule holds" } else { "ran, and had nothing to change" };
+        reasons.push(nothing.to_owned());
     }
     reasons
 }

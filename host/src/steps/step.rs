@@ -53,6 +53,11 @@ impl Step {
         matches!(self.action, Action::CarryOutputs)
     }
 
+    /// Whether it is the step `require`.
+    pub fn is_rule(&self) -> bool {
+        self.requirement().is_some()
+    }
+
     /// Whether it runs a pack, and so can edit.
     pub fn calls_pack(&self) -> bool {
         self.action.calls().is_some()
