@@ -21,20 +21,23 @@ pub(super) fn equals(reader: &mut Reader<'_>, ours: &CelValue, theirs: &CelValue
 pub(super) fn known_equal(meter: &mut Meter<'_>, ours: &CelValue, theirs: &CelValue) -> Result<bool, Fault> {
     meter.work(1)?;
     Ok(match (ours, theirs) {
-        (CelValue::List(ours), CelValue::List(theirs)) => {
-            let mut is_equal = ours.len() == theirs.len();
+        (CelValue::List(ours), CelValue::List(theirs)) if ours.len() == theirs.len() => {
             for (our, their) in ours.iter().zip(theirs.iter()) {
-                is_equal = is_equal && known_equal(meter, our, their)?;
+                if !known_equal(meter, our, their)? {
+                    return Ok(false);
+                }
             }
-            is_equal
+            true
         }
-        (CelValue::Map(ours), CelValue::Map(theirs)) => {
-            let mut is_equal = ours.len() == theirs.len();
+        (CelValue::Map(ours), CelValue::Map(theirs)) if ours.len() == theirs.len() => {
             for (key, our) in ours.iter() {
-                let Some(their) = entry(theirs, &key.clone().into()) else { return Ok(false) };
-                is_equal = is_equal && known_equal(meter, our, their)?;
+                meter.scan(key.length())?;
+                match entry(theirs, &key.clone().into()) {
+                    Some(their) if known_equal(meter, our, their)? => {}
+                    _ => return Ok(false),
+                }
             }
-            is_equal
+            true
         }
         (CelValue::Optional(Some(ours)), CelValue::Optional(Some(theirs))) => known_equal(meter, ours, theirs)?,
         (Null, Null) | (CelValue::Optional(None), CelValue::Optional(None)) => true,
@@ -74,7 +77,7 @@ fn equal_entries(reader: &mut Reader<'_>, ours: &Map, theirs: &Map, depth: usize
     let mut truth = Truth::Yes;
     for (one, other) in [(ours, theirs), (theirs, ours)] {
         for (key, value) in one {
-            reader.meter.work(1)?;
+            reader.meter.scan(key.length())?;
             if entry(other, &key.clone().into()).is_none() {
                 if !reader.may_be_absent(value) {
                     return Ok(Truth::No);
@@ -123,7 +126,10 @@ pub(super) fn sorted(meter: &mut Meter<'_>, mut keyed: Vec<(CelValue, CelValue)>
         }
     }
     // The standard sort cannot be left half way, as it must be once the time is up.
-    let mut is_less = |ours: &CelValue, theirs: &CelValue| Ok(order(meter, ours, theirs)? == Some(Ordering::Less));
+    let mut is_less = |ours: &CelValue, theirs: &CelValue| {
+        meter.work(1)?;
+        Ok(order(meter, ours, theirs)? == Some(Ordering::Less))
+    };
     merge_sort(&mut keyed, &mut is_less)?;
     Ok(keyed.into_iter().map(|(_, item)| item).collect())
 }

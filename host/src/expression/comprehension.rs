@@ -192,6 +192,7 @@ impl<'a, W: Walk<'a>> Turns<'_, W> {
                 return Ok(CelValue::Unknown);
             }
             self.walk.reader().meter.allocate(3 * VALUE_BYTES).map_err(here)?;
+            self.walk.reader().meter.scan(turn.key.length()).map_err(here)?;
             let needs_opening = matches!(form, Form::Entries | Form::Sorted);
             match self.within(&turn, |walk| if needs_opening { walk.opened(body) } else { walk.value(body) })? {
                 CelValue::Unknown if needs_opening => return Ok(CelValue::Unknown),
@@ -215,6 +216,7 @@ impl<'a, W: Walk<'a>> Turns<'_, W> {
                     let CelValue::Map(entries) = value else { return Err(Fault::invalid("each turn must give a map")) };
                     meter.allocate(entries.len() * 2 * VALUE_BYTES)?;
                     for (key, value) in entries.iter() {
+                        meter.scan(key.length())?;
                         if entry(&all, &key.clone().into()).is_some() {
                             return Err(Fault::invalid("two turns give the same key"));
                         }

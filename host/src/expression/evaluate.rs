@@ -175,6 +175,7 @@ impl<'a> Evaluator<'a> {
                 (key, Some(value)) => {
                     let cause = format_args!("a value of type {} cannot be a key", key.type_name());
                     let new = Key::of(&key).ok_or_else(|| Fault::invalid(cause))?;
+                    self.reader.meter.scan(new.length())?;
                     if entry(&entries, &key).is_some() {
                         return Err(Fault::invalid(format_args!("the key {} appears twice", spelt(&key))).into());
                     }

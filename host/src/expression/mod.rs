@@ -18,6 +18,8 @@ mod evaluate;
 mod export;
 mod fault;
 mod library;
+#[cfg(test)]
+mod library_tests;
 mod meter;
 mod program;
 mod reader;

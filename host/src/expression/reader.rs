@@ -106,18 +106,20 @@ impl<'a> Reader<'a> {
         Ok(match self.open(value)? {
             CelValue::Unknown => None,
             CelValue::Optional(Some(inner)) => {
+                self.meter.allocate(VALUE_BYTES)?;
                 self.read_within((*inner).clone(), depth + 1)?.map(|inner| CelValue::optional(Some(inner)))
             }
             CelValue::List(items) => {
-                self.meter.allocate(items.len() * VALUE_BYTES)?;
+                self.meter.allocate((1 + items.len()) * VALUE_BYTES)?;
                 let read = items.iter().map(|item| self.read_within(item.clone(), depth + 1));
                 read.collect::<Result<Option<Vec<_>>, _>>()?.map(CelValue::from)
             }
             CelValue::Map(entries) => {
-                self.meter.allocate(entries.len() * 2 * VALUE_BYTES)?;
+                self.meter.allocate((1 + entries.len()) * 2 * VALUE_BYTES)?;
                 let mut read = Map::with_capacity(entries.len());
                 for (key, entry) in entries.iter() {
                     let Some(entry) = self.read_within(entry.clone(), depth + 1)? else { return Ok(None) };
+                    self.meter.scan(key.length())?;
                     read.insert(key.clone(), entry);
                 }
                 Some(read.into())

@@ -109,6 +109,11 @@ impl CelValue {
 }
 
 impl Key {
+    /// How many bytes are gone through to look it up.
+    pub(super) fn length(&self) -> usize {
+        if let Self::Text(text) = self { text.len() } else { 0 }
+    }
+
     /// `value` as a key, if its type can be one.
     pub fn of(value: &CelValue) -> Option<Self> {
         Some(match value {

@@ -1,21 +1,55 @@
 //! Making optionals, and taking them apart. The methods that can pass over an unknown are the evaluator's own.
 
+use super::buffer::push_item;
 use super::function::Function;
 use crate::expression::fault::Fault;
-use crate::expression::value::CelValue;
+use crate::expression::meter::Meter;
+use crate::expression::value::{CelValue, VALUE_BYTES};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("optional.none()", |_, _, _| Ok(CelValue::Optional(None))),
-    Function::new("optional.of(VALUE)", |_, arguments, _| Ok(CelValue::optional(arguments.first().cloned()))),
-    Function::new("optional.ofNonZeroValue(VALUE)", |_, arguments, _| {
-        Ok(CelValue::optional(arguments.first().filter(|value| !is_zero(value)).cloned()))
+    Function::new("optional.of(VALUE)", |_, arguments, meter| optional_of(meter, arguments.first())),
+    Function::new("optional.ofNonZeroValue(VALUE)", |_, arguments, meter| {
+        optional_of(meter, arguments.first().filter(|value| !is_zero(value)))
     }),
     Function::new("OPTIONAL.value()", |_, arguments, _| match arguments {
         [CelValue::Optional(Some(inner))] => Ok((**inner).clone()),
         [CelValue::Optional(None)] => Err(Fault::invalid("the optional is none")),
         _ => Err(Fault::OtherTypes),
     }),
+    Function::new("LIST.first()", |_, arguments, meter| end_of(arguments, meter, <[_]>::first)),
+    Function::new("LIST.last()", |_, arguments, meter| end_of(arguments, meter, <[_]>::last)),
+    Function::new("optional.unwrap(LIST)", unwrap),
+    Function::new("LIST.unwrapOpt()", unwrap),
 ];
+
+fn end_of(
+    arguments: &[CelValue],
+    meter: &mut Meter<'_>,
+    end: fn(&[CelValue]) -> Option<&CelValue>,
+) -> Result<CelValue, Fault> {
+    let [CelValue::List(items)] = arguments else { return Err(Fault::OtherTypes) };
+    optional_of(meter, end(items))
+}
+
+fn optional_of(meter: &mut Meter<'_>, value: Option<&CelValue>) -> Result<CelValue, Fault> {
+    meter.allocate(VALUE_BYTES)?;
+    Ok(CelValue::optional(value.cloned()))
+}
+
+/// The values of those optionals that have one.
+fn unwrap(_: &Function, arguments: &[CelValue], meter: &mut Meter<'_>) -> Result<CelValue, Fault> {
+    let [CelValue::List(items)] = arguments else { return Err(Fault::OtherTypes) };
+    let mut values = Vec::new();
+    for item in items.iter() {
+        match item {
+            CelValue::Optional(Some(inner)) => push_item(meter, &mut values, (**inner).clone())?,
+            CelValue::Optional(None) => meter.work(1)?,
+            _ => return Err(Fault::invalid(format_args!("an item of type {} is no optional", item.type_name()))),
+        }
+    }
+    Ok(values.into())
+}
 
 fn is_zero(value: &CelValue) -> bool {
     match value {

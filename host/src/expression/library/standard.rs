@@ -1,4 +1,4 @@
-//! The operators and functions that the `cel` crate carries out: arithmetic, conversions, times and most text.
+//! The operators and functions that the `cel` crate carries out: arithmetic, conversions and times.
 
 use std::sync::{Arc, LazyLock};
 
@@ -6,19 +6,22 @@ use cel::common::ast::{CallExpr, Expr, IdedExpr};
 use cel::common::types::CelString;
 use cel::{Context, Env, ExecutionError, Value as Theirs};
 
+use super::buffer::copy_of;
 use super::function::Function;
 use crate::expression::fault::Fault;
 use crate::expression::meter::Meter;
 use crate::expression::value::{CelValue, VALUE_BYTES};
 
-static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
-    let mut environment = Env::stdlib();
-    cel::extensions::strings(&mut environment).expect("the crate's own functions do not collide");
-    Arc::new(environment)
-});
+/// How many times the size of its arguments the crate may hold. An escaped byte alone takes six.
+const PASSING_COPIES: usize = 16;
+/// How much of the crate's errors is kept. They quote values in full.
+const MAX_CAUSE_BYTES: usize = 1 << 10;
+
+static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| Arc::new(Env::stdlib()));
 
 /// `+` on anything but lists.
-pub(in crate::expression) static ADD: Function = Function::new("_+_(A, B)", copying);
+pub(in crate::expression) static ADD: Function = Function::new("_+_(A, B)", add);
+pub(super) const STRING: Function = Function::new("string(VALUE)", string);
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("!_(A)", |_, arguments, _| match arguments {
@@ -35,9 +38,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("int(VALUE)", reading),
     Function::new("uint(VALUE)", reading),
     Function::new("double(VALUE)", reading),
-    Function::new("string(VALUE)", copying),
-    Function::new("bytes(VALUE)", copying),
-    Function::new("duration(TEXT)", reading),
+    STRING,
+    Function::new("bytes(VALUE)", bytes),
     Function::new("timestamp(TEXT)", reading),
     Function::new("TIME.getFullYear([ZONE])", reading),
     Function::new("TIME.getMonth([ZONE])", reading),
@@ -49,31 +51,55 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("TIME.getMinutes([ZONE])", reading),
     Function::new("TIME.getSeconds([ZONE])", reading),
     Function::new("TIME.getMilliseconds([ZONE])", reading),
-    Function::new("TEXT.contains(PART)", reading),
-    Function::new("TEXT.startsWith(PART)", reading),
-    Function::new("TEXT.endsWith(PART)", reading),
-    Function::new("TEXT.lowerAscii()", copying),
-    Function::new("TEXT.upperAscii()", copying),
-    Function::new("TEXT.trim()", copying),
-    Function::new("TEXT.replace(OLD, NEW[, COUNT])", |function, arguments, meter| {
-        let [CelValue::Text(text), CelValue::Text(old), CelValue::Text(new), ..] = arguments else {
-            return Err(Fault::OtherTypes);
-        };
-        meter.allocate(text.matches(&**old).count().saturating_mul(2 * new.len()))?;
-        copying(function, arguments, meter)
-    }),
 ];
 
-/// For a function whose result is small.
-fn reading(function: &Function, arguments: &[CelValue], meter: &mut Meter<'_>) -> Result<CelValue, Fault> {
-    meter.scan(length_of(arguments))?;
-    call(function, arguments)
+/// `+`. Text and bytes are joined here, since the crate would copy them several times.
+fn add(function: &Function, arguments: &[CelValue], meter: &mut Meter<'_>) -> Result<CelValue, Fault> {
+    match arguments {
+        [CelValue::Text(ours), CelValue::Text(theirs)] => {
+            meter.allocate(VALUE_BYTES + 2 * length_of(arguments))?;
+            Ok([&**ours, &**theirs].concat().as_str().into())
+        }
+        [CelValue::Bytes(ours), CelValue::Bytes(theirs)] => {
+            meter.allocate(VALUE_BYTES + 2 * length_of(arguments))?;
+            Ok(CelValue::Bytes([&**ours, &**theirs].concat().into()))
+        }
+        _ => reading(function, arguments, meter),
+    }
 }
 
-/// For one whose result is about as long as its arguments. It is copied once on its way out of the crate.
-fn copying(function: &Function, arguments: &[CelValue], meter: &mut Meter<'_>) -> Result<CelValue, Fault> {
-    meter.allocate(VALUE_BYTES + 2 * length_of(arguments))?;
-    call(function, arguments)
+fn string(function: &Function, arguments: &[CelValue], meter: &mut Meter<'_>) -> Result<CelValue, Fault> {
+    match arguments {
+        [text @ CelValue::Text(_)] => Ok(text.clone()),
+        [CelValue::Bytes(bytes)] => {
+            meter.scan(bytes.len())?;
+            copy_of(meter, str::from_utf8(bytes).map_err(|_| Fault::invalid("the bytes are not UTF-8"))?)
+        }
+        _ => {
+            meter.allocate(VALUE_BYTES)?;
+            reading(function, arguments, meter)
+        }
+    }
+}
+
+fn bytes(_: &Function, arguments: &[CelValue], meter: &mut Meter<'_>) -> Result<CelValue, Fault> {
+    match arguments {
+        [bytes @ CelValue::Bytes(_)] => Ok(bytes.clone()),
+        [CelValue::Text(text)] => {
+            meter.allocate(VALUE_BYTES + text.len())?;
+            Ok(CelValue::Bytes(text.as_bytes().into()))
+        }
+        _ => Err(Fault::OtherTypes),
+    }
+}
+
+/// For a function whose result is small. While it runs, the crate may copy its arguments and quote them in an error.
+fn reading(function: &Function, arguments: &[CelValue], meter: &mut Meter<'_>) -> Result<CelValue, Fault> {
+    let held = meter.held();
+    meter.allocate(PASSING_COPIES * length_of(arguments))?;
+    let result = call(function, arguments);
+    meter.release_to(held);
+    result
 }
 
 fn length_of(arguments: &[CelValue]) -> usize {
@@ -132,7 +158,9 @@ fn ours(value: Theirs) -> Result<CelValue, Fault> {
 
 fn fault_of(error: ExecutionError) -> Fault {
     match error {
-        ExecutionError::FunctionError { message, .. } => Fault::Invalid(message),
+        ExecutionError::FunctionError { message, .. } => {
+            Fault::invalid(&message[..message.floor_char_boundary(MAX_CAUSE_BYTES)])
+        }
         ExecutionError::DivisionByZero(_) | ExecutionError::RemainderByZero(_) => Fault::invalid("it divides by zero"),
         ExecutionError::Overflow(..) => Fault::invalid("the result is out of range"),
         _ => Fault::OtherTypes,

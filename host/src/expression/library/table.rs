@@ -1,7 +1,10 @@
 //! All the libraries together.
 
 use super::function::Function;
-use super::{cidr, image, ip, json_patch, named_formats, optional, quantity, standard, url, version};
+use super::{
+    cidr, duration, image, ip, json_patch, lists, named_formats, optional, quantity, regex, sets, standard, strings,
+    template, url, version,
+};
 
 static LIBRARIES: &[&[Function]] = &[
     standard::FUNCTIONS,
@@ -14,6 +17,12 @@ static LIBRARIES: &[&[Function]] = &[
     named_formats::FUNCTIONS,
     json_patch::FUNCTIONS,
     image::FUNCTIONS,
+    duration::FUNCTIONS,
+    lists::FUNCTIONS,
+    regex::FUNCTIONS,
+    sets::FUNCTIONS,
+    strings::FUNCTIONS,
+    template::FUNCTIONS,
 ];
 
 /// The types that an expression can name.
