@@ -159,3 +159,31 @@ fn memory_is_charged_before_it_is_taken_and_time_can_run_out() {
         .decide(Inputs { values: &|_| CelValue::Null, may_go_on: &may_go_on });
     assert_eq!(stopped.err(), Some(Error::Stopped));
 }
+
+#[test]
+fn a_quantity_of_any_size_ends_at_once() {
+    for source in [
+        "quantity('1e999999999').isGreaterThan(quantity('1n'))",
+        "quantity('-1e999999999').isLessThan(quantity('-1e999999998'))",
+        "quantity('1e-999999999') == quantity('1n')",
+        "quantity('0e999999999').asInteger() == 0",
+        &format!("isQuantity('{}')", "9".repeat(1000)),
+    ] {
+        assert_eq!(json_of(source), json!(true), "{source}");
+    }
+    for source in [
+        "quantity('1e999999999').add(1)",
+        "quantity('12345678901234567890e999999999')",
+        &format!("isQuantity('{}')", "9".repeat(1001)),
+    ] {
+        assert!(failure(source).contains("more than 1000 digits"), "{source}");
+    }
+}
+
+#[test]
+fn what_reads_a_long_text_pays_for_it_first() {
+    let long = format!("['/?a&&&&&&&']{}", ".map(a, a+a+a+a+a+a+a+a+a+a)".repeat(5));
+    for call in ["url(a).getQuery()", "url(a+a+a+a+a+a+a+a)", "format.uri().validate(a+a+a+a+a)"] {
+        assert!(failure(&format!("{long}.map(a, {call})")).contains("more than 64 MiB"), "{call}");
+    }
+}
