@@ -363,8 +363,8 @@ fn wrong_call(name: &str, is_method: bool) -> Diagnostic {
     } else {
         format!("`{name}` is a method")
     };
-    let usages: Vec<_> = namesakes.iter().map(|(.., usage)| *usage).collect();
-    Diagnostic::new(cause).hint(format!("write `{}`", usages.join("` or `")))
+    let usages: indexmap::IndexSet<_> = namesakes.iter().map(|(.., usage)| *usage).collect();
+    Diagnostic::new(cause).hint(format!("write `{}`", Vec::from_iter(usages).join("` or `")))
 }
 
 /// `a.b.c`, if that is all that `written` is.

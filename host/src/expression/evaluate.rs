@@ -200,7 +200,8 @@ impl<'a> Evaluator<'a> {
         match [self.opened(ours)?, self.opened(theirs)?] {
             [CelValue::Unknown, _] | [_, CelValue::Unknown] => Ok(CelValue::Unknown),
             sides => match order(&mut self.reader.meter, &sides[0], &sides[1]) {
-                Ok(ordering) => Ok(ordering.is_some_and(|ordering| accepted.contains(&ordering)).into()),
+                Ok(Some(ordering)) => Ok(accepted.contains(&ordering).into()),
+                Ok(None) => Err(Fault::invalid("NaN has no order").into()),
                 Err(Fault::OtherTypes) => Err(other_types(&sides).into()),
                 Err(fault) => Err(fault.into()),
             },

@@ -6,6 +6,7 @@
 mod amount;
 mod buffer;
 mod cidr;
+mod conversions;
 mod duration;
 mod function;
 mod image;

@@ -6,6 +6,9 @@ use crate::expression::fault::Fault;
 use crate::expression::meter::Meter;
 use crate::expression::value::{CelValue, VALUE_BYTES};
 
+/// The time that Go calls zero, in seconds since 1970.
+const START_OF_YEAR_ONE: i64 = -62_135_596_800;
+
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("optional.none()", |_, _, _| Ok(CelValue::Optional(None))),
     Function::new("optional.of(VALUE)", |_, arguments, meter| optional_of(meter, arguments.first())),
@@ -60,6 +63,7 @@ fn is_zero(value: &CelValue) -> bool {
         CelValue::List(items) => items.is_empty(),
         CelValue::Map(entries) => entries.is_empty(),
         CelValue::Duration(duration) => duration.is_zero(),
+        CelValue::Timestamp(time) => time.timestamp() == START_OF_YEAR_ONE && time.timestamp_subsec_nanos() == 0,
         _ => false,
     }
 }

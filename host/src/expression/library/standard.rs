@@ -118,6 +118,10 @@ fn call(function: &Function, arguments: &[CelValue]) -> Result<CelValue, Fault> 
     for (argument, name) in arguments.iter().zip(["a", "b", "c", "d"]) {
         match argument {
             CelValue::Text(text) => context.add_variable_as_val(name, Box::new(CelString::from(&**text))),
+            // Without a zone, the parts of a time are those in UTC.
+            CelValue::Timestamp(time) if function.is_method => {
+                context.add_variable_from_value(name, Theirs::Timestamp(time.to_utc().fixed_offset()));
+            }
             other => context.add_variable_from_value(name, theirs(other)?),
         }
         names.push(IdedExpr { id: 0, expr: Expr::Ident(name.to_owned()) });

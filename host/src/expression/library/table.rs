@@ -2,11 +2,12 @@
 
 use super::function::Function;
 use super::{
-    cidr, duration, image, ip, json_patch, lists, named_formats, optional, quantity, regex, sets, standard, strings,
-    template, url, version,
+    cidr, conversions, duration, image, ip, json_patch, lists, named_formats, optional, quantity, regex, sets,
+    standard, strings, template, url, version,
 };
 
 static LIBRARIES: &[&[Function]] = &[
+    conversions::FUNCTIONS,
     standard::FUNCTIONS,
     optional::FUNCTIONS,
     ip::FUNCTIONS,
