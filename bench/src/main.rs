@@ -4,6 +4,7 @@
 
 mod apply;
 mod callback;
+mod cel_spec;
 mod conformance;
 mod engine;
 mod generate;
@@ -47,6 +48,9 @@ struct Arguments {
     /// Compare only the programs whose path in the checkout holds this text
     #[arg(long, value_name = "TEXT", requires = "conformance")]
     programs: Option<String>,
+    /// Instead, run the cases in this checkout of cel-spec
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["manifest", "only", "rounds", "conformance"])]
+    cel_spec: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -87,7 +91,10 @@ fn main() -> Result<()> {
     if let Some(measured) = usage::serve_if_asked() {
         return measured;
     }
-    let Arguments { manifest, only, rounds, inlay, conformance, programs } = Arguments::parse();
+    let Arguments { manifest, only, rounds, inlay, conformance, programs, cel_spec } = Arguments::parse();
+    if let Some(checkout) = cel_spec {
+        return cel_spec::measure(&checkout);
+    }
     let inlay = inlay.unwrap_or(std::env::current_exe()?.with_file_name("inlay"));
     let inlay = inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?;
     if let Some(checkout) = conformance {

@@ -7,6 +7,9 @@
 
 mod properties;
 
+#[path = "../../../host/src/expression/mod.rs"]
+mod expression;
+
 #[path = "../../../host/src"]
 mod host {
     pub mod base;

@@ -3,6 +3,7 @@
 mod assignments;
 mod documents;
 mod edits;
+mod expressions;
 mod images;
 mod interpolation;
 mod paths;
@@ -12,10 +13,11 @@ mod values;
 type Property = fn(&str);
 
 /// Every property, with its name.
-pub const ALL: [(&str, Property); 8] = [
+pub const ALL: [(&str, Property); 9] = [
     ("assignments", assignments::check),
     ("documents", documents::check),
     ("edits", edits::check),
+    ("expressions", expressions::check),
     ("images", images::check),
     ("interpolation", interpolation::check),
     ("paths", paths::check),
