@@ -51,6 +51,11 @@ fn mistakes_at_load_have_a_caret_inside_the_expression() {
         "{uses: set, with: {props: {a: {$cel: 1 +}}}}",
         "{uses: set, with: {props: {a: {$cel: '1', b: 2}}}}",
         "{uses: set, match: {name: {$cel: a}}, with: {remove: [a]}}",
+        "{uses: require, each: $containers, with: {that: 'self.?tty != true'}}",
+        "{uses: omit, when: \"object.?spec.type in ['NodePort']\"}",
+        "{uses: omit, when: has(resource.knd)}",
+        "{uses: set, each: $containers, with: {props: {self.tty: true}}}",
+        "{uses: set, with: {props: {a: {$cell: '1'}}}}",
         "{uses: require}",
         "{uses: require, with: {that: 'true', mesage: a}}",
     ];

@@ -97,7 +97,7 @@ fn object(name: &str) -> Json {
 }
 
 fn evaluate(source: &str) -> Result<CelValue, String> {
-    let expression = Expression::compile(source, &[Name { name: "object", fields: None }]);
+    let expression = Expression::compile_foreign(source, &[Name { name: "object", fields: None }]);
     let expression = expression.map_err(|error| error.diagnostic.cause().to_owned())?;
     let access = Access { secrets: false, nulls_are_absent: true };
     let values = |_: &str| CelValue::Unread(Value::from_marked_json(&object("any")), access);

@@ -156,3 +156,14 @@ fn an_embedded_file_takes_the_marks_of_what_is_written_into_it() {
     assert_eq!(edited(reads.clone(), json!({"file": "a: b"}))["copy"], "b");
     assert_eq!(failure(run(reads, json!({"file": secret("a: b")}))), inlay::model::call::Refusal::SecretCopy.into());
 }
+
+#[test]
+fn two_places_cannot_merge_different_items_under_one_key() {
+    let volume = |name: Json| json!({"name": name, "secret": {"secretName": {"$cel": "self.name"}}});
+    let step = |name| set("$containers", "true", json!({"merge": {"$pod.volumes": [volume(name)]}}));
+    let before = pod(json!({"containers": [{"name": "a"}, {"name": "b"}]}));
+    let failure = run(step(json!("keys")), before.clone()).map(|outcome| props(&outcome)).unwrap_err();
+    assert!(failure.to_string().contains("write different values to `spec.template.spec"), "{failure}");
+    let volumes = &edited(step(json!({"$cel": "self.name"})), before)["spec"]["template"]["spec"]["volumes"];
+    assert_eq!(volumes.as_array().unwrap().len(), 2);
+}

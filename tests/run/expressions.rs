@@ -122,3 +122,14 @@ fn the_new_keys_enter_the_fingerprint_only_when_they_are_set() {
     assert_eq!(all.iter().collect::<std::collections::HashSet<_>>().len(), all.len());
     assert!(all.iter().all(|fingerprint| !fingerprint.contains("fn::unknown")));
 }
+
+#[test]
+fn an_unknown_item_that_may_be_left_out_leaves_its_list_unknown() {
+    let list = |item: &str, before: Json| {
+        let step = json!({"uses": "set", "with": {"props": {"list": [{"$cel": item}, 2]}}});
+        props(&run(step, before).unwrap())["list"].clone()
+    };
+    assert_eq!(list("object.?a", json!({})), json!([2]));
+    assert_eq!(list("object.?a", json!({"a": unknown()})), unknown());
+    assert_eq!(list("object.a", json!({"a": unknown()})), json!([unknown(), 2]));
+}

@@ -45,7 +45,8 @@ fn failure(case: &Case) -> Option<String> {
 
 fn evaluate(case: &Case) -> Result<CelValue, String> {
     let names: Vec<_> = case.bindings.keys().map(|name| Name { name, fields: None }).collect();
-    let expression = Expression::compile(&case.source, &names).map_err(|it| it.diagnostic.cause().to_owned())?;
+    let expression =
+        Expression::compile_foreign(&case.source, &names).map_err(|it| it.diagnostic.cause().to_owned())?;
     let evaluated = expression.evaluate(Inputs { values: &|name| case.bindings[name].clone(), may_go_on: &|| true });
     evaluated.map_err(|error| format!("{error:?}"))?.result.ok_or_else(|| "an unknown".to_owned())
 }

@@ -7,6 +7,7 @@ use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, Source
 
 use super::error::SyntaxError;
 use super::library;
+use super::optionals::compared_with_plain;
 use super::tree::{Comprehension, Element, Form, Kind, Node};
 use super::value::CelValue;
 use crate::base::diagnostic::{Diagnostic, nearest};
@@ -49,7 +50,8 @@ pub struct Name<'a> {
     pub fields: Option<&'a [&'a str]>,
 }
 
-pub(super) fn compile(source: &str, names: &[Name<'_>]) -> Result<Node, SyntaxError> {
+/// The tree, and the first part of it that is valid CEL but cannot mean what its writer meant.
+pub(super) fn compile(source: &str, names: &[Name<'_>]) -> Result<(Node, Option<SyntaxError>), SyntaxError> {
     if source.len() > MAX_LENGTH {
         let long = Diagnostic::new(format!("this expression is longer than {} KiB", MAX_LENGTH >> 10));
         return Err(SyntaxError { span: 0..0, diagnostic: long.hint("put its data in `vars`, or split the step") });
@@ -57,7 +59,8 @@ pub(super) fn compile(source: &str, names: &[Name<'_>]) -> Result<Node, SyntaxEr
     let parser = cel::Env::default().parser().enable_ident_escape_syntax(true).error_recovery_limit(1);
     let parsed = parser.max_recursion_depth(MAX_NESTING as u16).parse_with_source_info(source);
     let (root, positions) = parsed.map_err(|errors| syntax_error(source, &errors))?;
-    Resolver { source, positions: &positions, names, locals: Vec::new() }.node(&root)
+    let mut resolver = Resolver { source, positions: &positions, names, locals: Vec::new(), slip: None };
+    Ok((resolver.node(&root)?, resolver.slip))
 }
 
 fn syntax_error(source: &str, errors: &cel::ParseErrors) -> SyntaxError {
@@ -94,6 +97,7 @@ struct Resolver<'a> {
     names: &'a [Name<'a>],
     /// The variables of the comprehensions around the node at hand, the outermost first.
     locals: Vec<&'a str>,
+    slip: Option<SyntaxError>,
 }
 
 type Resolved<T> = Result<T, SyntaxError>;
@@ -127,6 +131,11 @@ impl<'a> Resolver<'a> {
             Expr::Call(call) => self.call(call, written)?,
             Expr::Struct(_) | Expr::Comprehension(_) | Expr::Unspecified => return Err(self.message_literal(written)),
         };
+        if let Some(optional) = compared_with_plain(&kind) {
+            let diagnostic = Diagnostic::new("this is an optional, which never equals a plain value")
+                .hint("end it with `.orValue(...)`, or ask `.hasValue()`");
+            self.slip.get_or_insert(SyntaxError { span: optional.span.clone(), diagnostic });
+        }
         Ok(Node { kind, span: self.span(written) })
     }
 
@@ -149,17 +158,22 @@ impl<'a> Resolver<'a> {
     }
 
     fn field(&mut self, holder: &'a IdedExpr, field: &str, is_optional: bool, whole: &IdedExpr) -> Resolved<Kind> {
+        let holder = self.holder_of(holder, field, whole)?;
+        let key = Node { kind: Kind::Literal(field.into()), span: self.token(whole) };
+        Ok(Kind::Member { holder, key: Box::new(key), is_optional })
+    }
+
+    /// What is asked for `field`. If all its fields are known in advance, that must be one of them.
+    fn holder_of(&mut self, holder: &'a IdedExpr, field: &str, whole: &IdedExpr) -> Resolved<Box<Node>> {
         let holder = self.node(holder)?;
         if let Kind::Input(input) = &holder.kind
             && let Some(fields) = self.names.iter().find(|it| it.name == input).and_then(|it| it.fields)
             && !fields.contains(&field)
-            && !is_optional
         {
             let missing = Diagnostic::new(format!("`{input}` has no `{field}`")).suggest(field, fields.iter().copied());
             return Err(self.error(whole, missing));
         }
-        let key = Node { kind: Kind::Literal(field.into()), span: self.token(whole) };
-        Ok(Kind::Member { holder: Box::new(holder), key: Box::new(key), is_optional })
+        Ok(Box::new(holder))
     }
 
     fn call(&mut self, call: &'a CallExpr, whole: &'a IdedExpr) -> Resolved<Kind> {
@@ -202,9 +216,10 @@ impl<'a> Resolver<'a> {
             (operators::OPT_SELECT, &[holder, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }]) => {
                 self.field(holder, field, true, whole)?
             }
-            ("has", &[IdedExpr { expr: Expr::Select(select), .. }]) => {
-                Kind::Has { holder: Box::new(self.node(&select.operand)?), key: select.field.as_str().into() }
-            }
+            ("has", &[argument @ IdedExpr { expr: Expr::Select(select), .. }]) => Kind::Has {
+                holder: self.holder_of(&select.operand, &select.field, argument)?,
+                key: select.field.as_str().into(),
+            },
             ("dyn", &[value]) => self.node(value)?.kind,
             ("size", &[value]) => Kind::Size(Box::new(self.node(value)?)),
             ("string", &[value]) => Kind::Spell(Box::new(self.node(value)?)),

@@ -28,7 +28,9 @@ pub(super) fn export(reader: &mut Reader<'_>, value: &CelValue, depth: usize) ->
         ),
         CelValue::Text(text) => reader.meter.allocate(text.len()).map(|()| Data::Text(text.to_string()))?,
         CelValue::List(items) => {
-            let items = items.iter().map(|item| export(reader, item, depth + 1)).filter_map(Result::transpose);
+            // Were such an item left out, a preview in which it is unknown would show the wrong length.
+            let no_value = || Fault::invalid("an item of this list has no value: try `optional.unwrap(LIST)`");
+            let items = items.iter().map(|item| export(reader, item, depth + 1)?.ok_or_else(no_value));
             Data::List(items.collect::<Result<_, _>>()?)
         }
         CelValue::Map(entries) => {

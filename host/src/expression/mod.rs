@@ -21,6 +21,7 @@ mod library;
 #[cfg(test)]
 mod library_tests;
 mod meter;
+mod optionals;
 mod program;
 mod reader;
 #[cfg(test)]

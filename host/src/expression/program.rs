@@ -6,6 +6,7 @@ use super::error::{Error, Located, SyntaxError};
 use super::evaluate::Evaluator;
 use super::export::export;
 use super::meter::Meter;
+use super::optionals::may_be_optional;
 use super::reader::Reader;
 use super::tree::Node;
 use super::value::CelValue;
@@ -39,7 +40,20 @@ pub struct Evaluated<T> {
 impl Expression {
     /// Checks `source`, which may use `names`.
     pub fn compile(source: &str, names: &[Name<'_>]) -> Result<Self, SyntaxError> {
-        Ok(Self { root: compile(source, names)?, source: source.to_owned() })
+        match compile(source, names)? {
+            (_, Some(slip)) => Err(slip),
+            (root, None) => Ok(Self { root, source: source.to_owned() }),
+        }
+    }
+
+    /// The same for an expression that was written for another CEL, and so may compare an optional with anything.
+    pub fn compile_foreign(source: &str, names: &[Name<'_>]) -> Result<Self, SyntaxError> {
+        Ok(Self { root: compile(source, names)?.0, source: source.to_owned() })
+    }
+
+    /// Whether it may have no value.
+    pub fn may_be_none(&self) -> bool {
+        may_be_optional(&self.root)
     }
 
     /// Its text.

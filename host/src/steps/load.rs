@@ -133,6 +133,7 @@ impl<'a> Loader<'a> {
         let first = self.steps.len();
         let uses = Uses::parse(&written.spec.uses);
         written.check_each(uses)?;
+        parse::check_no_slip(&written.settings, written.spec.each.is_some(), &written.origin.join("with"))?;
         match uses {
             Uses::Require => {
                 written.refuse_digest()?;

@@ -3,7 +3,7 @@
 use super::matcher::UNKNOWN_GLOB;
 use super::origin::Origin;
 use super::places::Each;
-use super::recognise::{is_expression, paths_where};
+use super::recognise::{CEL_KEY, is_expression, paths_where};
 use super::schema;
 use super::spec::{LimitsSpec, Paths, StepSpec};
 use crate::base::diagnostic::Diagnostic;
@@ -107,6 +107,28 @@ pub(super) fn check_no_self(settings: &Value, origin: &Origin) -> Result<(), Dia
             Some(key) => origin.below(&path).join(key.as_str()).blame_key(alone),
             None => origin.below(&path).blame(alone),
         });
+    }
+    Ok(())
+}
+
+/// Refuses a key in the `settings` at `origin` that is a slip for `$self` or `$cel`. It would be written as it stands.
+pub(super) fn check_no_slip(settings: &Value, has_each: bool, origin: &Origin) -> Result<(), Diagnostic> {
+    let hint_for = |key: &str| {
+        if has_each && key.starts_with("self.") {
+            Some("a path starts at the place with `$self`. For a property of that name, write `[\"self\"]`")
+        } else if key.starts_with('$') && key != CEL_KEY && key.to_lowercase().trim_end_matches('l') == "$ce" {
+            Some("did you mean `$cel`?")
+        } else {
+            None
+        }
+    };
+    let slip_in = |value: &Value| value.as_map()?.keys().find_map(|key| Some((key.clone(), hint_for(key)?)));
+    for path in paths_where(settings, &|value| value.is_secret() || slip_in(value).is_some()) {
+        let Some((key, hint)) = settings.at(&path).filter(|found| !found.is_secret()).and_then(slip_in) else {
+            continue;
+        };
+        let slip = Diagnostic::new(format!("`{key}` would be taken as it is written")).hint(hint);
+        return Err(origin.below(&path).join(key.as_str()).blame_key(slip));
     }
     Ok(())
 }

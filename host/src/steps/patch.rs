@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use indexmap::IndexMap;
 
-use crate::model::value::{Data, EditedFile, EmbeddedFiles, Format, Map, Marks, Segment, Truth, Value};
+use crate::model::value::{
+    Data, EditedFile, EmbeddedFiles, Format, Map, Marks, MergeKey, MergeKeys, Segment, Truth, Value,
+};
 use crate::yaml::stream::InPlace;
 
 /// What becomes of one value. A collection or a file also gains the marks that come with it.
@@ -81,6 +83,22 @@ impl Patch {
             }
             (Self::Put(ours), Self::Put(theirs)) if ours.equals(&theirs) != Truth::No => *ours = ours.or(&theirs),
             _ => return Err(Conflict(Vec::new())),
+        }
+        Ok(())
+    }
+
+    /// Refuses items that different places add to one list under the same key. `path` leads to this patch.
+    pub(super) fn check_keys(&self, path: &mut Vec<Segment>, keys: &dyn MergeKeys) -> Result<(), Conflict> {
+        let inner: Vec<(Segment, &Self)> = match self {
+            Self::Map(entries, _) => entries.iter().map(|(key, patch)| (key.as_str().into(), patch)).collect(),
+            Self::List(list, _) if list.adds_a_key_twice(keys.of_list(path)) => return Err(Conflict(Vec::new())),
+            Self::List(list, _) => list.items.iter().map(|(index, patch)| ((*index).into(), patch)).collect(),
+            Self::Put(_) | Self::Remove | Self::File(..) => Vec::new(),
+        };
+        for (segment, patch) in inner {
+            path.push(segment.clone());
+            patch.check_keys(path, keys).map_err(|conflict| conflict.inside(segment))?;
+            path.pop();
         }
         Ok(())
     }
@@ -192,6 +210,17 @@ impl ListPatch {
         if !earlier.is_empty() {
             self.added.insert(position, earlier);
         }
+    }
+
+    fn adds_a_key_twice(&self, key: MergeKey) -> bool {
+        let mut run_by_key = HashMap::new();
+        for (number, run) in self.added.values().flatten().enumerate() {
+            if run.iter().filter_map(|item| key.of(item)).any(|key| *run_by_key.entry(key).or_insert(number) != number)
+            {
+                return matches!(key, MergeKey::Fields(_));
+            }
+        }
+        false
     }
 
     fn is_repeat(&mut self, earlier: &Value, new: &Value) -> bool {

@@ -172,6 +172,12 @@ impl Gathered {
         let Self { mut proposal, patches } = self;
         if patches.iter().any(Option::is_some) {
             let original = proposal.resource.clone();
+            if let (Some(patch), Some(keys)) = (&patches[0], merge_keys(&original)) {
+                let props = &original.props;
+                patch
+                    .check_keys(&mut Vec::new(), &*keys)
+                    .map_err(|found| conflict(found, Section::Props, props, props))?;
+            }
             for (patch, section) in
                 patches.into_iter().zip([&mut proposal.resource.props, &mut proposal.resource.options])
             {

@@ -85,7 +85,22 @@ impl Settings {
                 computed => computed?,
             });
         }
-        let computed = filled(&self.written, &self.formulas, values);
+        let mut open_lists = Vec::new();
+        for ((path, formula), value) in self.formulas.iter().zip(&values) {
+            if let Some((Segment::Index(_), list)) = path.split_last()
+                && formula.expression.may_be_none()
+                && value.as_ref().is_some_and(Value::is_unknown)
+            {
+                open_lists.push(list);
+            }
+        }
+        let mut computed = filled(&self.written, &self.formulas, values);
+        // An unknown item that may be left out leaves the length of its list open.
+        for path in open_lists {
+            if let Some(list) = computed.at_mut(path) {
+                *list = Value::unknown().marked(&list.marks_within());
+            }
+        }
         let transforms = with_shares(self.transforms.clone(), &computed, &Origin::default());
         transforms.map(Cow::Owned).map_err(|error| {
             let problem = format!("once it is computed, {}", error.cause());

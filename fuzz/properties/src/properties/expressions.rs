@@ -29,7 +29,8 @@ fn shown(expression: &Expression, secret: &str, may_read_secrets: bool) -> Optio
         "pw": {"fn::secret": secret}, "late": {"fn::unknown": null}, "text": "a,é", "list": [2, 1.5, "a", null],
         "map": {"a": 1, "pw": {"fn::secret": secret}},
     }));
-    let values = |_: &str| CelValue::Unread(object.clone(), Access { secrets: may_read_secrets, nulls_are_absent: true });
+    let values =
+        |_: &str| CelValue::Unread(object.clone(), Access { secrets: may_read_secrets, nulls_are_absent: true });
     let asked = Cell::new(0);
     let may_go_on = || asked.replace(asked.get() + 1) < CHECKS;
     let computed = expression.compute(Inputs { values: &values, may_go_on: &may_go_on });

@@ -105,6 +105,14 @@ impl MergeKey {
         }
     }
 
+    /// A text that two items share just if they have the same key. Nothing if `item` has none, or it is unknown.
+    pub fn of(self, item: &Value) -> Option<String> {
+        match self.identify(item).0 {
+            Identity::Known(key) => Some(key),
+            Identity::Unknown | Identity::Missing => None,
+        }
+    }
+
     /// The names of its fields, for a message.
     pub(super) fn describe(self) -> String {
         self.fields().iter().map(|field| format!("`{}`", field.name)).collect::<Vec<_>>().join(" and ")
