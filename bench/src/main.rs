@@ -5,6 +5,7 @@
 mod apply;
 mod callback;
 mod cel_spec;
+mod chart_outputs;
 mod conformance;
 mod engine;
 mod generate;
@@ -13,6 +14,7 @@ mod languages;
 mod manifest;
 mod policy;
 mod preview;
+mod releases;
 mod rounds;
 mod rule;
 mod support;
@@ -51,6 +53,12 @@ struct Arguments {
     /// Instead, run the cases in this checkout of cel-spec
     #[arg(long, value_name = "DIR", conflicts_with_all = ["manifest", "only", "rounds", "conformance"])]
     cel_spec: Option<PathBuf>,
+    /// Instead, compare what steps see of a Release of each of these charts with what Helm installs
+    #[arg(long, value_name = "CHART", num_args = 1.., conflicts_with_all = ["manifest", "only", "rounds", "conformance"])]
+    releases: Vec<PathBuf>,
+    /// Instead, make each value of these charts unknown, and compare the preview with those of other values
+    #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with_all = ["manifest", "only", "rounds", "conformance"])]
+    chart_outputs: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -91,7 +99,8 @@ fn main() -> Result<()> {
     if let Some(measured) = usage::serve_if_asked() {
         return measured;
     }
-    let Arguments { manifest, only, rounds, inlay, conformance, programs, cel_spec } = Arguments::parse();
+    let Arguments { manifest, only, rounds, inlay, conformance, programs, cel_spec, releases, chart_outputs } =
+        Arguments::parse();
     if let Some(checkout) = cel_spec {
         return cel_spec::measure(&checkout);
     }
@@ -99,6 +108,12 @@ fn main() -> Result<()> {
     let inlay = inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?;
     if let Some(checkout) = conformance {
         return conformance::measure(&inlay, &checkout, &programs.unwrap_or_default());
+    }
+    if !chart_outputs.is_empty() {
+        return chart_outputs::measure(&inlay, &chart_outputs);
+    }
+    if !releases.is_empty() {
+        return releases::measure(&inlay, &releases);
     }
     let bench =
         Bench { inlay, manifest: manifest.map_or_else(Manifest::generated, Manifest::read)?, rounds: rounds.into() };

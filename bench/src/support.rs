@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "the benchmark needs only a part of it")]
 
+#[path = "../../tests/support/chart_server.rs"]
+pub mod chart_server;
 #[path = "../../tests/support/cluster.rs"]
 pub mod cluster;
 #[path = "../../tests/support/stack.rs"]

@@ -92,7 +92,7 @@ fn where_it_gives_up_it_says_why_and_still_hides_secrets() {
                  apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a{{ sha1sum .Values.suffix }}}\n";
     stack.write("chart/templates/picky.yaml", picky).unwrap();
     for preview in [stack.preview(), stack.inlay(&["preview"])] {
-        preview.succeeds().says("children not evaluated: with a stand-in for an unknown, it renders other objects");
+        preview.succeeds().says("some children not evaluated").says("ServiceAccount `a");
     }
     stack.up().succeeds().says("the secret `values.workerProcesses` is marked only where its text shows");
     assert!(!stack.export().unwrap().to_string().contains("hunter2"));

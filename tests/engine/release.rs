@@ -48,7 +48,7 @@ fn has_telemetry(namespace: &str) -> bool {
 #[test]
 fn its_objects_arrive_patched_and_a_changed_setting_is_an_update() {
     let stack = example("release");
-    stack.preview().succeeds().says("the objects of Release `web` are not previewed");
+    stack.preview().succeeds().says("`images` will set").says("0 unjudged");
     stack.up().succeeds().says("inlay: images: 2 matched, 1 changed").says("1 left out").never_says("warning");
     assert_eq!(image("release"), MIRRORED);
     assert!(!has_telemetry("release"));
@@ -152,16 +152,17 @@ fn findings_and_hooks_block_at_mandatory_and_other_gaps_are_named() {
     assert!(!has_telemetry("release-gaps"));
 
     stack.write("chart/templates/hook.yaml", HOOK).unwrap();
-    stack.preview().fails().says("Release `web` may have hooks").says("step `patch-force` is mandatory");
+    stack.preview().fails().says("ConfigMap `web:release-gaps/hook` breaks `would-change`");
     stack.edit("Pulumi.yaml", "mandatory", "remediate");
-    let up = stack.up().succeeds().says("Release `web` may have hooks");
+    let up = stack.up().succeeds().says("is a hook, which Helm installs unpatched");
     up.says("set: option edits do not reach the objects of Release `web`");
 }
 
 #[test]
 fn following_the_advice_on_hooks_leaves_none_to_run_on_an_upgrade() {
     let stack = with_steps("release-hooks", "[{uses: pod-security, level: mandatory}]");
-    let hook_on = |events| stack.write("chart/templates/hook.yaml", HOOK.replace("post-install", events)).unwrap();
+    let doubtful = format!("{HOOK}\ndata: {{revision: '{{{{ .Release.Revision }}}}'}}");
+    let hook_on = |events| stack.write("chart/templates/hook.yaml", doubtful.replace("post-install", events)).unwrap();
     hook_on("'pre-install,pre-upgrade'");
     stack.preview().fails().says("Set `disableWebhooks` and `disableCRDHooks` on the Release");
     stack.edit("Pulumi.yaml", "chart: ./chart", "chart: ./chart\n      disableWebhooks: true");
@@ -210,7 +211,8 @@ fn a_long_temporary_folder_is_no_obstacle() {
 fn the_digest_of_the_same_steps_is_that_of_the_release() {
     let steps = "[{uses: './pack.wasm#write', with: {team: a}, allow: [secrets], match: {kind: [ConfigMap, 'S*'], labels: {a: b}}, \
                   except: [{name: old, namespace: legacy, reason: moves}]}, \
-                 {uses: './pack.wasm#judge', level: advisory, except: [{annotations: {c: 1}, rules: [named], reason: new}]}]";
+                 {uses: './pack.wasm#judge', level: mandatory, except: [{annotations: {c: 1}, rules: [named], reason: new}]}, \
+                 {uses: patch-force}, {uses: pod-security, level: advisory}]";
     let stack = with_steps("release-digest", steps);
     stack.write("pack.wasm", std::fs::read(tools::root().join("tests/frozen/0.1.0/pack.wasm")).unwrap()).unwrap();
     let previewed = super::component::previewed(&stack);
@@ -222,7 +224,7 @@ fn the_digest_of_the_same_steps_is_that_of_the_release() {
 fn a_release_that_fails_still_names_its_hooks_and_the_count() {
     let stack = with_steps("release-failed", "[{uses: patch-force}]");
     stack.write("chart/templates/hook.yaml", format!("{HOOK}\ndata: {{'not a key': a}}")).unwrap();
-    stack.up().fails().says("Release `web` may have hooks").says("1 unjudged before the run ended early");
+    stack.up().fails().says("is a hook").says("1 unjudged before the run ended early");
 }
 
 #[test]
@@ -260,14 +262,15 @@ fn children_are_named_alike_wherever_their_namespace_comes_from() {
 }
 
 #[test]
-fn a_policy_says_that_it_cannot_see_the_objects() {
+fn a_policy_says_so_if_it_cannot_see_the_objects() {
     let stack = with_steps("release-policy", "[]");
+    stack.edit("Pulumi.yaml", "chart: ./chart", "chart: ./chart\n      postrender: /bin/cat");
     stack.edit("Pulumi.yaml", "runtime: inlay", "runtime: yaml");
     let preview = |step: &str| {
         stack.write("policy/PulumiPolicy.yaml", format!("runtime: inlay\ntransforms: [{step}]\n")).unwrap();
         stack.pulumi(&["preview", "--policy-pack", "policy"]).unwrap()
     };
-    let gap = "the objects of this Release are not covered";
+    let gap = "the objects of Release `web` are not judged";
     preview("{uses: patch-force}").fails().says(gap);
     preview("{uses: patch-force, except: [{name: web, reason: reviewed}]}").succeeds().says(gap);
     preview("{uses: patch-force, match: {under: other}}").succeeds().never_says(gap);
@@ -283,4 +286,17 @@ fn a_charts_child_is_left_out_in_the_engine_and_offline() {
     assert!(!has_telemetry("chart-omit"));
     let state = stack.export().unwrap().to_string();
     assert!(!state.contains("web-telemetry") && !state.contains("post-render-"), "{state}");
+}
+
+#[test]
+fn omit_warns_of_what_is_lost_with_an_object() {
+    let objects = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}\n---\n\
+                   {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}}\n---\n\
+                   {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: zones}}\n---\n\
+                   {apiVersion: v1, kind: ConfigMap, metadata: {name: plain}}\n";
+    let stack = with_steps("release-losses", "[{uses: omit}]");
+    stack.write("chart/templates/more.yaml", objects).unwrap();
+    for preview in [stack.preview(), stack.inlay(&["preview"])] {
+        assert_eq!(preview.succeeds().text().matches("If it is deployed, that deletes it").count(), 3);
+    }
 }

@@ -39,7 +39,7 @@ fn is_patched_and_then_blocked(stack: &Stack, trace: &str) {
     stack.resource("::map");
 }
 
-fn node_project(program: &str) -> Stack {
+pub fn node_project(program: &str) -> Stack {
     let stack = project("nodejs", ("index.js", program));
     stack.write("package.json", "{}").unwrap();
     symlink(tools::node_sdks(), stack.project().join("node_modules")).unwrap();
@@ -48,7 +48,7 @@ fn node_project(program: &str) -> Stack {
     stack
 }
 
-fn python_project(program: &str) -> Stack {
+pub fn python_project(program: &str) -> Stack {
     // This host is too old to be told of a virtual environment by the engine.
     let python = tools::python_sdks().join("bin/python");
     let stack = project("python", ("__main__.py", program)).with_env("PULUMI_PYTHON_CMD", python);

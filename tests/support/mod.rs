@@ -2,6 +2,7 @@
 
 #![allow(dead_code)]
 
+pub mod chart_server;
 pub mod cluster;
 pub mod open_api;
 pub mod process;

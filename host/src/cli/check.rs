@@ -1,11 +1,14 @@
 //! `inlay check`.
 
+use std::path::Path;
+
 use super::environment::Environment;
-use super::output;
 use super::sources::Sources;
+use super::{output, threads};
 use crate::base::diagnostic::Diagnostic;
-use crate::front::manifest;
-use crate::front::pulumi::Export;
+use crate::front::pulumi::{Charts, Export, ProviderNotes};
+use crate::front::{manifest, offline};
+use crate::kubernetes::chart::{RELEASE, Render};
 use crate::kubernetes::stream::Input;
 use crate::model::Deployment;
 use crate::project::PolicyFile;
@@ -37,9 +40,20 @@ pub(super) fn run(arguments: &Arguments, environment: &Environment) -> anyhow::R
         Ok(loaded) => loaded,
         Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
     };
-    let run = Run::new(steps, profile, None, reporter);
+    // Only a Release has to be rendered, and most inputs hold none.
+    let has_release = inputs.iter().any(|input| input.text.contains(RELEASE));
+    let runtime = has_release.then(threads::runtime).transpose()?;
+    let providers = ProviderNotes::default();
+    let renderer = runtime.as_ref().map(|runtime| -> Box<dyn Render> {
+        if environment.plugins.has_kubernetes() {
+            Box::new(Charts::for_state(providers.clone(), environment.plugins.clone(), runtime.handle().clone()))
+        } else {
+            offline::renderer(Path::new(""))
+        }
+    });
+    let run = Run::new(steps, profile, renderer, reporter);
     // The run keeps a failure, and its summary tells of it.
-    let _ = inputs.iter().try_for_each(|input| check(&run, input));
+    let _ = inputs.iter().try_for_each(|input| check(&run, input, &providers));
     let mut summary = run.finish();
     if summary.is_complete {
         print_findings(&mut summary, arguments)?;
@@ -68,9 +82,9 @@ fn load(sources: &Sources) -> Result<(Steps, Profile, Vec<Input>), Diagnostic> {
     Ok((steps, profile, inputs))
 }
 
-fn check(run: &Run, input: &Input) -> Result<(), Failure> {
+fn check(run: &Run, input: &Input, providers: &ProviderNotes) -> Result<(), Failure> {
     match Export::recognise(&input.name, &input.text).map_err(|diagnostic| run.fail(diagnostic.into()))? {
-        Some(export) => export.check(run),
+        Some(export) => export.check(run, providers),
         None => manifest::patch(run, std::slice::from_ref(input)).map(drop),
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::author::BuildEnvironment;
 use crate::front::pulumi::Plugins;
 use crate::report::{Reporter, Settings};
-use crate::sys::files::HELM_DATA_FOLDER;
+use crate::sys::files::{HELM_CACHE_FOLDER, HELM_DATA_FOLDER};
 
 /// What the environment said when the process started.
 pub(super) struct Environment {
@@ -44,6 +44,7 @@ impl Environment {
         let plugins = Plugins {
             home: path_in("PULUMI_HOME").or_else(|| Some(env::home_dir()?.join(".pulumi"))),
             ignores_path: matches!(text_in("PULUMI_IGNORE_AMBIENT_PLUGINS").as_deref(), Some("1" | "true")),
+            helm_cache: helm_cache(),
         };
         Self {
             cache_folder: cache_folder(),
@@ -70,6 +71,18 @@ fn cache_folder() -> Option<PathBuf> {
         return Some(user_cache.join("inlay"));
     }
     Some(env::home_dir()?.join(".cache/inlay"))
+}
+
+fn helm_cache() -> Option<PathBuf> {
+    if let Some(folder) = path_in("HELM_REPOSITORY_CACHE") {
+        return Some(folder);
+    }
+    let cache = match (path_in("HELM_CACHE_HOME"), path_in("XDG_CACHE_HOME")) {
+        (Some(cache), _) => cache,
+        (None, Some(user_cache)) => user_cache.join("helm"),
+        (None, None) => env::home_dir()?.join(HELM_CACHE_FOLDER),
+    };
+    Some(cache.join("repository"))
 }
 
 fn helm_plugins() -> Option<PathBuf> {

@@ -1,4 +1,6 @@
-//! The process's threads: a pool that runs packs, and for a plugin a runtime that answers the engine.
+//! The process's threads: a pool that runs packs, and a runtime that speaks with the engine and with plugins.
+
+use tokio::runtime::{Builder, Runtime};
 
 use crate::pack::calls_at_once;
 use crate::report::Verdict;
@@ -11,12 +13,12 @@ pub(super) fn start_pool() {
     let _ = rayon::ThreadPoolBuilder::new().num_threads(calls_at_once()).stack_size(STACK_BYTES).build_global();
 }
 
+pub(super) fn runtime() -> std::io::Result<Runtime> {
+    Builder::new_multi_thread().worker_threads(calls_at_once()).thread_stack_size(STACK_BYTES).enable_all().build()
+}
+
 pub(super) fn serve(plugin: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<Verdict> {
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(calls_at_once())
-        .thread_stack_size(STACK_BYTES)
-        .enable_all()
-        .build()?;
+    let runtime = runtime()?;
     let ended = runtime.block_on(plugin);
     // A pack that is still running must not keep the process alive.
     runtime.shutdown_timeout(std::time::Duration::from_millis(100));

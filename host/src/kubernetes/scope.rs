@@ -72,6 +72,12 @@ impl Scopes {
         }
     }
 
+    /// Whether a definition that has come by says that `object` lies in no namespace.
+    pub fn is_custom_and_cluster_wide(&self, object: &Resource) -> bool {
+        let scope_of = |it: ObjectType<'_>| self.custom.get(&(it.group.to_owned(), it.kind.to_owned()));
+        object.object_type().and_then(scope_of) == Some(&false)
+    }
+
     /// Whether such objects lie in a namespace, unless only the cluster knows.
     pub(super) fn is_namespaced(&self, ObjectType { group, kind, .. }: ObjectType<'_>) -> Option<bool> {
         if let Some(namespaced) = self.custom.get(&(group.to_owned(), kind.to_owned())) {

@@ -27,7 +27,7 @@ mod loaded;
 mod sandbox;
 mod settings;
 
-pub use self::builtin::{built_in, built_in_names};
+pub use self::builtin::{built_in, built_in_names, built_in_revision};
 pub use self::cache::use_cache;
 pub use self::cancellation::Cancellation;
 pub use self::engine::calls_at_once;

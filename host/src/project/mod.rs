@@ -9,8 +9,10 @@ mod file;
 mod language;
 mod policy;
 mod spelling;
+mod written;
 
 pub use self::config::{StackConfig, qualify};
 pub use self::file::Project;
 pub use self::language::{YAML, nearest_language};
 pub use self::policy::PolicyFile;
+pub use self::written::WrittenProgram;

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::tally::Tally;
-use super::{Failure, Gap, KnownSecrets, Subject, Unjudged};
+use super::{Edit, Failure, KnownSecrets, Subject, Unjudged};
 use crate::base::diagnostic::Location;
-use crate::steps::{Exception, Finding, Obstacle, Step};
+use crate::kubernetes::Doubt;
+use crate::steps::{Exception, Finding, Step};
 
 /// Something that the user is to be told.
 #[derive(Clone)]
@@ -26,6 +27,12 @@ pub enum Event {
     Shortfall { chart: String, shortfall: String },
     /// Helm had no reason to render a Release, so what these steps do to its objects is not counted.
     ReleaseNotCounted { release: String, steps: Vec<Arc<Step>> },
+    /// What the update will do to a Release's objects: each step's name, an object's label, and an edit.
+    ReleaseEdits { release: String, edits: Vec<(String, String, Edit)> },
+    /// The objects that steps have judged for a Release will have other names or texts when Helm installs them.
+    ReleaseVaries { release: String, reasons: Vec<Doubt> },
+    /// A step leaves out an object which, if it is deployed, takes `losses` with it.
+    CostlyOmission { step: Arc<Step>, subject: Subject, losses: &'static str },
     /// A resource names a `Transforms` resource in `dependsOn`, but is not its sibling.
     OtherParent { resource: String, transforms: String },
     /// No resource is in reach of a `Transforms` resource.
@@ -64,6 +71,9 @@ impl Event {
             Self::PlainSecret { .. } => "secret-not-carried",
             Self::Shortfall { .. } => "output-not-carried",
             Self::ReleaseNotCounted { .. } => "release-not-counted",
+            Self::ReleaseEdits { .. } => "release-edits",
+            Self::ReleaseVaries { .. } => "release-varies",
+            Self::CostlyOmission { .. } => "omit-deletes",
             Self::OtherParent { .. } => "transforms-not-sibling",
             Self::UnusedTransforms { .. } => "transforms-unused",
             Self::GuessedScope { .. } => "scope-guessed",
@@ -97,6 +107,8 @@ impl Event {
             Self::Finding { .. }
                 | Self::Explanation { .. }
                 | Self::DroppedRemediation { .. }
+                | Self::ReleaseEdits { .. }
+                | Self::ReleaseVaries { .. }
                 | Self::StepTotal { blocks: false, .. }
                 | Self::NothingExplained { .. }
                 | Self::Failed(_)
@@ -113,9 +125,7 @@ impl Event {
             }
             Self::Unjudged(Unjudged { subject, gap, .. }) => {
                 subject.redact(secrets);
-                if let Gap::Obstacle(Obstacle::Expression { problem, .. }) = gap {
-                    secrets.redact_each([problem]);
-                }
+                gap.redact(secrets);
             }
             Self::Explanation { subject, lines } => {
                 subject.redact(secrets);
@@ -127,8 +137,17 @@ impl Event {
             }
             Self::PlainSecret { chart: name }
             | Self::ReleaseNotCounted { release: name, .. }
+            | Self::ReleaseVaries { release: name, .. }
             | Self::UnusedTransforms { transforms: name }
             | Self::NothingExplained { glob: name } => secrets.redact_each([name]),
+            Self::ReleaseEdits { release, edits } => {
+                secrets.redact_each([release]);
+                for (_, label, edit) in edits {
+                    secrets.redact_each([label]);
+                    edit.redact(secrets);
+                }
+            }
+            Self::CostlyOmission { subject, .. } => subject.redact(secrets),
             Self::Shortfall { chart, shortfall } => secrets.redact_each([chart, shortfall]),
             Self::OtherParent { resource, transforms } => secrets.redact_each([resource, transforms]),
             Self::StepTotal { tally, .. } => tally.redact(secrets),
@@ -149,6 +168,7 @@ impl Event {
             Self::Finding { subject, .. }
             | Self::Unjudged(Unjudged { subject, .. })
             | Self::Explanation { subject, .. }
+            | Self::CostlyOmission { subject, .. }
             | Self::DroppedRemediation { subject, .. } => Some(subject),
             _ => None,
         }

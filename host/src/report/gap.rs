@@ -1,6 +1,7 @@
 //! What a step should have seen and did not.
 
-use super::Subject;
+use super::{Edit, KnownSecrets, Subject};
+use crate::kubernetes::{Doubt, Part};
 use crate::steps::{Grant, Obstacle};
 
 /// A gap in what steps saw of one resource, or of the objects that it stands for.
@@ -24,18 +25,27 @@ pub enum Gap {
     /// The children of a chart.
     Children(NotRendered),
     /// The objects of a Release in a preview. Its update shows them to the steps.
-    ReleaseNotPreviewed,
-    /// The objects of a Release, which this way in never sees.
-    ReleaseNotCovered,
+    ReleaseNotPreviewed(Caveat),
+    /// The objects of a Release, where no post-renderer follows.
+    ReleaseNotCovered(Caveat),
     /// The hooks of a Release.
     Hooks {
         /// The Release's switches that would turn some off.
         switches: Vec<&'static str>,
         /// Whether it has hooks for its deletion, which no switch turns off, if that is known.
         on_deletion: Option<bool>,
+        /// Why a rendering has not settled it.
+        caveat: Caveat,
     },
     /// The files in the `crds/` of a Release.
-    Crds,
+    Crds(Caveat),
+    /// One of a Release's objects as the step would have it, since Helm installs it without these edits.
+    MissedEdits {
+        /// How Helm comes to install it.
+        part: Part,
+        /// What the step would do.
+        edits: Vec<Edit>,
+    },
     /// What this input of a Release keeps from going unseen, since `ignoreChanges` may hold it at an earlier value.
     IgnoredInput(&'static str),
     /// The step edits options, which the objects of a Release do not have.
@@ -49,6 +59,17 @@ pub enum Gap {
     },
 }
 
+/// Why a private rendering does not tell what Helm will install for a Release.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Caveat {
+    /// There is none, for this reason.
+    NotRendered(String),
+    /// Steps have judged one, but Helm's may be another.
+    MayDiffer(Vec<Doubt>),
+    /// The Release has a post-renderer already, which only Helm runs.
+    OwnPostRenderer,
+}
+
 /// Why a chart has no children in a preview.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NotRendered {
@@ -60,6 +81,8 @@ pub enum NotRendered {
     UnknownNamespace,
     /// Only its provider can render this type.
     NeedsProvider(String),
+    /// An unknown decides whether these exist, or what they are called. The others are previewed.
+    Unsure(Vec<String>),
     /// None came by. It may have none, or its provider's configuration may be unknown.
     NoneSeen,
 }
@@ -106,11 +129,14 @@ impl Gap {
             Self::Obstacle(Obstacle::Fact(_)) => "fact-not-known",
             Self::Obstacle(Obstacle::Expression { .. }) => "expression-failed",
             Self::Children(_) => "chart-not-rendered",
-            Self::ReleaseNotPreviewed | Self::ReleaseNotCovered | Self::IgnoredInput("postrender") => {
+            Self::ReleaseNotPreviewed(_) | Self::ReleaseNotCovered(_) | Self::IgnoredInput("postrender") => {
                 "release-not-rendered"
             }
-            Self::Crds | Self::IgnoredInput("skipCrds") => "crds-not-patched",
-            Self::Hooks { .. } | Self::IgnoredInput(_) => "hook-not-patched",
+            Self::MissedEdits { part: Part::Manifest, .. } => "object-not-patched",
+            Self::Crds(_) | Self::MissedEdits { part: Part::Crd, .. } | Self::IgnoredInput("skipCrds") => {
+                "crds-not-patched"
+            }
+            Self::Hooks { .. } | Self::MissedEdits { .. } | Self::IgnoredInput(_) => "hook-not-patched",
             Self::ReleaseOptions => "option-not-applied",
             Self::NotEvaluated { .. } => "program-not-evaluated",
         }
@@ -122,8 +148,8 @@ impl Gap {
     /// They alone do not block, or no such Release could ever pass.
     pub fn lets_objects_through(&self) -> bool {
         match self {
-            Self::Hooks { switches, on_deletion } => !switches.is_empty() || *on_deletion == Some(true),
-            Self::ReleaseNotCovered | Self::Crds | Self::IgnoredInput(_) => true,
+            Self::Hooks { switches, on_deletion, .. } => !switches.is_empty() || *on_deletion == Some(true),
+            Self::ReleaseNotCovered(_) | Self::Crds(_) | Self::IgnoredInput(_) => true,
             _ => false,
         }
     }
@@ -135,13 +161,27 @@ impl Gap {
             Self::Obstacle(Obstacle::UnknownSetting)
                 | Self::UnknownStep
                 | Self::Children(_)
-                | Self::ReleaseNotPreviewed
+                | Self::ReleaseNotPreviewed(_)
         )
     }
 
     /// Whether it hides all of a chart's objects, so that a step which matched nothing may well match those.
     pub(super) fn hides_all_objects(&self) -> bool {
-        matches!(self, Self::Children(_) | Self::ReleaseNotPreviewed | Self::ReleaseNotCovered)
+        matches!(self, Self::Children(_) | Self::ReleaseNotPreviewed(_) | Self::ReleaseNotCovered(_))
+    }
+
+    /// Hides `secrets` in each text that a pack or a tool has had a hand in.
+    pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
+        match self {
+            Self::Obstacle(Obstacle::Expression { problem: text, .. })
+            | Self::ReleaseNotPreviewed(Caveat::NotRendered(text))
+            | Self::ReleaseNotCovered(Caveat::NotRendered(text))
+            | Self::Hooks { caveat: Caveat::NotRendered(text), .. }
+            | Self::Crds(Caveat::NotRendered(text)) => secrets.redact_each([text]),
+            Self::Children(NotRendered::Unsure(objects)) => secrets.redact_each(objects),
+            Self::MissedEdits { edits, .. } => edits.iter_mut().for_each(|edit| edit.redact(secrets)),
+            _ => {}
+        }
     }
 }
 

@@ -1,11 +1,15 @@
 //! What was not judged, in words that every format shares.
 
-use super::{Consequence, Gap, NotRendered, Subject, Unjudged};
+use super::{Caveat, Consequence, Edit, Gap, NotRendered, Subject, Unjudged};
+use crate::kubernetes::{Doubt, Part};
 use crate::steps::{Grant, Obstacle};
+
+/// The most edits or objects that one message names.
+const MAX_LISTED: usize = 10;
 
 /// Whether the gap lies in what one step did, and not in what all were shown.
 fn is_of_one_step(gap: &Gap) -> bool {
-    matches!(gap, Gap::Obstacle(_) | Gap::UnknownStep | Gap::ReleaseOptions)
+    matches!(gap, Gap::Obstacle(_) | Gap::UnknownStep | Gap::ReleaseOptions | Gap::MissedEdits { .. })
 }
 
 /// The first line on a gap. One that blocks a mandatory step comes with the way past it.
@@ -37,22 +41,31 @@ pub(super) fn detail(unjudged: &Unjudged) -> Option<String> {
 
 /// What was not seen of `subject`, and why.
 pub(super) fn gap_message(gap: &Gap, Subject { name, label, .. }: &Subject) -> String {
-    let unshown = "which Helm installs without showing them to any step";
+    let unshown = "that no step has seen";
     match gap {
         Gap::Obstacle(obstacle) => format!("{label} is not judged: {}", obstacle_message(obstacle)),
         Gap::UnknownStep => "an unknown hides what it does".to_owned(),
+        Gap::Children(why @ NotRendered::Unsure(_)) => {
+            format!("some children not evaluated: {}", not_rendered_message(why, name))
+        }
         Gap::Children(why) => format!("children not evaluated: {}", not_rendered_message(why, name)),
-        Gap::ReleaseNotPreviewed => format!(
-            "the objects of Release `{name}` are not previewed: the steps run on them when Helm installs or upgrades it"
+        Gap::ReleaseNotPreviewed(caveat) => format!(
+            "the objects of Release `{name}` are not {}previewed ({}). The steps run on them when Helm installs or \
+             upgrades it",
+            extent(caveat),
+            caveat_message(caveat)
         ),
-        Gap::ReleaseNotCovered => {
-            format!("the objects of Release `{name}` are not judged: Helm installs them, so they never show here")
+        Gap::ReleaseNotCovered(caveat) => {
+            format!("the objects of Release `{name}` are not {}judged ({})", extent(caveat), caveat_message(caveat))
         }
-        Gap::Hooks { switches, .. } if switches.is_empty() => {
-            format!("Release `{name}` may have hooks for its deletion, {unshown}")
+        Gap::Hooks { switches, caveat, .. } => {
+            let which = if switches.is_empty() { " for its deletion" } else { "" };
+            format!("Release `{name}` may have hooks{which} {unshown} ({})", caveat_message(caveat))
         }
-        Gap::Hooks { .. } => format!("Release `{name}` may have hooks, {unshown}"),
-        Gap::Crds => format!("Release `{name}` may have files in `crds/`, {unshown}"),
+        Gap::Crds(caveat) => {
+            format!("Release `{name}` may have files in `crds/` {unshown} ({})", caveat_message(caveat))
+        }
+        Gap::MissedEdits { part, edits } => missed_edits_message(label, *part, edits),
         Gap::IgnoredInput(input) => {
             format!("Release `{name}` ignores changes to `{input}`, so Helm may install objects that no step sees")
         }
@@ -65,6 +78,53 @@ pub(super) fn gap_message(gap: &Gap, Subject { name, label, .. }: &Subject) -> S
             format!("inlay does not know `{name}`, so its value is unknown. {advice}")
         }
     }
+}
+
+fn extent(caveat: &Caveat) -> &'static str {
+    if matches!(caveat, Caveat::MayDiffer(_)) { "fully " } else { "" }
+}
+
+fn caveat_message(caveat: &Caveat) -> String {
+    match caveat {
+        Caveat::NotRendered(why) => format!("inlay cannot render it: {why}"),
+        Caveat::OwnPostRenderer => "they pass through its `postrender` first, which only Helm runs".to_owned(),
+        Caveat::MayDiffer(doubts) => format!("Helm may render it otherwise than inlay did: {}", reasons(doubts)),
+    }
+}
+
+pub(super) fn reasons(doubts: &[Doubt]) -> String {
+    let (mut reasons, mut words) = (Vec::new(), Vec::new());
+    for doubt in doubts {
+        match doubt {
+            Doubt::IgnoredInput(input) => reasons.push(format!("it ignores changes to `{input}`")),
+            Doubt::ReusedValues => reasons.push("it has `reuseValues`".to_owned()),
+            Doubt::EmptyValues => reasons.push("the provider may drop a null or `[]` in its values".to_owned()),
+            Doubt::GeneratedName => reasons.push("it has no `name`, so the provider makes one up".to_owned()),
+            Doubt::Uses(word) => words.push(word.as_str()),
+            Doubt::Capabilities => words.push("Capabilities"),
+        }
+    }
+    if !words.is_empty() {
+        reasons.push(format!("its chart uses `{}`", words.join("`, `")));
+    }
+    reasons.join("; ")
+}
+
+fn missed_edits_message(label: &str, part: Part, edits: &[Edit]) -> String {
+    let why = match part {
+        Part::Manifest => "belongs to a Release, whose objects a policy cannot patch",
+        Part::Hook => "is a hook, which Helm installs unpatched",
+        Part::Crd => "is in `crds/`, which Helm installs unpatched",
+    };
+    format!("{label} {why}. The step would {}", abridged(edits.iter().map(Edit::to_string).collect(), "more edits"))
+}
+
+fn abridged(mut items: Vec<String>, more: &str) -> String {
+    if items.len() > MAX_LISTED {
+        let rest = items.split_off(MAX_LISTED);
+        items.push(format!("and {} {more}", rest.len()));
+    }
+    items.join(", ")
 }
 
 fn obstacle_message(obstacle: &Obstacle) -> String {
@@ -99,6 +159,11 @@ fn not_rendered_message(why: &NotRendered, name: &str) -> String {
         NotRendered::NotCarried => format!("`{name}` has an unknown input. {later}"),
         NotRendered::UnknownNamespace => format!("the namespace of `{name}`'s provider is unknown"),
         NotRendered::NeedsProvider(type_token) => format!("`{name}` is a `{type_token}`, which needs its provider"),
+        NotRendered::Unsure(objects) => format!(
+            "an unknown input of `{name}` decides whether these exist, or their names: {}. The steps run on them in the \
+             update",
+            abridged(objects.clone(), "more")
+        ),
         NotRendered::NoneSeen => format!("`{name}` has none in this preview. Any are checked in the update"),
     }
 }
@@ -109,7 +174,7 @@ pub(super) fn remedy(gap: &Gap) -> String {
         Gap::Hooks { on_deletion: Some(true), .. } => "Nothing turns off a hook that runs on deletion, so".to_owned(),
         Gap::Hooks { switches, .. } => format!("Set `{}` on the Release, or", switches.join("` and `")),
         Gap::IgnoredInput(input) => format!("Keep `{input}` out of its `ignoreChanges`, or"),
-        Gap::Crds => "Set `skipCrds` on the Release, or".to_owned(),
+        Gap::Crds(_) => "Set `skipCrds` on the Release, or".to_owned(),
         _ => "Use `kubernetes:helm.sh/v4:Chart`, or".to_owned(),
     };
     format!("{way} accept the gap with an `except` that matches the Release")

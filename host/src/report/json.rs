@@ -50,6 +50,8 @@ struct ResourceEntry {
     type_token: String,
     name: String,
     parent: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    hook: bool,
     props: Value,
     options: Value,
     changes: Vec<ChangeEntry>,
@@ -176,13 +178,14 @@ impl ResourceEntry {
 
 impl Report {
     /// `props` are the resource's, as they may be shown.
-    pub(super) fn add_resource(&mut self, outcome: &Outcome, props: Value, location: Option<&Location>) {
+    pub(super) fn add_resource(&mut self, outcome: &Outcome, props: Value, location: Option<&Location>, hook: bool) {
         let resource = &outcome.resource;
         let mut entry = ResourceEntry {
             urn: resource.urn.clone(),
             type_token: resource.type_token.clone(),
             name: resource.name.clone(),
             parent: resource.parent.clone(),
+            hook,
             props,
             options: resource.options.clone(),
             changes: Vec::new(),

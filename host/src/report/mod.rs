@@ -9,6 +9,7 @@
 //! before it gets here, except for what only the counts can tell. No event holds a secret in readable form:
 //! those that leave the reporter, and the report, have been through `redaction`.
 
+mod edit;
 mod event;
 mod explain;
 mod failure;
@@ -29,9 +30,10 @@ mod tally;
 pub mod text;
 pub mod tree;
 
+pub use edit::Edit;
 pub use event::Event;
 pub use failure::Failure;
-pub use gap::{Affected, Consequence, Gap, NotRendered, Unjudged};
+pub use gap::{Affected, Caveat, Consequence, Gap, NotRendered, Unjudged};
 pub use json::Report;
 pub use redaction::KnownSecrets;
 pub use reporter::Reporter;

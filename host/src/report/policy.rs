@@ -1,5 +1,7 @@
 //! Events as Pulumi's own policy output, which names the policy and the resource itself.
 
+use std::collections::HashMap;
+
 use super::gap_text::{gap_message, remedy};
 use super::text::headline;
 use super::{Affected, Consequence, Event, Failure, Gap, Line, Unjudged};
@@ -42,6 +44,21 @@ pub fn violations(event: &Event, update_follows: bool) -> Vec<Violation> {
     }
 }
 
+/// Has those of `violations` that are about one of a Release's `objects` name it, and puts them on the Release.
+///
+/// The engine knows no such object, and shows a violation under the resource that it asked about.
+pub fn move_to_release(violations: &mut [Violation], release: &str, objects: &[Outcome]) {
+    let labels: HashMap<_, _> = objects.iter().map(|object| (&object.resource.urn, object.resource.label())).collect();
+    for violation in violations {
+        let Some(label) = labels.get(&violation.urn) else { continue };
+        let label = printable(label);
+        if !violation.message.starts_with(&*label) {
+            violation.message = format!("{label}: {}", violation.message);
+        }
+        violation.urn = release.to_owned();
+    }
+}
+
 /// A violation that does not block for each use of an exception.
 pub fn exemptions(outcome: &Outcome) -> Vec<Violation> {
     let mut violations = Vec::new();
@@ -75,10 +92,7 @@ fn finding_message(Finding { rule, path, message, level, decided, blocks }: &Fin
 
 fn unjudged_violations(Unjudged { gap, subject, steps }: &Unjudged) -> Vec<Violation> {
     let message = match gap {
-        Gap::ReleaseNotCovered => format!(
-            "the objects of this Release are not covered: Helm installs them, so a policy never sees them. {}",
-            remedy(gap)
-        ),
+        Gap::ReleaseNotCovered(_) => format!("{}. {}", gap_message(gap, subject), remedy(gap)),
         _ => gap_message(gap, subject),
     };
     let mut violations = Vec::new();

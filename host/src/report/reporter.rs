@@ -13,6 +13,7 @@ use super::text::headline;
 use super::{Consequence, Event, Failure, KnownSecrets, Report, Settings, Subject, Summary, Unjudged, Verdict};
 use crate::base::diagnostic::Location;
 use crate::kubernetes::chart::RELEASE;
+use crate::model::Resource;
 use crate::model::value::Value;
 use crate::steps::{Exception, Level, Outcome, Step, Unmatched};
 
@@ -41,6 +42,16 @@ pub struct Reporter {
 /// What tells a step or an exception from all others. Names do not: two `Transforms` resources may share one.
 fn address<T>(shared: &Arc<T>) -> usize {
     Arc::as_ptr(shared).addr()
+}
+
+/// What the cluster deletes together with `object`, if that is more than can be made again.
+fn lost_with(object: &Resource) -> Option<&'static str> {
+    match object.object_type().map(|object| (object.group, object.kind))? {
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => Some("every object of the kind that it defines"),
+        ("core", "Namespace") => Some("every object in it"),
+        ("core", "PersistentVolumeClaim") => Some("its data, unless its volume is retained"),
+        _ => None,
+    }
 }
 
 impl Reporter {
@@ -103,7 +114,7 @@ impl Reporter {
     }
 
     /// Counts one outcome, and adds an event for each of its findings and for its explanation.
-    pub fn record(&mut self, outcome: &Outcome, location: Option<&Location>) {
+    pub fn record(&mut self, outcome: &Outcome, location: Option<&Location>, is_hook: bool) {
         let props = self.learn_from(outcome);
         for done in outcome.steps.iter().filter(|done| done.matched()) {
             if let Some((_, tally)) = self.steps.get_mut(&address(&done.step)) {
@@ -111,6 +122,12 @@ impl Reporter {
             }
             for exception in done.exemptions.iter().map(|it| &it.exception).chain(&done.open_exceptions) {
                 self.use_exception(exception);
+            }
+            if done.omits
+                && let Some(losses) = lost_with(&outcome.resource)
+            {
+                let subject = Subject::of(&outcome.resource, location);
+                self.add(Event::CostlyOmission { step: done.step.clone(), subject, losses });
             }
             for finding in done.findings.iter().cloned() {
                 let subject = Subject::of(&outcome.resource, location);
@@ -121,7 +138,7 @@ impl Reporter {
             self.add(explanation);
         }
         if let Some(report) = &mut self.report {
-            report.add_resource(outcome, props, location);
+            report.add_resource(outcome, props, location, is_hook);
         }
     }
 

@@ -1,9 +1,12 @@
 //! Events in words, for a terminal and for Pulumi's diagnostics.
 
 use super::tally::{Detail, MAX_DETAILS, Tally};
-use super::{Event, gap_text};
+use super::{Edit, Event, gap_text};
 use crate::base::terminal::printable;
 use crate::steps::{Exception, Exemption, Finding, Level, Step, Unmatched};
+
+/// The most edits that are listed for one Release.
+const MAX_EDITS: usize = 50;
 
 /// How much a line matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +59,10 @@ fn severity(event: &Event) -> Severity {
     match event {
         _ if event.blocks() => Severity::Error,
         Event::TooLateToFail | Event::Total { is_strict: true, .. } => Severity::Error,
-        Event::Explanation { .. } | Event::ReleaseNotCounted { .. } => Severity::Info,
+        Event::Explanation { .. }
+        | Event::ReleaseNotCounted { .. }
+        | Event::ReleaseEdits { .. }
+        | Event::ReleaseVaries { .. } => Severity::Info,
         Event::Total { unjudged: 0, undecided: 0, .. } => Severity::Info,
         Event::StepTotal { step, tally, .. } if !needs_attention(step, tally) => Severity::Info,
         _ => Severity::Warning,
@@ -89,8 +95,19 @@ pub(super) fn headline(event: &Event) -> String {
         ),
         Event::Shortfall { chart, shortfall } => format!("chart-outputs: `{chart}`: {shortfall}"),
         Event::ReleaseNotCounted { release, .. } => {
-            format!("Helm did not render Release `{release}` in this run, so its objects are not counted")
+            format!(
+                "Helm did not render Release `{release}` in this run, so the objects of its manifest are not counted"
+            )
         }
+        Event::ReleaseEdits { release, .. } => format!("steps patch the objects of Release `{release}`"),
+        Event::ReleaseVaries { release, reasons } => format!(
+            "Helm will make up other names or texts for Release `{release}` than steps have seen: {}",
+            gap_text::reasons(reasons)
+        ),
+        Event::CostlyOmission { step, subject, losses } => format!(
+            "{}: {} is left out. If it is deployed, that deletes it, and with it {losses}",
+            step.name, subject.label
+        ),
         Event::OtherParent { resource, transforms } => {
             format!("{resource} depends on `{transforms}`, but has another parent and is not patched")
         }
@@ -142,9 +159,19 @@ fn details(event: &Event) -> Vec<String> {
     match event {
         Event::Explanation { lines, .. } => lines.clone(),
         Event::StepTotal { tally, .. } => step_details(tally),
+        Event::ReleaseEdits { edits, .. } => edit_details(edits),
         Event::Unjudged(unjudged) => gap_text::detail(unjudged).into_iter().collect(),
         _ => Vec::new(),
     }
+}
+
+fn edit_details(edits: &[(String, String, Edit)]) -> Vec<String> {
+    let listed = edits.iter().take(MAX_EDITS);
+    let mut lines: Vec<_> = listed.map(|(step, label, edit)| format!("{label}: `{step}` will {edit}")).collect();
+    if edits.len() > MAX_EDITS {
+        lines.push(format!("and {} more: INLAY_REPORT=FILE gets them all", edits.len() - MAX_EDITS));
+    }
+    lines
 }
 
 fn why_it_blocks(step: &Step, tally: &Tally) -> &'static str {
@@ -170,7 +197,7 @@ fn counts(step: &Step, tally: &Tally) -> String {
         return if tally.has_unseen_objects { "matched nothing that was seen" } else { "matched nothing" }.to_owned();
     }
     let mut text = format!("{} matched", counts.matched);
-    if step.level == Level::Remediate && step.calls_pack() {
+    if step.level == Level::Remediate && (step.calls_pack() || step.migrates()) {
         text += &format!(", {} changed", counts.changed);
     }
     for (count, what) in [

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::kubernetes::chart::{self, Carried, Render};
+use crate::kubernetes::chart::{self, CHART, Carried, Hooks, Render, SecretTexts, Sources};
 use crate::model::Resource;
 use crate::model::value::{Marks, Value};
-use crate::report::{Event, Gap, NotRendered};
+use crate::report::{Event, Failure, Gap, NotRendered};
 use crate::steps::{CHART_OUTPUTS, TRANSFORMS_TYPE};
 
 /// Charts and Releases, by URN.
@@ -33,7 +33,11 @@ impl Charts {
         if is_in_reach || has_chart_outputs(resource) {
             self.carried_later.insert(resource.urn.clone());
         }
-        self.carried.get(parent).cloned()
+        self.carried(parent)
+    }
+
+    pub(super) fn carried(&self, chart: &str) -> Option<Arc<Carried>> {
+        self.carried.get(chart).cloned()
     }
 
     /// Whether another of inlay's processes has `chart-outputs` for `chart`. That one then warns of its secrets, if need be.
@@ -80,16 +84,35 @@ fn has_chart_outputs(resource: &Resource) -> bool {
     }
 }
 
-/// Traces the inputs of `chart` to its children. This blocks while it renders.
-pub(super) fn carry(chart: &Resource, renderer: &dyn Render) -> Carried {
-    if chart.props.marks_within() == Marks::default() && !chart.props.contains(&Value::is_unknown) {
+/// Traces the inputs of `chart` to its children, which include its hooks if it `keeps_hooks`. This blocks.
+pub(super) fn carry(chart: &Resource, renderer: &dyn Render, keeps_hooks: bool) -> Carried {
+    let has_unknown = chart.props.contains(&Value::is_unknown);
+    if chart.props.marks_within() == Marks::default() && !has_unknown {
         return Carried::default();
     }
-    match renderer.open(chart) {
-        Ok(mut rendering) => {
-            let defaults = chart::defaults(&chart.props, renderer.folder());
-            chart::carry(&chart.props, defaults.as_ref(), &mut *rendering)
+    let traced = || -> Result<Carried, String> {
+        let mut render = renderer.open(chart)?;
+        let mut hooks = keeps_hooks.then(|| Hooks::open(chart, renderer)).transpose()?;
+        let mut sources = Sources::default();
+        if has_unknown && chart.type_token == CHART {
+            sources.files = Some(renderer.fetch(chart)?.files()?);
+        } else if has_unknown {
+            sources.yaml_pieces = renderer.yaml_pieces(chart);
         }
-        Err(why) => Carried::by_search(&chart.props, &why),
-    }
+        Ok(chart::carry(&chart.props, sources, &mut |inputs| {
+            let mut children = render(inputs)?;
+            if let Some(hooks) = &mut hooks {
+                children.extend(hooks.children(inputs)?);
+            }
+            Ok(children)
+        }))
+    };
+    traced().unwrap_or_else(|why| Carried::by_search(&chart.props, &why))
+}
+
+/// The hooks that `chart` has with these `inputs`. Going on without them would delete them. This blocks.
+pub(super) fn hooks_of(chart: &Resource, inputs: &Value, renderer: &dyn Render) -> Result<Vec<Resource>, Failure> {
+    let failure = |why| Failure::Other(format!("migrate-chart: cannot render the hooks of `{}`: {why}", chart.name));
+    let mut hooks = Hooks::open(chart, renderer).map_err(failure)?;
+    hooks.objects(inputs).map_err(|message| failure(SecretTexts::complaint(&chart.props, &message)))
 }

@@ -5,46 +5,47 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::charts::{self, Charts};
-use super::gaps::{self, Parent, Strictness};
+use super::charts::Charts;
+use super::gaps::Strictness;
 use super::lineage::Lineage;
 use super::profile::{Order, Sight, Telling};
+use super::releases::Judged;
 use super::remediations::Remediations;
-use super::transforms::AllTransforms;
-use super::{Decision, Profile, Remediation, sequence};
+use super::transforms::{AllTransforms, Stage};
+use super::{Decision, PostRendering, Profile, Remediation, sequence};
 use crate::base::diagnostic::{Diagnostic, Location};
-use crate::kubernetes::chart::{self, CHART, RELEASE, Render};
+use crate::kubernetes::chart::{RELEASE, Render};
 use crate::model::value::Value;
 use crate::model::{Deployment, Resource, STACK_TYPE};
 use crate::pack::Cancellation;
 use crate::report::{Affected, Event, Failure, Gap, NotRendered, Reporter, Subject, Summary, Unjudged};
-use crate::steps::{Conditions, Level, Outcome, Step, StepFailure, StepStatus, Steps};
+use crate::steps::{Conditions, Level, Outcome, Step, StepFailure, Steps};
 
 /// One run of steps over many resources.
 pub struct Run {
-    steps: Vec<Arc<Step>>,
+    pub(super) steps: Vec<Arc<Step>>,
     deployment: Arc<Deployment>,
-    profile: Profile,
+    pub(super) profile: Profile,
     pub(super) strictness: Strictness,
     pub(super) renderer: Option<Box<dyn Render>>,
     cancellation: Cancellation,
     /// It is never held while a pack runs or a chart is rendered.
-    state: Mutex<State>,
+    pub(super) state: Mutex<State>,
 }
 
 #[derive(Default)]
-struct State {
-    reporter: Reporter,
+pub(super) struct State {
+    pub reporter: Reporter,
     lineage: Lineage,
-    transforms: AllTransforms,
-    charts: Charts,
+    pub transforms: AllTransforms,
+    pub charts: Charts,
     remediations: Remediations,
     failure: Option<Failure>,
     is_finished: bool,
 }
 
 impl Run {
-    /// A run of `steps`. Without a `renderer`, `chart-outputs` has no effect.
+    /// A run of `steps`. Without a `renderer`, `chart-outputs` has no effect and a Release's objects are unjudged.
     pub fn new(steps: Steps, profile: Profile, renderer: Option<Box<dyn Render>>, mut reporter: Reporter) -> Self {
         let Steps { list: steps, deployment, .. } = steps;
         tracing::debug!(steps = steps.len(), preview = deployment.preview, strict = reporter.is_strict(), "run starts");
@@ -136,7 +137,7 @@ impl Run {
         if is_marked {
             outcome.props.get_or_insert(resource.props);
         }
-        Ok(self.decide(outcome, sight, at))
+        self.decide(outcome, sight, at)
     }
 
     /// The first half of [`Run::admit`] for a policy: the properties after each step that changes them.
@@ -160,7 +161,7 @@ impl Run {
         let judged = sequence::side_by_side(&self.steps, &resource, self.conditions());
         let mut outcome = judged.map_err(|failure| self.fail_step(failure, None))?;
         self.state.lock().remediations.confirm(&mut outcome);
-        Ok(self.decide(outcome, self.profile.sight, None))
+        self.decide(outcome, self.profile.sight, None)
     }
 
     /// Looks for each remediation of a resource in its outputs, which are the `props` of `deployed`.
@@ -189,8 +190,19 @@ impl Run {
         Conditions { deployment: &self.deployment, capabilities, cancellation: &self.cancellation }
     }
 
-    /// An object can be left out for as long as it is not registered, so while it `is_in_helm`.
     pub(super) fn run_in_order(&self, resource: &Resource, is_in_helm: bool) -> Result<Outcome, Box<StepFailure>> {
+        self.with_steps_for(resource, is_in_helm, |steps, stages, it| sequence::in_order(steps, stages, resource, it))
+    }
+
+    /// Gives `sequence` the run's own steps, those of `Transforms` resources, and the conditions for `resource`.
+    ///
+    /// An object can be left out for as long as it is not registered, so while it `is_in_helm`.
+    pub(super) fn with_steps_for<T>(
+        &self,
+        resource: &Resource,
+        is_in_helm: bool,
+        sequence: impl FnOnce(&[Arc<Step>], &[Stage], Conditions<'_>) -> T,
+    ) -> T {
         let (mut capabilities, mut stages) = (self.profile.capabilities, Vec::new());
         if let Some(parent) = &resource.parent {
             let state = &mut *self.state.lock();
@@ -199,104 +211,42 @@ impl Run {
                 capabilities.omit = Ok(());
             }
         }
-        sequence::in_order(
-            &self.steps,
-            &stages,
-            resource,
-            Conditions { capabilities: &capabilities, ..self.conditions() },
-        )
+        sequence(&self.steps, &stages, Conditions { capabilities: &capabilities, ..self.conditions() })
     }
 
     /// Does all that follows once the steps have run on a resource.
-    fn decide(&self, mut outcome: Outcome, sight: Sight, location: Option<&Location>) -> Decision {
+    fn decide(&self, mut outcome: Outcome, sight: Sight, location: Option<&Location>) -> Result<Decision, Failure> {
         let mut events = self.strictness.review(&mut outcome, sight, location);
-        let mut post_render_steps = Vec::new();
+        let (mut post_rendering, mut objects) = (PostRendering::default(), Vec::new());
         if outcome.resource.type_token == RELEASE {
-            post_render_steps = self.look_below_release(&outcome.resource, location, &mut events);
+            (post_rendering.steps, objects) = self.look_below_release(&outcome.resource, location, &mut events)?;
         } else if outcome.resource.renders_children() {
-            post_render_steps = self.look_below_chart(&mut outcome, location, &mut events);
+            post_rendering = self.look_below_chart(&mut outcome, location, &mut events)?;
         }
-        Decision { post_render_steps, ..self.record(outcome, events, location) }
-    }
-
-    fn as_parent<'a>(&self, resource: &'a Resource, location: Option<&'a Location>) -> Parent<'a> {
-        let state = &mut *self.state.lock();
-        let stages = state.transforms.stages_below(&resource.urn);
-        Parent::new(resource, location, &self.steps, &stages, &mut state.reporter)
-    }
-
-    /// Adds the gaps in what steps see of a Release's objects to `events`. Returns the steps that are to see the rest.
-    fn look_below_release(&self, release: &Resource, at: Option<&Location>, events: &mut Vec<Event>) -> Vec<Arc<Step>> {
-        let parent = self.as_parent(release, at);
-        if parent.steps.is_empty() {
-            return Vec::new();
-        }
-        let mut gaps = vec![Gap::ReleaseNotCovered];
-        if self.profile.reaches_releases {
-            gaps = gaps::behind_post_renderer(release, self.renderer.as_ref().map_or(Path::new(""), |it| it.folder()));
-            gaps.extend(self.deployment.preview.then_some(Gap::ReleaseNotPreviewed));
-        }
-        let state = &mut *self.state.lock();
-        for gap in gaps {
-            events.push(Event::Unjudged(parent.unjudged(gap, self.strictness, &mut state.reporter)));
-        }
-        if self.profile.reaches_releases && !self.deployment.preview {
-            let uncounted = Event::ReleaseNotCounted { release: release.name.clone(), steps: parent.steps.clone() };
-            state.charts.expect_objects(release, uncounted);
-        }
-        parent.steps
-    }
-
-    /// Gets ready for a chart's children. Returns the steps that may leave some out, which takes a post-renderer.
-    fn look_below_chart(
-        &self,
-        outcome: &mut Outcome,
-        at: Option<&Location>,
-        events: &mut Vec<Event>,
-    ) -> Vec<Arc<Step>> {
-        let chart = &outcome.resource;
-        let is_carried = outcome.steps.iter().any(|done| done.ran() && done.step.carries_outputs());
-        if let (true, Some(renderer)) = (is_carried, &self.renderer) {
-            let mut carried = charts::carry(chart, &**renderer);
-            for shortfall in carried.shortfalls.drain(..) {
-                events.push(Event::Shortfall { chart: chart.name.clone(), shortfall });
-            }
-            if let Some(stand_ins) = &carried.inputs {
-                outcome.props = Some(stand_ins.clone());
-            }
-            self.state.lock().charts.set_carried(chart, carried);
-        }
-        let mut parent = self.as_parent(chart, at);
-        let state = &mut *self.state.lock();
-        if !is_carried && shows_secret(outcome) && !state.charts.is_carried_elsewhere(chart) {
-            events.push(Event::PlainSecret { chart: chart.name.clone() });
-        }
-        // Offline, missing children are worth a word even if no step would have seen them.
-        if self.profile.renders_charts || self.strictness.update_decides && !parent.steps.is_empty() {
-            let inputs = outcome.props.as_ref().unwrap_or(&chart.props);
-            let why = if !inputs.contains(&Value::is_unknown) {
-                NotRendered::NoneSeen
-            } else if is_carried || !chart::is_traceable(&chart.type_token) {
-                NotRendered::NotCarried
-            } else {
-                NotRendered::UnknownInput
-            };
-            let unjudged = parent.unjudged(Gap::Children(why), self.strictness, &mut state.reporter);
-            state.charts.expect_objects(chart, Event::Unjudged(unjudged));
-        }
-        parent.steps.retain(|step| chart.type_token == CHART && step.omits());
-        if !parent.steps.is_empty() {
-            state.charts.set_omitting(chart);
-        }
-        parent.steps
+        Ok(Decision { post_rendering, ..self.record_with_objects(outcome, objects, events, location) })
     }
 
     /// Tells the reporter of `outcome`, and of the `events` that came with it.
-    pub(super) fn record(&self, mut outcome: Outcome, events: Vec<Event>, location: Option<&Location>) -> Decision {
+    pub(super) fn record(&self, outcome: Outcome, events: Vec<Event>, location: Option<&Location>) -> Decision {
+        self.record_with_objects(outcome, Vec::new(), events, location)
+    }
+
+    /// The same, for a resource that may be a Release with `objects`. Any of them can stop it.
+    fn record_with_objects(
+        &self,
+        mut outcome: Outcome,
+        objects: Vec<Judged>,
+        events: Vec<Event>,
+        location: Option<&Location>,
+    ) -> Decision {
         outcome.hide_secret_changes();
-        let blocks = outcome.is_blocked() || events.iter().any(Event::blocks);
+        let mut blocks = outcome.is_blocked() || events.iter().any(Event::blocks);
         let reporter = &mut self.state.lock().reporter;
-        reporter.record(&outcome, location);
+        reporter.record(&outcome, location, false);
+        for object in &objects {
+            blocks |= object.outcome.is_blocked();
+            reporter.record(&object.outcome, location, object.is_hook);
+        }
         for event in events {
             reporter.add(event);
         }
@@ -305,12 +255,18 @@ impl Run {
             Telling::AtOnce => (reporter.take_events(), blocks && !self.deployment.preview),
             Telling::OnlyAtOnce => (reporter.take_events(), blocks),
         };
-        Decision { outcome, events, stops, post_render_steps: Vec::new() }
+        let objects = objects.into_iter().map(|object| object.outcome).collect();
+        Decision { outcome, objects, events, stops, post_rendering: PostRendering::default() }
     }
 
     /// Notes that `parent` has been rendered, though perhaps to nothing, or else why it has not.
     pub fn set_rendered(&self, parent: &Resource, rendered: Result<(), NotRendered>) {
         self.state.lock().charts.set_rendered(parent, rendered);
+    }
+
+    /// Whether `object`, which was rendered for `chart`, exists whatever the chart's unknown inputs turn out to be.
+    pub fn is_sure(&self, chart: &Resource, object: &Resource) -> bool {
+        self.state.lock().charts.carried(&chart.urn).is_none_or(|carried| carried.is_sure(object))
     }
 
     /// Adds something that only the way in can know.
@@ -406,11 +362,4 @@ impl Run {
         tracing::debug!(verdict = ?summary.verdict, complete = summary.is_complete, "run ends");
         summary
     }
-}
-
-/// Whether the chart has a secret input, which Helm would make plain, and is in reach of steps that could mend that.
-fn shows_secret(Outcome { resource: chart, steps, .. }: &Outcome) -> bool {
-    let is_out_of_reach =
-        !steps.is_empty() && steps.iter().all(|done| matches!(done.status, StepStatus::OutOfScope(_)));
-    !is_out_of_reach && chart::is_traceable(&chart.type_token) && chart.props.contains(&Value::is_secret)
 }

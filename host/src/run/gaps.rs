@@ -1,12 +1,10 @@
 //! What steps should have seen and did not, and whether that blocks.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::profile::Sight;
 use super::transforms::Stage;
 use crate::base::diagnostic::Location;
-use crate::kubernetes::Unseen;
 use crate::model::value::Value;
 use crate::model::{Ancestor, Resource};
 use crate::report::{Affected, Consequence, Event, Gap, Reporter, Subject, Unjudged};
@@ -113,17 +111,4 @@ impl<'a> Parent<'a> {
         }
         Unjudged { gap, subject: Subject::of(self.resource, self.location), steps }
     }
-}
-
-/// What Helm installs for `release` without showing it to a post-renderer. This searches its chart, below `folder`.
-pub(super) fn behind_post_renderer(release: &Resource, folder: &Path) -> Vec<Gap> {
-    let Unseen { hook_switches, delete_hooks, crds, ignored_inputs } = Unseen::of(release, folder);
-    let mut gaps: Vec<_> = ignored_inputs.into_iter().map(Gap::IgnoredInput).collect();
-    if !hook_switches.is_empty() || delete_hooks != Some(false) {
-        gaps.push(Gap::Hooks { switches: hook_switches, on_deletion: delete_hooks });
-    }
-    if crds {
-        gaps.push(Gap::Crds);
-    }
-    gaps
 }

@@ -1,25 +1,22 @@
 //! Running the steps over what Helm has rendered for one Release or Chart.
 //!
-//! A Release's objects never reach the engine, so this is their one turn. A Chart's are registered afterwards and
-//! have theirs then, so here they can only be left out.
+//! A Release's objects never reach the engine, so this is where they are patched. A Chart's are registered afterwards and
+//! have theirs then, so here they can only be left out, or be joined by its hooks.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use indexmap::IndexSet;
 use parking_lot::Mutex;
 
+use super::objects::Objects;
 use super::profile::Sight;
-use super::{Decision, Run};
+use super::{Decision, PostRendering, Run};
 use crate::kubernetes::chart::{RELEASE, SecretTexts};
 use crate::kubernetes::stream::{self, Input, Patch};
-use crate::kubernetes::{Children, Scopes, objects_in, own_name};
+use crate::kubernetes::{Children, Scopes, objects_in};
 use crate::model::Resource;
-use crate::model::call::Section;
-use crate::model::value::Value;
-use crate::report::{Event, Failure, Gap, Subject};
-use crate::steps::{Outcome, Step};
+use crate::model::value::Secrets;
+use crate::report::{Event, Failure};
 
 /// Helm takes empty output for a failure.
 const NO_OBJECTS: &str = "# No objects.\n";
@@ -27,7 +24,7 @@ const NO_OBJECTS: &str = "# No objects.\n";
 /// The steps' side of the post-renderer of one Release or Chart.
 pub struct PostRenderer {
     parent: Resource,
-    steps: Vec<Arc<Step>>,
+    work: PostRendering,
     secrets: SecretTexts,
     /// The URNs of the objects that earlier renderings have put in the report. Helm may render more than once.
     recorded: Mutex<HashSet<String>>,
@@ -37,18 +34,16 @@ pub struct PostRenderer {
 struct Rendering<'a> {
     post_renderer: &'a PostRenderer,
     run: &'a Run,
-    children: Children<'a>,
-    /// Each object's own name, in order. Its place here tells it from the others if the name is secret.
-    names: IndexSet<String>,
+    objects: Objects<'a>,
     recorded_earlier: HashSet<String>,
     events: &'a Mutex<Vec<Event>>,
     is_blocked: AtomicBool,
 }
 
 impl PostRenderer {
-    /// For `parent`, with the `post_render_steps` of the decision on it.
-    pub fn new(parent: Resource, steps: Vec<Arc<Step>>) -> Self {
-        Self { secrets: SecretTexts::of(&parent.props), parent, steps, recorded: Mutex::default() }
+    /// For `parent`, with the `work` that the decision on it asks for.
+    pub fn new(parent: Resource, work: PostRendering) -> Self {
+        Self { secrets: SecretTexts::of(&parent.props), parent, work, recorded: Mutex::default() }
     }
 
     /// The secrets among the parent's inputs, which Helm has made plain.
@@ -62,7 +57,10 @@ impl PostRenderer {
     }
 
     /// What to tell the user, and the manifests for Helm.
-    pub fn patch(&self, run: &Run, manifests: String) -> (Vec<Event>, Result<String, Failure>) {
+    pub fn patch(&self, run: &Run, mut manifests: String) -> (Vec<Event>, Result<String, Failure>) {
+        for hook in &self.work.hooks {
+            manifests += &format!("\n---\n{}\n", hook.props.to_json(Secrets::Expose));
+        }
         run.set_rendered(&self.parent, Ok(()));
         let events = Mutex::default();
         let patched = self.patch_stream(run, Input { name: "Helm's output".to_owned(), text: manifests }, &events);
@@ -77,8 +75,9 @@ impl PostRenderer {
         let namespace = self.namespace(run)?;
         let children = Children::of(&self.parent, namespace.as_deref(), &scopes);
         let recorded_earlier = self.recorded.lock().clone();
+        let objects = Objects { run, parent: &self.parent, secrets: &self.secrets, children, names };
         let rendering =
-            Rendering { post_renderer: self, run, children, names, recorded_earlier, events, is_blocked: false.into() };
+            Rendering { post_renderer: self, run, objects, recorded_earlier, events, is_blocked: false.into() };
         let patched = match stream::patch(&[input], &|object, _| rendering.patch(&object)) {
             Ok(pieces) => pieces.concat(),
             Err(stream::Error::Input(diagnostic)) => return Err(self.fail(run, diagnostic.into())),
@@ -100,7 +99,7 @@ impl PostRenderer {
             Some(Err(why)) => why,
             None => "there is no provider to ask".to_owned(),
         };
-        match self.steps.iter().find(|step| step.asks_for_namespace()) {
+        match self.work.steps.iter().find(|step| step.asks_for_namespace()) {
             Some(step) => {
                 let cause =
                     format!("step `{}` matches by namespace, and the default one is not known: {why}", step.name);
@@ -114,18 +113,21 @@ impl PostRenderer {
 impl Rendering<'_> {
     fn patch(&self, object: &Resource) -> Result<Patch, Failure> {
         let PostRenderer { parent, recorded, .. } = self.post_renderer;
-        let named = self.children.child(object);
-        let child = self.place(named.resource, object);
+        if !self.run.is_sure(parent, object) {
+            return Ok(Patch::Omit);
+        }
+        let named = self.objects.child(object);
+        let child = named.resource;
         let mut outcome = self.run.run_in_order(&child, true).map_err(|failure| self.run.fail_step(failure, None))?;
         if parent.type_token != RELEASE && !outcome.is_omitted() {
             return Ok(Patch::Keep);
         }
         let mut events = self.run.strictness.review(&mut outcome, Sight::Source, None);
-        self.drop_option_edits(&mut outcome, &child, &mut events);
+        self.objects.drop_option_edits(&mut outcome, &child, &mut events);
         if named.has_default_namespace
             && let Some(props) = &mut outcome.props
         {
-            self.children.remove_default_namespace(props);
+            self.objects.children.remove_default_namespace(props);
         }
         if outcome.is_blocked() || events.iter().any(Event::blocks) {
             self.is_blocked.store(true, Ordering::Relaxed);
@@ -136,33 +138,5 @@ impl Rendering<'_> {
         let mut decision = self.run.record(outcome, events, None);
         self.events.lock().append(&mut decision.events);
         Ok(decision.into_patch())
-    }
-
-    /// `child`, which is made from `object`, under its parent and with the parent's secrets hidden.
-    fn place(&self, mut child: Resource, object: &Resource) -> Resource {
-        let PostRenderer { parent, secrets, .. } = self.post_renderer;
-        if secrets.found_in(&own_name(&child.props)) {
-            let number = self.names.get_index_of(&object.name).map_or(0, |index| index + 1);
-            let name = std::mem::replace(&mut child.name, self.children.prefixed(&format!("[secret] ({number})")));
-            child.secret_name = Some(Value::from(name).into_secret());
-        }
-        child.urn = self.run.deployment().urn(&parent.urn, &child.type_token, &child.name);
-        child.parent = Some(parent.urn.clone());
-        self.run.place(&mut child, Sight::Source);
-        child.props = secrets.mark(&child.props);
-        child
-    }
-
-    /// Takes out of `outcome` what only a Pulumi resource could carry, with a gap for each step.
-    fn drop_option_edits(&self, outcome: &mut Outcome, child: &Resource, events: &mut Vec<Event>) {
-        let parent = &self.post_renderer.parent;
-        (outcome.options, outcome.resource.options) = (None, child.options.clone());
-        for done in &mut outcome.steps {
-            let count = done.changes.len();
-            done.changes.retain(|(section, _)| *section != Section::Options);
-            if parent.type_token == RELEASE && done.changes.len() < count {
-                events.push(self.run.strictness.of_step(Gap::ReleaseOptions, &done.step, Subject::of(parent, None)));
-            }
-        }
     }
 }

@@ -18,21 +18,7 @@ pub(super) fn in_order(
 ) -> Result<Outcome, Box<StepFailure>> {
     let mut outcome = Outcome::untouched(original);
     let shown = outcome.resource.props.clone();
-    for step in steps {
-        add_step(&mut outcome, step, conditions)?;
-    }
-    for stage in stages {
-        let Some(visible) = stage.visible_ancestors else {
-            let out_of_scope = StepStatus::OutOfScope(stage.name.clone());
-            outcome.steps.extend(stage.steps.iter().map(|step| StepOutcome::new(step, out_of_scope.clone())));
-            continue;
-        };
-        outcome.resource.ancestors.truncate(visible);
-        for step in stage.steps.iter() {
-            add_step(&mut outcome, step, conditions)?;
-        }
-        outcome.resource.ancestors.clone_from(&original.ancestors);
-    }
+    for_each_step(steps, stages, &mut outcome, |outcome, step| add_step(outcome, step, conditions))?;
     if !outcome.resource.props.is(&shown) {
         outcome.props = Some(restore_untouched(&original.props, &shown, &outcome.resource.props));
     }
@@ -40,6 +26,48 @@ pub(super) fn in_order(
         outcome.options = Some(outcome.resource.options.clone());
     }
     Ok(outcome)
+}
+
+/// As [`in_order`], but each step sees the resource as it came. Their edits are listed, and none is made.
+pub(super) fn apart(
+    steps: &[Arc<Step>],
+    stages: &[Stage],
+    resource: &Resource,
+    conditions: Conditions<'_>,
+) -> Result<Outcome, Box<StepFailure>> {
+    let mut outcome = Outcome::untouched(resource);
+    for_each_step(steps, stages, &mut outcome, |outcome, step| {
+        let (done, _) = apply(step, &outcome.resource, conditions)?;
+        outcome.steps.push(done);
+        Ok(())
+    })?;
+    Ok(outcome)
+}
+
+/// Has `add` put each step that reaches the resource into `outcome`, with the ancestors that the step may see.
+fn for_each_step(
+    steps: &[Arc<Step>],
+    stages: &[Stage],
+    outcome: &mut Outcome,
+    add: impl Fn(&mut Outcome, &Arc<Step>) -> Result<(), Box<StepFailure>>,
+) -> Result<(), Box<StepFailure>> {
+    for step in steps {
+        add(outcome, step)?;
+    }
+    for stage in stages {
+        let Some(visible) = stage.visible_ancestors else {
+            let out_of_scope = StepStatus::OutOfScope(stage.name.clone());
+            outcome.steps.extend(stage.steps.iter().map(|step| StepOutcome::new(step, out_of_scope.clone())));
+            continue;
+        };
+        let ancestors = &mut outcome.resource.ancestors;
+        let unseen = ancestors.split_off(visible.min(ancestors.len()));
+        for step in stage.steps.iter() {
+            add(outcome, step)?;
+        }
+        outcome.resource.ancestors.extend(unseen);
+    }
+    Ok(())
 }
 
 /// Both halves of a policy at once, where no engine stands between them.

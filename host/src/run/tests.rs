@@ -206,7 +206,7 @@ fn a_releases_objects_are_counted_once_each_though_their_names_are_secret() {
         start(json!([{"match": {"name": "db:demo/*"}, "with": {"set": {"a": 1}}}]), Profile::STACK, UPDATE, false);
     let inputs = json!({"namespace": "demo", "values": {"user": {"fn::secret": "hunter2"}}});
     let decision = run.admit(resource(RELEASE, "db", inputs)).unwrap();
-    let post_renderer = PostRenderer::new(decision.outcome.resource, decision.post_render_steps);
+    let post_renderer = PostRenderer::new(decision.outcome.resource, decision.post_rendering);
     let object = |name| format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: hunter2-{name}\n");
     for _ in 0..2 {
         let patched = post_renderer.patch(&run, object("one") + &object("two")).1.unwrap();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::migrate::Migration;
 use super::origin::Origin;
 use super::require::Requirement;
 use super::settings::Settings;
@@ -21,13 +22,15 @@ pub(super) enum Action {
     Require(Requirement),
     /// It selects the charts whose unknown and secret inputs the run is to follow to their children.
     CarryOutputs,
+    /// It gives the children of the charts that it selects their former URNs as aliases.
+    Migrate(Migration),
 }
 
 impl Action {
     pub(super) fn calls(&self) -> Option<&PackCalls> {
         match self {
             Self::Transform(calls) | Self::Omit(calls) => Some(calls),
-            Self::Require(_) | Self::CarryOutputs => None,
+            Self::Require(_) | Self::CarryOutputs | Self::Migrate(_) => None,
         }
     }
 }

@@ -124,6 +124,7 @@ fn propose_at(
             proposal = Proposal::of_pack(calls, (resource, place, facts), may_not_apply, conditions, outcome)?;
         }
         Action::Require(requirement) => proposal.findings.extend(requirement.judge(facts, place, may_not_apply)?),
+        Action::Migrate(migration) => proposal = Proposal::of_options(resource, migration.options_of(resource)),
         Action::CarryOutputs => {}
     }
     Ok(Some(proposal))

@@ -6,8 +6,8 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::recognise::CEL_KEY;
-use super::uses::REQUIRE;
-use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, require, step_schema};
+use super::uses::{MIGRATE_CHART, REQUIRE};
+use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, migrate, require, step_schema};
 use crate::base::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack};
 
@@ -90,6 +90,11 @@ fn built_ins() -> Result<Vec<BuiltIn>, Diagnostic> {
             name: CHART_OUTPUTS.to_owned(),
             summary: "Carries unknown and secret values through a chart to its children".to_owned(),
             settings: no_settings.clone(),
+        },
+        BuiltIn {
+            name: MIGRATE_CHART.to_owned(),
+            summary: migrate::SUMMARY.to_owned(),
+            settings: migrate::settings_schema(),
         },
         BuiltIn {
             name: REQUIRE.to_owned(),

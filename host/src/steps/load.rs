@@ -7,11 +7,12 @@ use std::sync::Arc;
 use super::action::{Action, Callable, PackCalls};
 use super::formula::{self, Formula};
 use super::matcher::Matcher;
+use super::migrate::Migration;
 use super::origin::Origin;
 use super::require::Requirement;
 use super::spec::StepSpec;
 use super::step::WOULD_CHANGE;
-use super::uses::{CHART_OUTPUTS, OMIT, PackName, RELATIVE, REQUIRE, Uses, beside};
+use super::uses::{CHART_OUTPUTS, MIGRATE_CHART, OMIT, PackName, RELATIVE, REQUIRE, Uses, beside};
 use super::{Capabilities, Exception, Grant, Level, Step, StepSource, Unmatched, parse, shared};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
@@ -146,6 +147,11 @@ impl<'a> Loader<'a> {
                 self.check_chart_outputs(&written, context.level)?;
                 self.add(Action::CarryOutputs, &written, context)?;
             }
+            Uses::MigrateChart => {
+                self.check_migration(&written, &context)?;
+                let migration = Migration::new(&written.settings, &written.origin.join("with"))?;
+                self.add(Action::Migrate(migration), &written, context)?;
+            }
             Uses::Pack(name, picked) => {
                 let pack = (self.load_pack)(name, &written, context.limits)?;
                 let calls = PackCalls::new(pack, picked, &written.settings, &written.origin)?;
@@ -227,6 +233,24 @@ impl<'a> Loader<'a> {
         };
         Err(written.origin.join(key).blame(Diagnostic::new(format!("`{CHART_OUTPUTS}` {problem}"))))
     }
+
+    fn check_migration(&self, written: &Written<'_>, context: &Context) -> Result<(), Diagnostic> {
+        let by_chart = "choose charts with `match: {name: CHART}`";
+        let exceptions = context.exceptions.iter().map(|exception| &exception.matcher);
+        let mut matchers = context.matchers.iter().map(Arc::as_ref).chain(exceptions);
+        let (key, problem, hint) = if let Err(why) = self.capabilities.options {
+            ("uses", "adds aliases, which cannot be done here", why)
+        } else if matches!(context.level, Some(Level::Mandatory | Level::Advisory)) {
+            ("level", "finds nothing, so it is `remediate` or `disabled`", "`pulumi preview` shows what it does")
+        } else if !context.conditions.is_empty() {
+            ("when", "moves whole charts, so it takes no `when`", by_chart)
+        } else if matchers.any(Matcher::asks_about_objects) {
+            ("match", "moves whole charts, so it goes only by `name`, `type` and `under`", by_chart)
+        } else {
+            return written.refuse_digest();
+        };
+        Err(written.origin.join(key).blame(Diagnostic::new(format!("`{MIGRATE_CHART}` {problem}")).hint(hint)))
+    }
 }
 
 impl Context {
@@ -263,8 +287,8 @@ impl Written<'_> {
         let (problem, hint) = match (uses, &self.spec.each) {
             (Uses::Pack(..), None) => return parse::check_no_self(&self.settings, &self.origin.join("with")),
             (Uses::File(_), Some(_)) => ("a file of steps", "put it on the steps in that file"),
-            (Uses::ChartOutputs, Some(_)) => {
-                ("a step that works on whole charts", "choose the charts with `match` or `when`")
+            (Uses::ChartOutputs | Uses::MigrateChart, Some(_)) => {
+                ("a step that works on whole charts", "choose the charts with `match`")
             }
             (Uses::Pack(PackName::BuiltIn(OMIT), _), Some(_)) => {
                 ("`omit`, which leaves out whole objects", "to take out a part, use `set` with `remove: [$self]`")
@@ -310,7 +334,7 @@ pub(super) fn pack(name: PackName<'_>, written: &Written<'_>, limits: Limits) ->
 
 fn unknown_pack(name: &str) -> Diagnostic {
     Diagnostic::new(format!("`{name}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"))
-        .suggest(name, pack::built_in_names().chain([REQUIRE, CHART_OUTPUTS]))
+        .suggest(name, pack::built_in_names().chain([REQUIRE, CHART_OUTPUTS, MIGRATE_CHART]))
 }
 
 /// A second step called `set` becomes `set (2)`, so that a name in a report means one step.

@@ -140,6 +140,14 @@ impl Matcher {
             && ancestors.iter().any(|ancestor| self.under.matches(&ancestor.name))
     }
 
+    /// Whether it has a key that only a Kubernetes object can match.
+    pub(super) fn asks_about_objects(&self) -> bool {
+        !(self.kind.0.is_empty()
+            && self.namespace.0.is_empty()
+            && self.labels.is_empty()
+            && self.annotations.is_empty())
+    }
+
     pub(super) fn asks_for_namespace(&self) -> bool {
         !self.namespace.0.is_empty()
     }

@@ -27,6 +27,7 @@ mod interpolation;
 mod list;
 mod load;
 mod matcher;
+mod migrate;
 mod obstacle;
 mod origin;
 mod outcome;

@@ -40,6 +40,12 @@ impl Proposal {
         Self { resource: resource.clone(), changes, findings, omit: false, missed: Hidden::default(), files }
     }
 
+    /// One that asks only for these `options`.
+    pub(super) fn of_options(resource: &Resource, options: Value) -> Self {
+        let edited = Resource { options, ..resource.clone() };
+        Self { changes: changes_between(resource, &edited), ..Self::of(&edited) }
+    }
+
     /// What the pack asks for at `place`. If the step `may_not_apply` there, nothing of that is certain.
     pub(super) fn of_pack(
         calls: &PackCalls,

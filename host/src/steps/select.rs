@@ -5,10 +5,13 @@ use std::sync::Arc;
 use super::matcher::Match;
 use super::{Exemption, Level, Step, StepOutcome, StepStatus};
 use crate::kubernetes::chart;
-use crate::model::Resource;
+use crate::model::{Class, Resource};
 
 /// The outcome of `step` on `resource`, as far as it is known before the pack is called.
 pub(super) fn select(step: &Arc<Step>, resource: &Resource) -> StepOutcome {
+    if step.migrates() && step.level != Level::Disabled {
+        return select_by_chart(step, resource);
+    }
     let mut outcome = StepOutcome::new(step, status_by_match(step, resource));
     if !outcome.ran() {
         return outcome;
@@ -30,6 +33,19 @@ pub(super) fn select(step: &Arc<Step>, resource: &Resource) -> StepOutcome {
             Match::No(_) => {}
         }
     }
+    outcome
+}
+
+/// `migrate-chart` takes all the children of a chart, or none.
+fn select_by_chart(step: &Arc<Step>, child: &Resource) -> StepOutcome {
+    if child.class != Class::Custom || !step.may_match_under(&child.ancestors) {
+        return StepOutcome::new(step, StepStatus::OtherType);
+    }
+    let Some(exception) = step.exception_under(&child.ancestors) else {
+        return StepOutcome::new(step, StepStatus::Ran);
+    };
+    let mut outcome = StepOutcome::new(step, StepStatus::Excepted);
+    outcome.exemptions.push(Exemption { exception: exception.clone(), rule: None });
     outcome
 }
 

@@ -7,14 +7,17 @@ use serde_json::json;
 use super::action::{Action, PackCalls};
 use super::formula::Formula;
 use super::matcher::{Match, Matcher};
+use super::migrate::chooses_chart;
 use super::places::Each;
 use super::settings::Transform;
+use super::uses::{PackName, Uses};
 use super::{Exception, Level, Unmatched, require};
 use crate::base::diagnostic::Diagnostic;
+use crate::kubernetes::has_former_type;
 use crate::model::call::{Grants, Rule};
 use crate::model::value::Value;
 use crate::model::{Ancestor, Resource};
-use crate::pack::Limits;
+use crate::pack::{self, Limits};
 
 /// The rule under which an edit is reported at a level that applies none.
 pub(super) const WOULD_CHANGE: &str = "would-change";
@@ -51,6 +54,11 @@ impl Step {
     /// Whether this is the step `chart-outputs`.
     pub fn carries_outputs(&self) -> bool {
         matches!(self.action, Action::CarryOutputs)
+    }
+
+    /// Whether it is the step `migrate-chart`.
+    pub fn migrates(&self) -> bool {
+        matches!(self.action, Action::Migrate(_))
     }
 
     /// Whether it is the step `require`.
@@ -123,14 +131,21 @@ impl Step {
 
     /// Whether, exceptions aside, it could apply to a Kubernetes object that has these ancestors.
     pub fn may_match_under(&self, ancestors: &[Ancestor]) -> bool {
-        self.level != Level::Disabled
-            && (self.requirement().is_some() || self.transforms().iter().any(|it| it.types.may_include_objects()))
+        if self.level == Level::Disabled {
+            return false;
+        }
+        if self.migrates() {
+            return ancestors.first().is_some_and(|parent| has_former_type(&parent.type_token))
+                && self.matchers.iter().all(|matcher| chooses_chart(matcher, ancestors));
+        }
+        (self.requirement().is_some() || self.transforms().iter().any(|it| it.types.may_include_objects()))
             && self.matchers.iter().all(|matcher| matcher.may_match_under(ancestors))
     }
 
     /// The exception that skips it for whatever has these ancestors.
     pub fn exception_under(&self, ancestors: &[Ancestor]) -> Option<&Arc<Exception>> {
-        self.exceptions.iter().find(|it| it.skips_step() && it.matcher.matches_all_under(ancestors))
+        let covers = if self.migrates() { chooses_chart } else { Matcher::matches_all_under };
+        self.exceptions.iter().find(|it| it.skips_step() && covers(&it.matcher, ancestors))
     }
 
     /// The exception that skips it for `resource`.
@@ -163,7 +178,7 @@ impl Step {
             transforms.push(Value::from(vec![description.name.as_str().into(), settings.clone()]));
         }
         let mut parts = vec![
-            self.action.calls().map_or("", |calls| calls.pack.digest()).into(),
+            self.pack_identity().into(),
             Value::from_marked_json(&json!([self.level, self.grants.secrets, self.grants.programs])),
             self.matchers.iter().map(|matcher| matcher.fingerprint()).collect::<Vec<_>>().into(),
             exceptions.into(),
@@ -172,6 +187,16 @@ impl Step {
         parts.extend(self.each.iter().map(|each| Value::from(each.written.as_str())));
         parts.extend(self.formulas().iter().map(|formula| formula.fingerprint()));
         parts.into()
+    }
+
+    /// A built-in pack gets another digest from each new compiler, so its revision stands for it.
+    fn pack_identity(&self) -> String {
+        if let Uses::Pack(PackName::BuiltIn(name), _) = Uses::parse(&self.uses)
+            && let Some(revision) = pack::built_in_revision(name)
+        {
+            return format!("{name}@{revision}");
+        }
+        self.action.calls().map_or("", |calls| calls.pack.digest()).to_owned()
     }
 
     /// This step at another level, with each top-level key of `settings` in place of its own.
@@ -183,7 +208,7 @@ impl Step {
             Action::Transform(calls) | Action::Omit(calls) => {
                 *calls = calls.with_overrides(settings).map_err(|error| error.within(place))?;
             }
-            Action::Require(_) | Action::CarryOutputs => {
+            Action::Require(_) | Action::CarryOutputs | Action::Migrate(_) => {
                 return Err(Diagnostic::new(format!("`{}` takes only an `enforcementLevel`", self.uses)).within(place));
             }
         }

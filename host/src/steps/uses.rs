@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-/// The step that inlay carries out itself.
+/// The step that follows a chart's inputs to its children.
 pub const CHART_OUTPUTS: &str = "chart-outputs";
+/// The step that moves objects from Pulumi's older components.
+pub(super) const MIGRATE_CHART: &str = "migrate-chart";
 /// The rule that is one expression.
 pub(super) const REQUIRE: &str = "require";
 /// The built-in pack for whose sake a Chart gets a post-renderer.
@@ -20,6 +22,7 @@ pub(super) enum Uses<'a> {
     File(&'a str),
     Require,
     ChartOutputs,
+    MigrateChart,
 }
 
 /// Where a pack comes from.
@@ -37,6 +40,9 @@ impl<'a> Uses<'a> {
         }
         if written == REQUIRE {
             return Self::Require;
+        }
+        if written == MIGRATE_CHART {
+            return Self::MigrateChart;
         }
         let (location, transform) = match written.rsplit_once('#') {
             Some((location, transform)) => (location, Some(transform)),

@@ -1,19 +1,45 @@
 //! Folders, links, and who may use them.
 
-use std::fs::{DirBuilder, Metadata, Permissions};
+use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
 pub use std::os::unix::fs::symlink;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 /// Where Helm keeps its data by default, from the user's home folder.
 pub const HELM_DATA_FOLDER: &str = if cfg!(target_os = "macos") { "Library/helm" } else { ".local/share/helm" };
+/// Where Helm keeps its cache by default, from the user's home folder.
+pub const HELM_CACHE_FOLDER: &str = if cfg!(target_os = "macos") { "Library/Caches/helm" } else { ".cache/helm" };
 
 const PRIVATE_FOLDER_MODE: u32 = 0o700;
 /// What leaves room for a short folder and file name in the 103 bytes that macOS allows a socket.
 const MAX_SOCKET_PARENT_BYTES: usize = 80;
+
+/// A file that is on no disk, and that this user's other processes can open by its path until it is dropped.
+pub struct MemoryFile(File);
+
+impl MemoryFile {
+    /// One that holds `content`.
+    #[cfg(target_os = "linux")]
+    pub fn new(content: &[u8]) -> io::Result<Self> {
+        let mut file = File::from(rustix::fs::memfd_create("inlay", rustix::fs::MemfdFlags::CLOEXEC)?);
+        io::Write::write_all(&mut file, content)?;
+        Ok(Self(file))
+    }
+
+    /// Only Linux has such files.
+    #[cfg(not(target_os = "linux"))]
+    pub fn new(_: &[u8]) -> io::Result<Self> {
+        Err(io::Error::other("that takes Linux. Log in with Helm itself, and leave the password out"))
+    }
+
+    /// Its path.
+    pub fn path(&self) -> PathBuf {
+        format!("/proc/{}/fd/{}", std::process::id(), std::os::fd::AsRawFd::as_raw_fd(&self.0)).into()
+    }
+}
 
 /// The folder that holds `file`.
 pub fn folder_of(file: &Path) -> &Path {

@@ -14,7 +14,7 @@ use super::unevaluated::Unevaluated;
 use super::{config, options, props, types, version};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
-use crate::kubernetes::{Children, chart};
+use crate::kubernetes::chart;
 use crate::model::value::{MAX_DEPTH, Map, Path, Value};
 use crate::model::{Class, Resource, STACK_TYPE};
 use crate::project::{StackConfig, qualify};
@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
         // The engine runs no transform on a resource that is only read.
         let has_id = field(declared, "get").and_then(|get| field(get, "id")).is_some();
         let is_read = has_id || resource.type_token == STACK_REFERENCE;
-        let outcome = self.register(resource, is_read, path)?;
+        let (outcome, hooks) = self.register(resource, is_read, path)?;
         let registered = outcome.resource.clone();
         let inputs = outcome.props.clone().unwrap_or_else(|| registered.props.clone());
         self.registry.declare(key, &registered.urn, order::default_provider_for(declared));
@@ -130,7 +130,7 @@ impl<'a> Evaluator<'a> {
             let added = self.run.add_transforms(&registered, &self.program.folder);
             added.map_err(|error| error.at(self.program.document.locate_key(path)))?;
         } else if registered.renders_children() {
-            self.register_children(&registered, &inputs, path)?;
+            self.register_children(&Resource { props: inputs, ..registered }, hooks, path)?;
         }
         Ok(())
     }
@@ -150,7 +150,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Does what the engine does: gives `resource` its URN and what its parent hands down, and runs the steps on it.
-    fn register(&mut self, mut resource: Resource, is_read: bool, path: &Path) -> Result<&Outcome, Failure> {
+    ///
+    /// A Chart comes back with the hooks that are to be among its children.
+    fn register(
+        &mut self,
+        mut resource: Resource,
+        is_read: bool,
+        path: &Path,
+    ) -> Result<(&Outcome, Vec<Resource>), Failure> {
         let refuse = |diagnostic: Diagnostic| Failure::from(diagnostic.at(self.program.document.locate_key(path)));
         if let Some(parent) = self.registry.parent_of(&resource) {
             if parent.ancestors.len() >= MAX_DEPTH {
@@ -165,11 +172,11 @@ impl<'a> Evaluator<'a> {
         if self.registry.by_urn(&resource.urn).is_some() {
             return Err(refuse(Diagnostic::new(format!("two resources have the URN `{}`", resource.urn))));
         }
-        if resource.renders_children() {
+        if resource.renders_children() || resource.type_token == chart::RELEASE {
             self.charts.set_provider_namespace(&resource, self.provider_namespace(&resource));
         }
         let decision = if is_read { self.run.pass(resource) } else { self.run.admit(resource)? };
-        Ok(self.registry.add(decision.outcome))
+        Ok((self.registry.add(decision.outcome, decision.objects), decision.post_rendering.hooks))
     }
 
     fn provider_namespace(&self, chart: &Resource) -> Option<Value> {
@@ -180,26 +187,27 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Does what the Kubernetes provider does with the `inputs` that the steps leave to `chart`.
-    fn register_children(&mut self, chart: &Resource, inputs: &Value, path: &Path) -> Result<(), Failure> {
+    /// Does what the Kubernetes provider does with `chart`, which has the inputs that the steps leave to it.
+    fn register_children(&mut self, chart: &Resource, hooks: Vec<Resource>, path: &Path) -> Result<(), Failure> {
         if !chart::is_traceable(&chart.type_token) {
             self.run.set_rendered(chart, Err(NotRendered::NeedsProvider(chart.type_token.clone())));
             return Ok(());
         }
         // The provider renders nothing then, which the run expects.
-        if inputs.contains(&Value::is_unknown) {
+        if chart.props.contains(&Value::is_unknown) {
             return Ok(());
         }
         let Some(namespace) = self.charts.namespace_of(chart) else {
-            let is_own = Children::stated_namespace(chart).is_some();
-            let why = if is_own { NotRendered::NotCarried } else { NotRendered::UnknownNamespace };
-            self.run.set_rendered(chart, Err(why));
+            self.run.set_rendered(chart, Err(NotRendered::UnknownNamespace));
             return Ok(());
         };
-        let children = self.charts.render(chart, inputs, &namespace);
+        let children = self.charts.render(chart, &namespace, hooks);
         let children = children.map_err(|error| error.at(self.program.document.locate_key(path)))?;
         self.run.set_rendered(chart, Ok(()));
         for child in children {
+            if !self.run.is_sure(chart, &child.resource) {
+                continue;
+            }
             if let (Some(is_namespaced), Some(object)) = (child.guessed_scope, child.resource.object_type()) {
                 self.run.warn(Event::GuessedScope { kind: object.kind.to_owned(), is_namespaced });
             }

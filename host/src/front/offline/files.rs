@@ -1,4 +1,4 @@
-//! The files and assets that a program names.
+//! The files that a program names.
 
 use std::fs::File;
 use std::io::Read;
@@ -6,7 +6,6 @@ use std::path::Path;
 
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
-use crate::model::value::{Data, Opaque, Value};
 use crate::yaml;
 
 /// The text of `file` in the program's `folder`. No error shows a name that is secret.
@@ -24,17 +23,4 @@ pub(super) fn read_bytes(folder: &Path, file: &str, is_secret: bool, budget: &Bu
             length => budget.spend(length)?,
         }
     }
-}
-
-/// The text of a string asset or a file asset.
-pub(super) fn read_asset(folder: &Path, asset: &Value) -> Result<String, Diagnostic> {
-    if let Data::Opaque(Opaque { kind: "asset", content }) = asset.data() {
-        if let Some(text) = content.get("text").and_then(Value::as_text) {
-            return Ok(text.to_owned());
-        }
-        if let Some(file) = content.get("path").and_then(Value::as_text) {
-            return read_file(folder, file, asset.is_secret());
-        }
-    }
-    Err(Diagnostic::new("offline, a chart can take only a `fn::stringAsset` or a `fn::fileAsset`"))
 }

@@ -11,7 +11,7 @@ use crate::base::diagnostic::Diagnostic;
 use crate::kubernetes::chart::mark_all_but_name;
 use crate::kubernetes::{objects_in, objects_of};
 use crate::model::Resource;
-use crate::model::value::Value;
+use crate::model::value::{Marks, Value};
 
 /// Reads the manifests of a program, which may name a file many times over.
 pub(super) struct ManifestReader {
@@ -45,7 +45,7 @@ impl ManifestReader {
         if let Some(yaml) = props.get("yaml") {
             let mut found = self.objects_in("`yaml`", yaml.as_text().unwrap_or_default())?;
             if yaml.is_secret() {
-                found.iter_mut().for_each(|object| mark_all_but_name(&mut object.props));
+                found.iter_mut().for_each(|object| mark_all_but_name(&mut object.props, &Marks::SECRET));
             }
             objects.extend(found);
         }

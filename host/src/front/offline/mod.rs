@@ -23,13 +23,16 @@ mod outputs;
 mod preview;
 mod program;
 mod props;
+mod pull;
 mod record;
 mod registry;
+mod release;
 mod scope;
 mod stack;
 mod types;
 mod unevaluated;
 mod version;
 
+pub use self::charts::renderer;
 pub use self::preview::{Evaluation, Preview};
 pub use self::stack::StackChoice;

@@ -64,7 +64,8 @@ impl Preview {
     /// Evaluates the program. There is no evaluation if the run has failed, and the summary then says why.
     pub fn run(self, mut reporter: Reporter) -> (Option<Evaluation>, Summary) {
         let Self { program, config, stored, steps, ignored_transforms, kube_version } = self;
-        let charts = Arc::new(Charts::new(&program.folder, kube_version));
+        let charts =
+            Arc::new(Charts::new(&program.folder, kube_version).with_config(&steps.deployment.project, &stored));
         reporter.learn_secrets(&config.secrets());
         let run = Run::new(steps, Profile::OFFLINE, Some(Box::new(charts.clone())), reporter);
         for location in ignored_transforms {

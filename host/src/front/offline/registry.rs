@@ -14,6 +14,8 @@ use crate::steps::Outcome;
 pub(super) struct Registry {
     /// By URN, parents before their children.
     outcomes: IndexMap<String, Outcome>,
+    /// The objects of Releases, to which nothing can refer. A hook may have another's URN.
+    objects: Vec<Outcome>,
     /// The URN for each key of `resources`.
     declared: HashMap<String, String>,
     /// For each package, the URN of the provider that has `defaultProvider`.
@@ -21,7 +23,9 @@ pub(super) struct Registry {
 }
 
 impl Registry {
-    pub(super) fn add(&mut self, outcome: Outcome) -> &Outcome {
+    /// A Release comes with its `objects`.
+    pub(super) fn add(&mut self, outcome: Outcome, objects: Vec<Outcome>) -> &Outcome {
+        self.objects.extend(objects);
         self.outcomes.entry(outcome.resource.urn.clone()).or_insert(outcome)
     }
 
@@ -80,7 +84,7 @@ impl Registry {
     }
 
     pub(super) fn into_outcomes(self) -> Vec<Outcome> {
-        self.outcomes.into_values().collect()
+        self.outcomes.into_values().chain(self.objects).collect()
     }
 }
 

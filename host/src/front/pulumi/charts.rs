@@ -1,27 +1,32 @@
 //! Rendering charts under the engine, with the configuration of each chart's own provider.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::runtime::Handle;
 
+use super::providers::{ProviderNotes, Providers, VERSION, provider_urn};
 use super::renderer::Renderer;
-use super::{Plugins, engine};
-use crate::kubernetes::chart::{CONFIG_GROUP, Render, Rendering};
-use crate::model::value::{Map, Value};
+use super::{Plugins, template};
+use crate::kubernetes::chart::{
+    CHART, CONFIG_GROUP, ClusterFacts, Downloads, LocalChart, Render, Rendering, Templating,
+};
+use crate::model::value::{Data, Map, Secrets, Value};
 use crate::model::{Deployment, Resource};
+use crate::project::WrittenProgram;
+
+const HELM_SETTINGS: &str = "helmReleaseSettings";
 
 /// Renders with private copies of the Kubernetes provider. Its methods block, so no async thread may call them.
 pub struct Charts {
-    monitor_address: String,
-    /// The default Kubernetes provider's inputs.
-    default_config: Map,
+    providers: Providers,
     deployment: Deployment,
     plugins: Plugins,
     runtime: Handle,
+    downloads: Downloads,
     /// The default namespace of each provider that has been asked, by its URN.
     namespaces: Mutex<HashMap<Option<String>, String>>,
 }
@@ -45,35 +50,64 @@ impl Drop for Running<'_> {
 }
 
 impl Charts {
-    /// `config` is the stack's.
-    pub fn new(
+    /// For a transform. `config` is the stack's.
+    pub(super) fn for_transform(
         monitor_address: &str,
         config: &BTreeMap<String, String>,
         deployment: Deployment,
         plugins: Plugins,
     ) -> Self {
-        let mut default_config = Map::new();
-        for (key, text) in config {
-            if let Some(own_key) = key.strip_prefix("kubernetes:") {
-                default_config.insert(own_key.to_owned(), text.as_str().into());
-            }
-        }
-        let (monitor_address, runtime) = (monitor_address.to_owned(), Handle::current());
-        Self { monitor_address, default_config, deployment, plugins, runtime, namespaces: Mutex::default() }
+        let providers = Providers::Engine { monitor_address: monitor_address.to_owned(), config: config.clone() };
+        Self::new(providers, deployment, plugins, Handle::current())
+    }
+
+    /// For the Releases of a stack's state, whose providers come to be in `notes`.
+    pub fn for_state(notes: ProviderNotes, plugins: Plugins, runtime: Handle) -> Self {
+        Self::new(Providers::Stored(notes), Deployment::default(), plugins, runtime)
+    }
+
+    pub(super) fn new(providers: Providers, deployment: Deployment, plugins: Plugins, runtime: Handle) -> Self {
+        Self { providers, deployment, plugins, runtime, downloads: Downloads::default(), namespaces: Mutex::default() }
     }
 
     fn provider_config(&self, chart: &Resource) -> anyhow::Result<Map> {
-        let Some(urn) = provider_urn(chart) else { return Ok(self.default_config.clone()) };
-        let config = self.runtime.block_on(engine::state_of(&self.monitor_address, urn))?;
-        ensure!(!config.contains(&Value::is_unknown), "its provider's configuration is unknown");
-        config.as_map().cloned().context("its provider has no configuration")
+        self.providers.config(chart, &self.runtime)
+    }
+
+    fn start_for(&self, chart: &Resource) -> Result<Running<'_>, String> {
+        self.provider_config(chart).and_then(|config| self.start(&config)).map_err(|error| format!("{error:#}"))
     }
 
     fn start(&self, config: &Map) -> anyhow::Result<Running<'_>> {
-        let program =
-            self.plugins.find("resource", "kubernetes").context("cannot find `pulumi-resource-kubernetes`")?;
+        let program = self.plugins.find("resource", "kubernetes", config.get(VERSION).and_then(Value::as_text));
+        let program = program.context("cannot find `pulumi-resource-kubernetes`")?;
         let renderer = self.runtime.block_on(Renderer::start(&program, config, &self.deployment))?;
         Ok(Running { renderer, runtime: &self.runtime })
+    }
+
+    /// Has a provider with `config` download the chart that `source` names, into `target` as its cache.
+    fn download(&self, mut config: Map, source: &Value, target: &Path) -> anyhow::Result<()> {
+        let mut settings = helm_settings(&config);
+        let usual_cache = settings.get("repositoryCache").and_then(|it| it.as_str()).map(PathBuf::from);
+        // Helm downloads nothing unless its cache has the index of every repository that the user has added.
+        if let Some(Ok(entries)) = usual_cache.as_ref().or(self.plugins.helm_cache.as_ref()).map(std::fs::read_dir) {
+            for entry in entries.flatten().filter(|entry| entry.file_name().to_string_lossy().ends_with("-index.yaml"))
+            {
+                std::fs::copy(entry.path(), target.join(entry.file_name())).context("cannot copy Helm's indexes")?;
+            }
+        }
+        settings.insert("repositoryCache".to_owned(), json!(target));
+        config.insert(HELM_SETTINGS.to_owned(), json!(settings).to_string().into());
+
+        // Helm refuses this name once it has the chart, and before it renders anything.
+        let mut inputs = source.clone();
+        if let Data::Map(entries) = inputs.data_mut() {
+            entries.insert("name".to_owned(), "?".into());
+        }
+        match self.start(&config)?.render(&Resource::new(CHART, "download", inputs.clone()), &inputs) {
+            Err(why) if !why.contains("release name") => Err(anyhow!(why)),
+            _ => Ok(()),
+        }
     }
 
     /// A provider that states no namespace takes its kubeconfig's. It tells which by giving that to an object.
@@ -91,10 +125,11 @@ impl Charts {
     }
 }
 
-/// The URN of the provider of `chart`, unless that is the default one. The engine names a provider as `URN::ID`.
-fn provider_urn(chart: &Resource) -> Option<&str> {
-    let named = chart.options.get("provider").or_else(|| chart.options.under(&["providers", "kubernetes"]))?;
-    Some(named.as_text()?.rsplit_once("::")?.0)
+/// A provider's settings for Helm, which an SDK may have sent as JSON text.
+fn helm_settings(config: &Map) -> serde_json::Map<String, serde_json::Value> {
+    let Some(settings) = config.get(HELM_SETTINGS) else { return serde_json::Map::new() };
+    let text = settings.as_text().map_or_else(|| settings.to_json(Secrets::Expose).to_string(), str::to_owned);
+    serde_json::from_str(&text).unwrap_or_default()
 }
 
 impl Render for Charts {
@@ -103,10 +138,38 @@ impl Render for Charts {
         Path::new("")
     }
 
+    fn cluster_facts(&self) -> ClusterFacts {
+        if self.providers.reach_clusters() { ClusterFacts::VersionAndApis } else { ClusterFacts::None }
+    }
+
+    fn fetch(&self, chart: &Resource) -> Result<LocalChart, String> {
+        let config = self.provider_config(chart).map_err(|error| format!("{error:#}"))?;
+        let settings = json!(helm_settings(&config)).to_string();
+        self.downloads.fetch(chart, self.folder(), &settings, |source, target| {
+            self.download(config, source, target).map_err(|error| format!("{error:#}"))
+        })
+    }
+
     fn open<'a>(&'a self, chart: &'a Resource) -> Result<Box<Rendering<'a>>, String> {
-        let running = self.provider_config(chart).and_then(|config| self.start(&config));
-        let running = running.map_err(|error| format!("{error:#}"))?;
-        Ok(Box::new(move |inputs| running.render(chart, inputs)))
+        let running = self.start_for(chart)?;
+        if chart.type_token != CHART {
+            return Ok(Box::new(move |inputs| running.render(chart, inputs)));
+        }
+        let local = self.fetch(chart)?;
+        Ok(Box::new(move |inputs| running.render(chart, &local.in_place_of_source(inputs))))
+    }
+
+    fn open_template<'a>(&'a self, parent: &'a Resource) -> Result<Box<Templating<'a>>, String> {
+        let (running, has_cluster) = (self.start_for(parent)?, self.providers.reach_clusters());
+        Ok(Box::new(move |template| {
+            let Running { renderer, runtime } = &running;
+            runtime.block_on(template::render(renderer, template, has_cluster))
+        }))
+    }
+
+    fn yaml_pieces(&self, group: &Resource) -> Option<Vec<String>> {
+        let Providers::Engine { config, .. } = &self.providers else { return None };
+        WrittenProgram { folder: self.folder(), project: &self.deployment.project, config }.pieces_of(group, "yaml")
     }
 
     fn default_namespace(&self, parent: &Resource) -> Result<String, String> {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value as Json, json};
 
+use super::providers::ProviderNotes;
 use super::wire::options;
 use super::wire::properties::unwrap;
 use crate::base::diagnostic::{Diagnostic, Location};
@@ -81,7 +82,9 @@ impl<'a> Export<'a> {
     }
 
     /// Hands the inputs of each resource that the stack manages to `run`, on all cores.
-    pub fn check(&self, run: &Run) -> Result<(), Failure> {
+    ///
+    /// `providers` learns of each Release's provider first.
+    pub fn check(&self, run: &Run, providers: &ProviderNotes) -> Result<(), Failure> {
         for stored in &self.resources {
             run.introduce(text_at(stored, "urn"), text_at(stored, "parent"));
         }
@@ -91,8 +94,16 @@ impl<'a> Export<'a> {
             let line = lines.get(text_at(stored, "urn")).copied().unwrap_or(1);
             let location = Location::new(self.name, line, 1);
             let refuse = |cause| run.fail(Diagnostic::new(cause).at(location.clone()).into());
-            run.admit_stored(resource(stored).map_err(refuse)?, &location).map(drop)
+            let resource = resource(stored).map_err(refuse)?;
+            providers.add(&resource, || self.provider_inputs(stored));
+            run.admit_stored(resource, &location).map(drop)
         })
+    }
+
+    /// State names a provider as `URN::ID`.
+    fn provider_inputs(&self, stored: &Json) -> Option<Value> {
+        let (urn, _) = text_at(stored, "provider").rsplit_once("::")?;
+        Some(decode(&self.resources.iter().find(|provider| provider["urn"] == urn)?["inputs"]))
     }
 
     /// References repeat a URN further down, so the first line wins.

@@ -19,13 +19,17 @@ mod plugins;
 pub mod policy;
 mod post_render;
 pub mod provider;
+mod providers;
 mod renderer;
 mod started;
+mod template;
 mod transform;
 mod turns;
 #[doc(hidden)]
 pub mod wire;
 
+pub use charts::Charts;
 pub use export::Export;
 pub use plugins::{LANGUAGE_PLUGIN, Plugins, RESOURCE_PLUGIN};
 pub use post_render::{POST_RENDERER_PREFIX, relay};
+pub use providers::ProviderNotes;

@@ -18,6 +18,8 @@ pub struct Plugins {
     pub home: Option<PathBuf>,
     /// Whether it is told to pass over those on PATH.
     pub ignores_path: bool,
+    /// Where the Kubernetes provider keeps the indexes of Helm's repositories, unless its configuration says otherwise.
+    pub helm_cache: Option<PathBuf>,
 }
 
 impl Plugins {
@@ -33,8 +35,15 @@ impl Plugins {
         Ok(links)
     }
 
-    /// Finds a plugin where Pulumi would: on PATH, beside `pulumi`, then the newest one installed.
-    pub(super) fn find(&self, kind: &str, name: &str) -> Option<PathBuf> {
+    /// Whether the Kubernetes provider is to be found.
+    pub fn has_kubernetes(&self) -> bool {
+        self.find("resource", "kubernetes", None).is_some()
+    }
+
+    /// Finds a plugin where Pulumi would: on PATH, beside `pulumi`, then among those installed.
+    ///
+    /// Of those it takes the `wanted` version, or else the newest.
+    pub(super) fn find(&self, kind: &str, name: &str, wanted: Option<&str>) -> Option<PathBuf> {
         let file = format!("pulumi-{kind}-{name}");
         if !self.ignores_path
             && let Ok(on_path) = which::which(&file)
@@ -48,10 +57,11 @@ impl Plugins {
                 return Some(engine.with_file_name(&file));
             }
         }
-        self.newest_installed(&format!("{kind}-{name}-v"), &file)
+        self.installed(&format!("{kind}-{name}-v"), &file, wanted)
     }
 
-    fn newest_installed(&self, folder_prefix: &str, file: &str) -> Option<PathBuf> {
+    fn installed(&self, folder_prefix: &str, file: &str, wanted: Option<&str>) -> Option<PathBuf> {
+        let wanted = wanted.and_then(|text| semver::Version::parse(text.trim_start_matches('v')).ok());
         let mut installed = Vec::new();
         for folder in std::fs::read_dir(self.folder()?).ok()?.flatten() {
             let plugin = folder.path().join(file);
@@ -59,10 +69,10 @@ impl Plugins {
                 && let Ok(version) = semver::Version::parse(version)
                 && plugin.is_file()
             {
-                installed.push((version, plugin));
+                installed.push((Some(&version) == wanted.as_ref(), version, plugin));
             }
         }
-        installed.into_iter().max().map(|(_, plugin)| plugin)
+        installed.into_iter().max().map(|(.., plugin)| plugin)
     }
 
     fn folder(&self) -> Option<PathBuf> {

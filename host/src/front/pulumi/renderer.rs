@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
-use tonic::transport::Server;
+use tonic::transport::{Channel, Server};
 use tonic::{Request, Response, Status};
 
 use super::plugin;
@@ -16,7 +16,7 @@ use super::wire::proto::engine_server::{Engine, EngineServer};
 use super::wire::proto::resource_monitor_server::{ResourceMonitor, ResourceMonitorServer};
 use super::wire::proto::resource_provider_client::ResourceProviderClient;
 use super::wire::proto::{
-    Callback, ConfigureRequest, ConstructRequest, Empty, LogRequest, RegisterResourceOutputsRequest,
+    Callback, ConfigureRequest, ConstructRequest, Empty, InvokeRequest, LogRequest, RegisterResourceOutputsRequest,
     RegisterResourceRequest, RegisterResourceResponse, ResourceInvokeRequest, ResourceInvokeResponse,
     SupportsFeatureRequest, SupportsFeatureResponse,
 };
@@ -68,15 +68,31 @@ impl Renderer {
             inputs: properties::encode(inputs),
             ..ConstructRequest::default()
         };
-        let mut client =
-            ResourceProviderClient::new(self.provider.channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        let constructed = client.construct(request).await;
+        let constructed = self.client().construct(request).await;
         let children = std::mem::take(&mut *self.recorder.children.lock());
-        let Err(status) = constructed else { return Ok(children) };
+        match constructed {
+            Ok(_) => Ok(children),
+            Err(status) => Err(self.cause_of(&status).await),
+        }
+    }
+
+    /// What the provider's function `token` returns for these `arguments`. The error may hold a secret.
+    pub async fn invoke(&self, token: &str, arguments: &Value) -> Result<Value, String> {
+        let request = InvokeRequest { tok: token.to_owned(), args: properties::encode(arguments) };
+        match self.client().invoke(request).await {
+            Ok(answer) => properties::decode(&answer.into_inner().r#return).map_err(|error| error.to_string()),
+            Err(status) => Err(self.cause_of(&status).await),
+        }
+    }
+
+    fn client(&self) -> ResourceProviderClient<Channel> {
+        ResourceProviderClient::new(self.provider.channel.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES)
+    }
+
+    async fn cause_of(&self, status: &Status) -> String {
         // A status that the provider sent has no source.
-        let ended = if std::error::Error::source(&status).is_some() { self.provider.exit_status().await } else { None };
-        Err(ended
-            .map_or_else(|| status.message().to_owned(), |ended| format!("a copy of its provider ended ({ended})")))
+        let ended = if std::error::Error::source(status).is_some() { self.provider.exit_status().await } else { None };
+        ended.map_or_else(|| status.message().to_owned(), |ended| format!("a copy of its provider ended ({ended})"))
     }
 
     /// Ends the provider.

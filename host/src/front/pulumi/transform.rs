@@ -81,7 +81,8 @@ impl StackTransform {
         let mut decision = self.run.admit(resource).map_err(|failure| failure.headline())?;
         events.append(&mut decision.events);
         if decision.stops {
-            let cause = if decision.outcome.is_blocked() { "a finding" } else { "something unjudged" };
+            let has_finding = decision.outcome.is_blocked() || decision.objects.iter().any(Outcome::is_blocked);
+            let cause = if has_finding { "a finding" } else { "something unjudged" };
             return Err(format!("{cause} blocks `{}`", printable(&request.name)));
         }
         let edited_props = self.props_to_return(&decision, &props, &options).map_err(|error| self.fail(&error))?;

@@ -1,201 +1,142 @@
 //! Carrying unknowns, secrecy and dependencies from a chart's inputs to its children.
 //!
-//! Helm sees plain values. So the chart is rendered once, and again with one group of marked inputs
-//! swapped for stand-ins: the leaves that differ are those that the group reaches.
+//! Helm sees plain values. So the chart is rendered once, and again with some marked inputs swapped for other
+//! values: the leaves that differ are those that these inputs reach.
 
-use std::collections::HashMap;
+use super::carried::{Carried, Reach};
+use super::compare::{Attempt, Missing, Rendered, differences};
+use super::hints::Hints;
+use super::probes::Prober;
+use super::templates::Templates;
+use super::{ChartFiles, Rendering, SecretTexts, stand_in, unknowns};
+use crate::model::value::{Data, Marks, Path, Value};
 
-use super::stand_in::{self, Variant};
-use super::{Rendering, SecretTexts, mark_all_but_name};
-use crate::model::Resource;
-use crate::model::value::{Data, Marks, Path, Truth, Value};
-
-/// Each group costs a rendering. Any past this many are swapped together, and share their marks.
+/// Known inputs with the same marks are swapped together. Any past this many groups share their marks.
 const MAX_GROUPS: usize = 16;
 
-/// The input of a ConfigGroup that holds its objects as text.
-const YAML: &str = "yaml";
-
-/// A child's type and name.
-type Child = (String, String);
-
-/// The properties of each child.
-type Rendered = HashMap<Child, Value>;
-
-/// What a chart's inputs mean for its children.
+/// What tells which values an unknown may have.
 #[derive(Default)]
-pub struct Carried {
-    /// The inputs with a stand-in for each unknown, if the chart is to be rendered from those.
-    pub inputs: Option<Value>,
-    /// Each thing that could not be carried, and why.
-    pub shortfalls: Vec<String>,
-    places: HashMap<Child, Vec<(Path, Group)>>,
-    /// Secrets that comparing could not trace, to be found by their text.
-    searched: SecretTexts,
-    /// Whether the children are cut from a secret text, of which nobody can tell the secret part.
-    is_cut_from_secret: bool,
-    /// The marks of all unknown inputs together.
-    unknown_marks: Marks,
+pub struct Sources {
+    /// The files of a Helm chart.
+    pub files: Option<ChartFiles>,
+    /// The known pieces of a group's unknown `yaml`.
+    pub yaml_pieces: Option<Vec<String>>,
 }
 
-/// The marked inputs that are swapped together.
-#[derive(Clone, Default, PartialEq)]
-struct Group {
-    unknown: bool,
-    marks: Marks,
-}
-
-/// Traces the marked `inputs` of a chart. `defaults` are the chart's own values, which give unknowns their types.
-pub fn carry(inputs: &Value, defaults: Option<&Value>, render: &mut Rendering<'_>) -> Carried {
-    let groups = groups(inputs);
-    let give_up = |why: &str| Carried::by_search(inputs, why);
-    if groups.is_empty() {
-        return Carried::default();
-    }
-    let unknowns = groups.iter().filter(|(group, _)| group.unknown).flat_map(|(_, paths)| paths);
-    let mut first = inputs.clone();
-    for path in unknowns {
-        let Some(stand_in) = stand_in::for_unknown(path, defaults, Variant::First) else {
-            return give_up(&format!("its input `{}` is unknown", Path::from(inputs.public_part(path))));
-        };
-        replace(&mut first, path, stand_in);
-    }
-    let secrets = SecretTexts::of(inputs);
-    let mut rendering = |inputs: &Value| -> Result<Rendered, String> {
-        let children = render(&plain(inputs)).map_err(|error| {
-            if secrets.found_in(&error) {
-                return "it fails to render, with a message that holds a secret".to_owned();
-            }
-            format!("it fails to render: {error}")
-        })?;
+/// Traces the marked `inputs` of a chart.
+pub fn carry(inputs: &Value, sources: Sources, render: &mut Rendering<'_>) -> Carried {
+    let mut attempt = |tried: &Value| -> Result<Rendered, String> {
+        let failure = |message: String| format!("it fails to render: {}", SecretTexts::complaint(inputs, &message));
+        let children = render(&plain(tried)).map_err(failure)?;
         Ok(children.into_iter().map(|child| ((child.type_token, child.name), child.props)).collect())
     };
-    let base = match rendering(&first) {
-        Ok(base) => base,
-        Err(why) => return give_up(&why),
-    };
-
-    let mut carried = Carried { inputs: (!first.is(inputs)).then(|| first.clone()), ..Carried::default() };
-    carried.is_cut_from_secret = has_secret_yaml(inputs);
-    for (group, paths) in groups {
-        if carried.is_cut_from_secret && paths == [Path::from_iter([YAML])] {
-            continue;
-        }
-        let mut second = first.clone();
-        for path in &paths {
-            let swapped = match inputs.at(path).filter(|known| !known.is_unknown()) {
-                Some(known) => stand_in::for_known(path, known),
-                None => stand_in::for_unknown(path, defaults, Variant::Second),
-            };
-            swapped.into_iter().for_each(|swapped| replace(&mut second, path, swapped));
-        }
-        let swapped_all = paths.iter().all(|path| second.at(path) != first.at(path));
-        let compared = if swapped_all { rendering(&second) } else { Err("it is not among the values".to_owned()) };
-        match compared.and_then(|other| differences(&base, &other)) {
-            Ok(differences) => {
-                for (child, path) in differences {
-                    carried.places.entry(child).or_default().push((path, group.clone()));
-                }
-                if group.unknown {
-                    carried.unknown_marks.add(&group.marks);
-                }
-            }
-            Err(why) if group.unknown => return give_up(&format!("with a stand-in for an unknown, {why}")),
-            Err(why) => {
-                let input = Path::from(inputs.public_part(&paths[0]));
-                let shortfall = if group.marks.secret {
-                    carried.searched = SecretTexts::of(inputs);
-                    format!("the secret `{input}` is marked only where its text shows")
-                } else {
-                    format!("what `{input}` depends on is not passed to the children")
-                };
-                carried.shortfalls.push(format!("{shortfall}: with a stand-in, {why}"));
-            }
-        }
-    }
-    carried
+    trace(inputs, sources, &mut attempt).unwrap_or_else(|why| Carried::by_search(inputs, &why))
 }
 
-impl Carried {
-    /// Leaves the chart as Pulumi would, but still marks its secrets wherever their text shows.
-    pub fn by_search(inputs: &Value, why: &str) -> Self {
-        let outcome = if inputs.contains(&Value::is_unknown) {
-            "children not evaluated"
-        } else {
-            "secrets are marked only where their text shows"
+fn trace(inputs: &Value, sources: Sources, render: &mut Attempt<'_>) -> Result<Carried, String> {
+    let mut marked = Marked::default();
+    marked.gather(inputs, &Path::default(), &Marks::default());
+    let mut carried = Carried::of(inputs);
+    if !marked.unknown.is_empty() {
+        let (hints, templates) = sources.files.map(|it| (Hints::of(&it), Templates::of(&it))).unwrap_or_default();
+        let prober = Prober { hints, templates, yaml_pieces: sources.yaml_pieces };
+        let mut all = Vec::new();
+        for path in &marked.unknown {
+            let unknowns = prober.unknowns_at(inputs, path);
+            if unknowns.is_empty() {
+                return Err(format!("its input `{}` is unknown", Path::from(inputs.public_part(path))));
+            }
+            all.extend(unknowns);
+        }
+        let (filled_in, shown) = unknowns::trace(inputs, &all, render, &mut carried)?;
+        trace_known(&filled_in, &shown, marked.known, render, &mut carried);
+        // Stand-ins have shown which parts of the text the outputs are. Only a secret could be anywhere in it.
+        if inputs.get("yaml").is_some_and(Value::is_unknown) {
+            carried.text_marks.dependencies.clear();
+        }
+        if inputs.get("namespace").is_some_and(Value::is_unknown) {
+            let stand_in = stand_in::NAMESPACE;
+            carried
+                .shortfalls
+                .push(format!("its namespace is unknown, so its children's names have `{stand_in}` for it"));
+        }
+    } else if !marked.known.is_empty() {
+        trace_known(inputs, &render(inputs)?, marked.known, render, &mut carried);
+    }
+    Ok(carried)
+}
+
+/// Notes in `carried` what each of `groups` reaches. `shown` is the rendering of `inputs`.
+fn trace_known(inputs: &Value, shown: &Rendered, groups: Vec<Group>, render: &mut Attempt<'_>, carried: &mut Carried) {
+    for Group { marks, paths } in groups {
+        let other = swapped(inputs, &paths).ok_or_else(|| "it is not among the values".to_owned());
+        let why = match other.and_then(|other| render(&other)) {
+            Ok(other) => {
+                let reach = Reach { is_unknown: false, marks: marks.clone() };
+                carried.add(differences(shown, &other, Missing::Container), &reach);
+                if shown.keys().eq(other.keys()) {
+                    continue;
+                }
+                "it renders other objects, or names them differently".to_owned()
+            }
+            Err(why) => why,
         };
-        Self {
-            shortfalls: vec![format!("{outcome}: {why}")],
-            searched: SecretTexts::of(inputs),
-            is_cut_from_secret: has_secret_yaml(inputs),
-            ..Self::default()
-        }
-    }
-
-    /// The properties of `child`, with the marks and the unknowns that reach it.
-    pub fn mark(&self, child: &Resource) -> Value {
-        let mut props = self.searched.mark(&child.props);
-        if self.is_cut_from_secret {
-            mark_all_but_name(&mut props);
-        }
-        for (path, group) in self.places.get(&(child.type_token.clone(), child.name.clone())).into_iter().flatten() {
-            // If this rendering differs from ours, the nearest thing that is there takes the marks.
-            let reached = props.along(path).count() - 1;
-            if let Some(value) = props.at_mut(&path[..reached]).filter(|_| reached > 0) {
-                if group.unknown {
-                    *value = Value::new(Data::Unknown, value.marks_within());
-                }
-                value.mark(&group.marks);
-            }
-        }
-        if self.inputs.is_some()
-            && let Data::Map(entries) = props.data_mut()
-        {
-            entries.values_mut().for_each(|value| stand_in::erase(value, &self.unknown_marks));
-        }
-        props
+        let input = Path::from(inputs.public_part(&paths[0]));
+        let shortfall = if marks.secret {
+            carried.searched = SecretTexts::of(inputs);
+            format!("the secret `{input}` is marked only where its text shows")
+        } else {
+            format!("what `{input}` depends on is not passed to the children")
+        };
+        carried.shortfalls.push(format!("{shortfall}: with a stand-in, {why}"));
     }
 }
 
-fn has_secret_yaml(inputs: &Value) -> bool {
-    inputs.get(YAML).is_some() && inputs.marks_along(&[YAML.into()]).secret
+/// `inputs` with a stand-in at each of `paths`, if there is one for all.
+fn swapped(inputs: &Value, paths: &[Path]) -> Option<Value> {
+    let mut swapped = inputs.clone();
+    for path in paths {
+        let known = swapped.at_mut(path)?;
+        *known = stand_in::for_known(path, known)?;
+    }
+    Some(swapped)
 }
 
-/// The marked leaves of `inputs`, grouped by their marks.
-fn groups(inputs: &Value) -> Vec<(Group, Vec<Path>)> {
-    fn gather(value: &Value, path: &Path, above: &Marks, groups: &mut Vec<(Group, Vec<Path>)>) {
+/// The leaves of a chart's inputs that have something to carry.
+#[derive(Default)]
+struct Marked {
+    unknown: Vec<Path>,
+    known: Vec<Group>,
+}
+
+/// Known inputs that are swapped together.
+struct Group {
+    marks: Marks,
+    paths: Vec<Path>,
+}
+
+impl Marked {
+    fn gather(&mut self, value: &Value, path: &Path, above: &Marks) {
         let marks = above.and(value.marks());
         match value.data() {
             Data::Map(entries) => {
-                entries.iter().for_each(|(key, it)| gather(it, &path.join(key.as_str()), &marks, groups))
+                entries.iter().for_each(|(key, it)| self.gather(it, &path.join(key.as_str()), &marks))
             }
-            Data::List(items) => {
-                items.iter().enumerate().for_each(|(at, it)| gather(it, &path.join(at), &marks, groups))
-            }
+            Data::List(items) => items.iter().enumerate().for_each(|(at, it)| self.gather(it, &path.join(at), &marks)),
+            Data::Unknown => self.unknown.push(path.clone()),
             Data::Null => {}
-            _ if !value.is_unknown() && (marks == Marks::default() || !stand_in::is_rendered(path)) => {}
+            _ if marks == Marks::default() || !stand_in::is_rendered(path) => {}
             _ => {
-                let group = Group { unknown: value.is_unknown(), marks };
-                let full = groups.len() >= MAX_GROUPS;
-                let same = groups.iter().position(|(other, _)| *other == group);
-                match same.or_else(|| groups.iter().rposition(|(other, _)| full && other.unknown == group.unknown)) {
+                let same = self.known.iter().position(|group| group.marks == marks);
+                match same.or((self.known.len() == MAX_GROUPS).then_some(MAX_GROUPS - 1)) {
                     Some(position) => {
-                        groups[position].0.marks.add(&group.marks);
-                        groups[position].1.push(path.clone());
+                        self.known[position].marks.add(&marks);
+                        self.known[position].paths.push(path.clone());
                     }
-                    None => groups.push((group, vec![path.clone()])),
+                    None => self.known.push(Group { marks, paths: vec![path.clone()] }),
                 }
             }
         }
-    }
-    let mut groups = Vec::new();
-    gather(inputs, &Path::default(), &Marks::default(), &mut groups);
-    groups
-}
-
-fn replace(inputs: &mut Value, path: &Path, new: Value) {
-    if let Some(old) = inputs.at_mut(path) {
-        *old = new.marked(old.marks());
     }
 }
 
@@ -206,35 +147,4 @@ fn plain(value: &Value) -> Value {
         Data::Map(entries) => Data::Map(entries.iter().map(|(key, it)| (key.clone(), plain(it))).collect()).into(),
         leaf => leaf.clone().into(),
     }
-}
-
-/// The places at which two renderings differ. Where keys or lengths do, the container is the place.
-fn differences(ours: &Rendered, theirs: &Rendered) -> Result<Vec<(Child, Path)>, String> {
-    fn compare(ours: &Value, theirs: &Value, path: &Path, found: &mut Vec<Path>) {
-        match (ours.data(), theirs.data()) {
-            (Data::Map(one), Data::Map(other))
-                if one.len() == other.len() && one.keys().all(|it| other.contains_key(it)) =>
-            {
-                one.iter().for_each(|(key, entry)| compare(entry, &other[key], &path.join(key.as_str()), found));
-            }
-            (Data::List(one), Data::List(other)) if one.len() == other.len() => {
-                (0..one.len()).for_each(|index| compare(&one[index], &other[index], &path.join(index), found));
-            }
-            _ if ours.equals(theirs) == Truth::Yes => {}
-            _ => found.push(path.clone()),
-        }
-    }
-    if ours.len() != theirs.len() || ours.keys().any(|child| !theirs.contains_key(child)) {
-        return Err("it renders other objects, or names them differently".to_owned());
-    }
-    let mut all = Vec::new();
-    for (child, props) in ours {
-        let mut found = Vec::new();
-        compare(props, &theirs[child], &Path::default(), &mut found);
-        if found.iter().any(|path| path.is_empty()) {
-            return Err("an object has other top-level keys".to_owned());
-        }
-        all.extend(found.into_iter().map(|path| (child.clone(), path)));
-    }
-    Ok(all)
 }

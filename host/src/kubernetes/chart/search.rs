@@ -48,6 +48,17 @@ impl SecretTexts {
             && (holds(text) || STANDARD.decode(text).is_ok_and(|bytes| holds(&String::from_utf8_lossy(&bytes))))
     }
 
+    /// Helm's `message` about a chart with these `inputs`, on one line and if it is fit to show.
+    ///
+    /// A template can put a value into it in any form.
+    pub fn complaint(inputs: &Value, message: &str) -> String {
+        let has_secret_values = inputs.get("values").is_some_and(|values| values.marks_within().secret);
+        if has_secret_values || Self::of(inputs).found_in(message) {
+            return "Helm failed, and its message is withheld since it may hold a secret".to_owned();
+        }
+        message.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     /// `object` with each leaf that holds a secret marked, and each map in whose keys one is.
     pub fn mark(&self, object: &Value) -> Value {
         let mut marked = object.clone();
@@ -69,18 +80,18 @@ impl SecretTexts {
     }
 }
 
-/// For an object that is cut from a secret text. The secret could be anywhere in it, but its name is in its URN anyway.
-pub fn mark_all_but_name(object: &mut Value) {
-    mark_all_but(object, &["apiVersion", "kind", "metadata"]);
+/// For an object that is cut from a text with `marks`, which could hold for any part. Its name is in its URN anyway.
+pub fn mark_all_but_name(object: &mut Value, marks: &Marks) {
+    mark_all_but(object, &["apiVersion", "kind", "metadata"], marks);
     if let Some(metadata) = object.at_mut(&["metadata".into()]) {
-        mark_all_but(metadata, &["name", "namespace"]);
+        mark_all_but(metadata, &["name", "namespace"], marks);
     }
 }
 
-fn mark_all_but(map: &mut Value, keys: &[&str]) {
+fn mark_all_but(map: &mut Value, keys: &[&str], marks: &Marks) {
     if let Data::Map(entries) = map.data_mut() {
         for (_, entry) in entries.iter_mut().filter(|(key, _)| !keys.contains(&key.as_str())) {
-            entry.mark(&Marks::SECRET);
+            entry.mark(marks);
         }
     }
 }

@@ -80,7 +80,8 @@ impl Programs {
         mut reporter: Reporter,
     ) -> anyhow::Result<Option<Arc<StackTransform>>> {
         let monitor_address = request.monitor_address.clone();
-        let charts = Charts::new(&monitor_address, &request.config, deployment_of(&request), self.plugins.clone());
+        let charts =
+            Charts::for_transform(&monitor_address, &request.config, deployment_of(&request), self.plugins.clone());
         let loaded = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
         let Loaded { steps, config, ignored_transforms } = loaded;
         reporter.learn_secrets(&config.secrets());

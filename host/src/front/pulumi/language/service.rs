@@ -30,6 +30,7 @@ struct Language {
     /// Each has a report to write, however the plugin ends.
     policies: Mutex<Vec<Policy>>,
     settings: Settings,
+    plugins: Plugins,
     log: Log,
 }
 
@@ -61,13 +62,14 @@ impl Language {
 
     /// The engine reads a port from the plugin's output, and the plugin lives as long as that stream.
     async fn run_policy(&self, folder: &Path) -> Result<http::Response<Body>, Status> {
-        let (port, server, policy) = match policy::start(folder, self.settings.clone(), self.log.clone()).await {
-            Ok(started) => started,
-            Err(error) => {
-                self.log.error(&error).await;
-                return Err(Status::invalid_argument("inlay cannot start the policy pack"));
-            }
-        };
+        let (port, server, policy) =
+            match policy::start(folder, self.settings.clone(), self.plugins.clone(), self.log.clone()).await {
+                Ok(started) => started,
+                Err(error) => {
+                    self.log.error(&error).await;
+                    return Err(Status::invalid_argument("inlay cannot start the policy pack"));
+                }
+            };
         self.policies.lock().push(policy);
         let port = RunPluginResponse { output: Some(Output::Stdout(format!("{port}\n").into())) };
         Ok(grpc::answer_stream(tokio_stream::once(port).chain(tokio_stream::pending()).map(move |message| {
@@ -84,9 +86,10 @@ pub async fn serve(arguments: Vec<String>, settings: Settings, plugins: Plugins)
     let log = Log::new(engine)?;
     let language = Arc::new(Language {
         wrapped: WrappedHost::new(arguments, plugins.clone()),
-        programs: Programs::new(settings.clone(), plugins, log.clone()),
+        programs: Programs::new(settings.clone(), plugins.clone(), log.clone()),
         policies: Mutex::default(),
         settings,
+        plugins,
         log,
     });
     let (port, incoming) = plugin::listen().await?;

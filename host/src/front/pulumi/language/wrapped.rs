@@ -48,7 +48,7 @@ impl WrappedHost {
         let folder = std::env::current_dir()?;
         let project = folder.ancestors().find_map(Project::file_in).as_deref().map(Project::read).transpose()?;
         let language = project.as_ref().map_or(Ok(YAML), Project::language)?;
-        let program = self.plugins.find("language", language).with_context(|| {
+        let program = self.plugins.find("language", language, None).with_context(|| {
             let places = "on PATH, beside `pulumi` or among the installed plugins";
             let hint = nearest_language(language).map(|near| format!("; did you mean `language: {near}`?"));
             format!("cannot find `pulumi-language-{language}` {places}{}", hint.unwrap_or_default())

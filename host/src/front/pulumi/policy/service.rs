@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tonic::transport::Server;
@@ -12,6 +13,7 @@ use super::configuration::{configure, enforcement_level};
 use super::request;
 use crate::base::terminal::printable;
 use crate::front::pulumi::engine::{Log, without_directives};
+use crate::front::pulumi::providers::{ProviderNotes, Providers};
 use crate::front::pulumi::wire::proto::analyzer_server::{Analyzer, AnalyzerServer};
 use crate::front::pulumi::wire::proto::{
     AnalyzeDiagnostic, AnalyzeRequest, AnalyzeResponse, AnalyzeStackRequest, AnalyzerInfo,
@@ -19,20 +21,26 @@ use crate::front::pulumi::wire::proto::{
     PluginInfo, PolicyInfo, RemediateResponse, Remediation,
 };
 use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, properties};
-use crate::front::pulumi::{config, plugin, turns};
+use crate::front::pulumi::{Charts, Plugins, config, plugin, turns};
 use crate::model::Deployment;
 use crate::model::value::Value;
 use crate::project::PolicyFile;
 use crate::report::policy::{self, Violation};
 use crate::report::{Event, Reporter, Settings, Summary, Verdict};
-use crate::run::{Profile, Run};
+use crate::run::{Decision, Profile, Run};
 use crate::steps::{Step, Steps};
 
 /// Serves the policy pack in `folder` on the port that is returned, until the task set is dropped.
-pub async fn start(folder: &Path, settings: Settings, log: Log) -> anyhow::Result<(u16, JoinSet<()>, Policy)> {
+pub async fn start(
+    folder: &Path,
+    settings: Settings,
+    plugins: Plugins,
+    log: Log,
+) -> anyhow::Result<(u16, JoinSet<()>, Policy)> {
     settings.remove_earlier_report();
     let file = Arc::new(PolicyFile::read(&folder.join(PolicyFile::NAME))?);
-    let service = Arc::new(Service { file, settings, log, set_up: Mutex::default(), judging: OnceLock::new() });
+    let service =
+        Arc::new(Service { file, settings, plugins, log, set_up: Mutex::default(), judging: OnceLock::new() });
     let server = AnalyzerServer::from_arc(service.clone()).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let (port, incoming) = plugin::listen().await?;
     let mut tasks = JoinSet::new();
@@ -53,6 +61,7 @@ impl Policy {
 struct Service {
     file: Arc<PolicyFile>,
     settings: Settings,
+    plugins: Plugins,
     log: Log,
     set_up: Mutex<SetUp>,
     /// Starts with the first resource, after which nothing may change the policies.
@@ -73,6 +82,7 @@ struct SetUp {
 struct Judging {
     run: Run,
     steps: Vec<Arc<Step>>,
+    providers: ProviderNotes,
     is_stored: bool,
 }
 
@@ -121,7 +131,12 @@ impl Service {
         if let Some(secrets) = &set_up.secrets {
             reporter.learn_secrets(secrets);
         }
-        let judging = Judging { steps: steps.list.clone(), run: Run::new(steps, profile, None, reporter), is_stored };
+        let providers = ProviderNotes::default();
+        let source = if is_stored { Providers::Stored(providers.clone()) } else { Providers::Shown(providers.clone()) };
+        let charts = Charts::new(source, steps.deployment.clone(), self.plugins.clone(), Handle::current());
+        let list = steps.list.clone();
+        let run = Run::new(steps, profile, Some(Box::new(charts)), reporter);
+        let judging = Judging { run, steps: list, providers, is_stored };
         Ok(self.judging.get_or_init(|| Arc::new(judging)).clone())
     }
 
@@ -135,13 +150,8 @@ impl Service {
         Ok((judging, turns::take(move || work(&working)).await.map_err(refuse)?.map_err(refuse)?))
     }
 
-    /// Answers with `violations` and with those among `events`. The other events go to the log.
-    async fn respond(
-        &self,
-        judging: &Judging,
-        events: &[Event],
-        violations: Vec<Violation>,
-    ) -> Response<AnalyzeResponse> {
+    /// The violations among `events`. The other events go to the log.
+    async fn violations(&self, judging: &Judging, events: &[Event]) -> Vec<Violation> {
         let mut all = Vec::new();
         // A failure is a violation on each resource that it stops.
         for event in events.iter().filter(|event| !matches!(event, Event::Failed(_))) {
@@ -151,8 +161,12 @@ impl Service {
             }
             all.extend(own);
         }
-        all.extend(violations);
-        Response::new(AnalyzeResponse { diagnostics: all.into_iter().map(|it| self.diagnostic(it, judging)).collect() })
+        all
+    }
+
+    fn respond(&self, judging: &Judging, violations: Vec<Violation>) -> Response<AnalyzeResponse> {
+        let diagnostics = violations.into_iter().map(|violation| self.diagnostic(violation, judging)).collect();
+        Response::new(AnalyzeResponse { diagnostics })
     }
 
     fn diagnostic(&self, Violation { step, urn, message, blocks }: Violation, judging: &Judging) -> AnalyzeDiagnostic {
@@ -233,18 +247,29 @@ impl Analyzer for Service {
     }
 
     async fn analyze(&self, request: Request<AnalyzeRequest>) -> Result<Response<AnalyzeResponse>, Status> {
+        let request = request.into_inner();
+        let urn = request.urn.clone();
         let judged = self.in_turn(|judging| {
-            let resource = request::resource(request.into_inner(), judging.is_stored)?;
-            let urn = resource.urn.clone();
-            match judging.run.judge(resource) {
-                Ok(decision) => Ok((decision.events, policy::exemptions(&decision.outcome))),
-                Err(failure) => {
-                    Ok((judging.run.take_events(), vec![policy::of_failure(&failure, &urn).ok_or(failure)?]))
-                }
-            }
+            let provider = request.provider.clone();
+            let resource = request::resource(request, judging.is_stored)?;
+            judging.providers.add(&resource, || properties::decode(&provider?.properties).ok());
+            Ok(judging.run.judge(resource))
         });
-        let (judging, (events, violations)) = judged.await?;
-        Ok(self.respond(&judging, &events, violations).await)
+        let (judging, judged) = judged.await?;
+        let mut violations;
+        match judged {
+            Ok(Decision { outcome, objects, events, .. }) => {
+                violations = self.violations(&judging, &events).await;
+                violations.extend(objects.iter().chain([&outcome]).flat_map(policy::exemptions));
+                policy::move_to_release(&mut violations, &urn, &objects);
+            }
+            Err(failure) => {
+                let violation = policy::of_failure(&failure, &urn).ok_or_else(|| refuse(&failure))?;
+                violations = self.violations(&judging, &judging.run.take_events()).await;
+                violations.push(violation);
+            }
+        }
+        Ok(self.respond(&judging, violations))
     }
 
     async fn analyze_stack(&self, request: Request<AnalyzeStackRequest>) -> Result<Response<AnalyzeResponse>, Status> {
@@ -259,7 +284,7 @@ impl Analyzer for Service {
             self.log.tell(&summary.events).await;
             return Err(refuse("the run has no report"));
         }
-        Ok(self.respond(&judging, &summary.events, Vec::new()).await)
+        Ok(self.respond(&judging, self.violations(&judging, &summary.events).await))
     }
 
     /// The engine sends this before it ends the plugin, while it still shows what is logged.

@@ -56,7 +56,7 @@ impl PostRenderers {
     pub fn prepare(&self, decision: &Decision) -> anyhow::Result<Option<(&'static str, Value)>> {
         let parent = &decision.outcome.resource;
         let is_release = parent.type_token == RELEASE;
-        if !is_release && decision.post_render_steps.is_empty() {
+        if !is_release && decision.post_rendering.is_empty() {
             return Ok(None);
         }
         let key = if is_release { "postrender" } else { "postRenderer" };
@@ -68,7 +68,7 @@ impl PostRenderers {
 
     /// Its name holds a digest of all that it does, so that a changed step is a change to the Release.
     fn for_release(&self, decision: &Decision, own: Option<&Value>) -> anyhow::Result<Option<Value>> {
-        let steps = &decision.post_render_steps;
+        let steps = &decision.post_rendering.steps;
         // A Release cannot pass arguments to a post-renderer, but inlay can.
         if steps.is_empty() && own.and_then(Value::as_map).is_none() {
             return Ok(None);
@@ -110,7 +110,7 @@ impl PostRenderers {
         };
         let link = Link::create(&name.file, &socket.path())?;
         open.links.push(link);
-        let steps = PostRenderer::new(decision.outcome.resource.clone(), decision.post_render_steps.clone());
+        let steps = PostRenderer::new(decision.outcome.resource.clone(), decision.post_rendering.clone());
         self.jobs.by_file.lock().insert(name.file.clone(), Arc::new(Job { own, steps }));
         Ok(())
     }

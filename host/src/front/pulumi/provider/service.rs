@@ -16,7 +16,7 @@ use crate::front::pulumi::transform::{STACK_HAS_CHART_OUTPUTS, StackTransform};
 use crate::front::pulumi::wire::proto::resource_provider_server::{ResourceProvider, ResourceProviderServer};
 use crate::front::pulumi::wire::proto::{
     ConfigureRequest, ConfigureResponse, ConstructRequest, ConstructResponse, Empty, GetSchemaRequest,
-    GetSchemaResponse, PluginInfo, RegisterResourceRequest,
+    GetSchemaResponse, InvokeRequest, PluginInfo, RegisterResourceRequest, ResourceInvokeResponse,
 };
 use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, properties};
 use crate::front::pulumi::{Plugins, config, turns};
@@ -64,7 +64,7 @@ impl Provider {
             stack: stack.clone(),
             preview: *dry_run,
         };
-        let charts = Charts::new(monitor_endpoint, config, deployment.clone(), self.plugins.clone());
+        let charts = Charts::for_transform(monitor_endpoint, config, deployment.clone(), self.plugins.clone());
         let run = Run::new(Steps::none(deployment), Profile::TRANSFORMS, Some(Box::new(charts)), reporter);
         // Only the program can fail this run. The Node.js SDK takes the codes that spare a stack trace for a quiet end,
         // after which the engine would delete all that the program had not registered.
@@ -137,6 +137,10 @@ impl ResourceProvider for Provider {
     async fn construct(&self, request: Request<ConstructRequest>) -> Result<Response<ConstructResponse>, Status> {
         let refuse = |error| Status::invalid_argument(without_directives(&format!("inlay: {error:#}")));
         Ok(Response::new(ConstructResponse { urn: self.add_steps(request.into_inner()).await.map_err(refuse)? }))
+    }
+
+    async fn invoke(&self, _: Request<InvokeRequest>) -> Result<Response<ResourceInvokeResponse>, Status> {
+        Err(Status::unimplemented("inlay has no functions"))
     }
 
     /// A provider is not told when the program ends, but it is sent this before it is shut down.

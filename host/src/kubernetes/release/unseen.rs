@@ -1,14 +1,12 @@
 //! What Helm installs for a Release without showing it to a post-renderer: hooks, and the files in `crds/`.
 //!
-//! The provider has a switch for the hooks of an install, `disableWebhooks`, and another for those of an upgrade
-//! and of its rollback, `disableCRDHooks`. Nothing turns off those of an uninstall.
+//! This is told from the text of its chart, for when a rendering cannot tell.
 
-use std::path::Path;
-
+use super::rendering::has_crds;
+use super::switches::{ignores_changes, is_on};
+use crate::kubernetes::chart::{ChartFiles, HOOK};
 use crate::model::Resource;
 use crate::model::value::{Data, Value};
-
-const HOOK: &str = "helm.sh/hook";
 
 /// What Helm may install for a Release without showing it to any step.
 pub struct Unseen {
@@ -23,11 +21,13 @@ pub struct Unseen {
 }
 
 impl Unseen {
-    /// For `release`, whose chart's path is relative to `folder`.
-    pub fn of(release: &Resource, folder: &Path) -> Self {
-        let is_on = |switch| release.props.get(switch).is_some_and(Value::is_true);
-        let searched = if ignores_changes(release, "chart") { None } else { Contents::of(&release.props, folder) };
-        let contents = searched.unwrap_or(Contents::ANYTHING);
+    /// For `release`, whose `chart` may be at hand. `hooks` are those that a rendering has shown.
+    pub fn of<'a>(release: &Resource, chart: Option<&ChartFiles>, hooks: impl Iterator<Item = &'a Resource>) -> Self {
+        let is_on = |switch| is_on(release, switch);
+        let mut contents = Contents::of(release, chart).unwrap_or(Contents::ANYTHING);
+        for hook in hooks {
+            contents.search_values(&hook.props);
+        }
         let (mut hook_switches, mut ignored_inputs) = (Vec::new(), vec!["postrender"]);
         for (present, switch) in [(contents.hooks, "disableWebhooks"), (contents.upgrade_hooks, "disableCRDHooks")] {
             if present && is_on(switch) {
@@ -45,12 +45,6 @@ impl Unseen {
     }
 }
 
-/// Whether `ignoreChanges` names this top-level input, in any of the ways that Pulumi lets a path be spelt.
-fn ignores_changes(release: &Resource, input: &str) -> bool {
-    let paths = release.options.get("ignoreChanges").into_iter().flat_map(Value::members);
-    paths.filter_map(Value::as_text).any(|path| ["*", input].contains(&path.trim_matches(['[', '"', ']'])))
-}
-
 /// What a chart may hold.
 #[derive(Clone, Copy, Default)]
 struct Contents {
@@ -66,32 +60,19 @@ impl Contents {
     const ANYTHING: Self =
         Self { hooks: true, upgrade_hooks: true, delete_hooks: false, unspelt_hooks: true, crds: true };
 
-    /// Only a chart that lies unpacked in a folder can be searched.
-    fn of(inputs: &Value, folder: &Path) -> Option<Self> {
-        let is_fetched = inputs.under(&["repositoryOpts", "repo"]).is_some()
-            || inputs.get("dependencyUpdate").is_some_and(Value::is_true);
-        let chart = folder.join(inputs.get("chart")?.as_text()?);
-        if is_fetched || !chart.is_dir() {
+    /// Nothing if Helm may take other files than those of `chart`.
+    fn of(release: &Resource, chart: Option<&ChartFiles>) -> Option<Self> {
+        let chart = chart?;
+        let is_held_back = ["chart", "version", "repositoryOpts"].iter().any(|input| ignores_changes(release, input));
+        if is_held_back || chart.lacks_dependencies() {
             return None;
         }
-        let mut found = Self::search(&chart)?;
-        // Many charts copy annotations, or whole objects, from their values.
-        found.search_values(inputs);
-        Some(found)
-    }
-
-    fn search(folder: &Path) -> Option<Self> {
-        let mut found = Self::default();
-        for entry in walkdir::WalkDir::new(folder).follow_links(true) {
-            let entry = entry.ok()?;
-            if entry.file_type().is_dir() {
-                found.crds |= entry.depth() > 0 && entry.file_name() == "crds";
-            } else if entry.path().extension().is_some_and(|extension| extension == "tgz") {
-                return None;
-            } else if entry.file_type().is_file() {
-                found.search_text(&String::from_utf8_lossy(&std::fs::read(entry.path()).ok()?));
-            }
+        let mut found = Self { crds: has_crds(chart), ..Self::default() };
+        for content in chart.all().into_iter().flat_map(|chart| chart.files.values()) {
+            found.search_text(&String::from_utf8_lossy(content));
         }
+        // Many charts copy annotations, or whole objects, from their values.
+        found.search_values(&release.props);
         Some(found)
     }
 
@@ -110,13 +91,14 @@ impl Contents {
     }
 
     fn search_text(&mut self, text: &str) {
+        let has_events = text.match_indices(HOOK).any(|(start, _)| !text[start + HOOK.len()..].starts_with('-'));
         for (start, _) in text.match_indices(HOOK) {
             let rest_of_line = text[start + HOOK.len()..].lines().next().unwrap_or_default();
-            // `helm.sh/hook-weight` and its like name no event.
-            if rest_of_line.starts_with('-') {
-                self.hooks = true;
-            } else {
+            // `helm.sh/hook-weight` and its like name no event. They tell of a hook only where none is in sight.
+            if !rest_of_line.starts_with('-') {
                 self.add_hook(rest_of_line);
+            } else if !has_events {
+                self.hooks = true;
             }
         }
     }
@@ -128,7 +110,7 @@ impl Contents {
             ["-install", "-upgrade", "-rollback", "-delete", "test"].iter().any(|it| events.contains(it))
                 && !events.contains("{{")
                 && !events.trim_end().ends_with(',');
-        self.hooks = true;
+        self.hooks |= !is_spelt_out || events.contains("-install");
         self.unspelt_hooks |= !is_spelt_out;
         self.upgrade_hooks |= !is_spelt_out || events.contains("-upgrade") || events.contains("-rollback");
         self.delete_hooks |= events.contains("pre-delete") || events.contains("post-delete");
@@ -144,15 +126,15 @@ mod tests {
         for (template, upgrade, delete) in [
             ("helm.sh/hook: pre-install\n  helm.sh/hook-delete-policy: hook-succeeded", false, Some(false)),
             (r#""helm.sh/hook": "post-install,post-upgrade""#, true, Some(false)),
+            ("helm.sh/hook: test\n  helm.sh/hook-weight: '1'", false, Some(false)),
             ("helm.sh/hook: post-rollback", true, Some(false)),
             ("helm.sh/hook: pre-install,{{ .Values.more }}", true, None),
             ("helm.sh/hook: >-\n  pre-install", true, None),
             ("helm.sh/hook: Pre-Delete", false, Some(true)),
         ] {
-            let chart = tempfile::tempdir().unwrap();
-            std::fs::write(chart.path().join("hook.yaml"), template).unwrap();
+            let chart = ChartFiles { files: [("hook.yaml".to_owned(), template.into())].into(), subcharts: Vec::new() };
             let inputs = Value::from_marked_json(&serde_json::json!({"chart": ".", "disableWebhooks": true}));
-            let unseen = Unseen::of(&Resource::new("a:b:Release", "web", inputs), chart.path());
+            let unseen = Unseen::of(&Resource::new("a:b:Release", "web", inputs), Some(&chart), std::iter::empty());
             assert_eq!((!unseen.hook_switches.is_empty(), unseen.delete_hooks), (upgrade, delete), "{template}");
         }
     }
