@@ -2,6 +2,7 @@
 //!
 //! `cargo xtask bench` builds what this needs and starts it. `docs/performance.md` has the method.
 
+mod admission;
 mod apply;
 mod callback;
 mod cel_spec;
@@ -59,6 +60,12 @@ struct Arguments {
     /// Instead, make each value of these charts unknown, and compare the preview with those of other values
     #[arg(long, value_name = "FOLDER", num_args = 1.., conflicts_with_all = ["manifest", "only", "rounds", "conformance"])]
     chart_outputs: Vec<PathBuf>,
+    /// Instead, hold the admission policies in these files and folders against a real API server
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "objects", conflicts_with_all = ["manifest", "only"])]
+    admission: Vec<PathBuf>,
+    /// The files and folders of objects to try them on
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "admission")]
+    objects: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -99,8 +106,19 @@ fn main() -> Result<()> {
     if let Some(measured) = usage::serve_if_asked() {
         return measured;
     }
-    let Arguments { manifest, only, rounds, inlay, conformance, programs, cel_spec, releases, chart_outputs } =
-        Arguments::parse();
+    let Arguments {
+        manifest,
+        only,
+        rounds,
+        inlay,
+        conformance,
+        programs,
+        cel_spec,
+        releases,
+        chart_outputs,
+        admission,
+        objects,
+    } = Arguments::parse();
     if let Some(checkout) = cel_spec {
         return cel_spec::measure(&checkout);
     }
@@ -111,6 +129,9 @@ fn main() -> Result<()> {
     }
     if !chart_outputs.is_empty() {
         return chart_outputs::measure(&inlay, &chart_outputs);
+    }
+    if !admission.is_empty() {
+        return admission::measure(&inlay, &admission, &objects, rounds.into());
     }
     if !releases.is_empty() {
         return releases::measure(&inlay, &releases);

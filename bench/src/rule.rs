@@ -80,8 +80,12 @@ fn compare_sizes(bench: &Bench) -> Result<()> {
     let source = StepSource::of_value(&Value::from_marked_json(&written), Path::new(""))?;
     let steps = Steps::load(&source, &Capabilities::ALL, Deployment::default())?;
     let (deployment, cancellation) = (steps.deployment.into(), Cancellation::default());
-    let conditions =
-        Conditions { deployment: &deployment, capabilities: &Capabilities::ALL, cancellation: &cancellation };
+    let conditions = Conditions {
+        deployment: &deployment,
+        capabilities: &Capabilities::ALL,
+        namespaces: &Default::default(),
+        cancellation: &cancellation,
+    };
     let objects = [bench.manifest.deployment()?, bench.manifest.definition()?];
     let resources = [resource(&objects[0])?, resource(&objects[1])?];
     let times = interleave::<2, _>(bench.rounds, |size| {

@@ -2,6 +2,10 @@
 
 #![allow(dead_code, reason = "the benchmark needs only a part of it")]
 
+#[path = "../../tests/support/admission.rs"]
+pub mod admission;
+#[path = "../../tests/support/api.rs"]
+pub mod api;
 #[path = "../../tests/support/chart_server.rs"]
 pub mod chart_server;
 #[path = "../../tests/support/cluster.rs"]

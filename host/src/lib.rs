@@ -4,6 +4,7 @@
 //! [`steps`], and turns the decisions back. `docs/architecture.md` has the order in which the folders build on each
 //! other. This library exists for the `inlay` binary and its tests, and its interface may change in any release.
 
+pub mod admission;
 pub mod author;
 pub mod base;
 pub mod cli;

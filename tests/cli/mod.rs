@@ -1,5 +1,6 @@
 //! The binary, as users run it.
 
+mod admission;
 mod apply;
 mod bad_steps;
 mod check;

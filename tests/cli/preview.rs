@@ -149,7 +149,7 @@ resources:
     );
     assert_eq!(stack.inlay(&["preview"]).says("web:demo/").code, 1);
     stack.edit("Pulumi.yaml", "${ns.metadata.name}", "${ns.id}");
-    stack.inlay(&["preview"]).says("`web` has an unknown input").never_says("provider");
+    stack.inlay(&["preview"]).says("web:unknown-namespace/").never_says("provider");
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn it_offers_each_built_in_pack_once() {
     let offered: Vec<_> = forms.iter().filter_map(|form| form["const"].as_str()).collect();
     assert_eq!(
         offered,
-        ["chart-outputs", "migrate-chart", "require"]
+        ["admission", "chart-outputs", "migrate-chart", "require"]
             .into_iter()
             .chain(inlay::pack::built_in_names())
             .collect::<Vec<_>>()

@@ -10,7 +10,7 @@ const RELEASE: &str = "urn:pulumi:dev::shop::kubernetes:helm.sh/v3:Release::web"
 
 fn with_release(step: &str) -> Stack {
     let release =
-        json!({"urn": RELEASE, "custom": true, "type": "kubernetes:helm.sh/v3:Release", "inputs": {"chart": "web"}});
+        json!({"urn": RELEASE, "custom": true, "type": "kubernetes:helm.sh/v3:Release", "inputs": {"chart": "./web"}});
     let export = json!({"version": 3, "deployment": {"resources": [release]}});
     folder(&[("inlay.yaml", &format!("transforms: [{step}]")), ("state.json", &export.to_string())])
 }
@@ -20,7 +20,8 @@ fn a_release_in_an_export_is_unjudged_in_every_format() {
     let stack = with_release("{uses: pod-security, level: advisory}");
     insta::assert_snapshot!(stack.inlay(&["check", "state.json"]).transcript());
     let output = |flag| serde_json::from_str::<Json>(&stack.inlay(&["check", flag, "state.json"]).stdout).unwrap();
-    let message = "the objects of Release `web` are not judged: Helm installs them, so they never show here";
+    let message = "the objects of Release `web` are not judged (inlay cannot render it: its chart cannot be read: \
+                   No such file or directory (os error 2))";
     let entry = json!({"reason": "release-not-rendered", "step": "pod-security", "urn": RELEASE, "message": message});
     assert_eq!(output("--json")["unjudged"], json!([entry]));
     let notifications = &output("--sarif")["runs"][0]["invocations"][0]["toolExecutionNotifications"];

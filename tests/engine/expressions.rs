@@ -33,7 +33,7 @@ fn an_output_and_a_secret_reach_an_expression_through_vars() {
     let (first, second) = (stack.resource("::first"), stack.resource("::second"));
     assert_eq!(second["inputs"]["data"]["uid"], format!("id-{}", first["id"].as_str().unwrap()));
     assert_eq!(second["propertyDependencies"]["data"], json!([first["urn"]]));
-    assert!(!second.to_string().contains("HUNTER2"));
+    assert!(!stack.export().unwrap().to_string().contains("HUNTER2"));
 }
 
 #[test]

@@ -3,15 +3,16 @@
 use serde_json::{Value as Json, json};
 
 use crate::support::cluster::Cluster;
-use crate::support::open_api::{MERGE_KEYS_FILE, merge_keys};
+use crate::support::open_api::tables;
 use crate::support::{folder, tools};
 
 #[test]
-fn the_table_of_merge_keys_is_the_api_servers() {
+fn the_tables_of_fields_and_merge_keys_are_the_api_servers() {
     // Other tests add custom kinds to the shared cluster.
-    let current = merge_keys(&Cluster::start().unwrap()).unwrap();
-    let kept = std::fs::read_to_string(tools::root().join(MERGE_KEYS_FILE)).unwrap();
-    assert!(kept == current, "{MERGE_KEYS_FILE} is out of date: run `cargo xtask merge-keys`");
+    for (file, current) in tables(&Cluster::start().unwrap()).unwrap() {
+        let kept = std::fs::read_to_string(tools::root().join(file)).unwrap();
+        assert!(kept == current, "{file} is out of date: run `cargo xtask kubernetes-tables`");
+    }
 }
 
 /// `object` after `set` with `setting` for each top-level key of `patch`.

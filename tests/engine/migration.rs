@@ -26,7 +26,8 @@ else:
     k8s.helm.v4.Chart("web", chart="./chart", namespace=ns, values=values, name=prefix and prefix + "-web", opts=on)
     k8s.yaml.v2.ConfigFile("file", file="file.yaml", opts=on)
     k8s.yaml.v2.ConfigGroup("group", files=["grouped.yaml"], yaml=text, opts=on)
-    k8s.kustomize.v2.Directory("folder", directory="./folder", opts=on)
+    # The class of this SDK declares an output with the wrong type, and fails on it.
+    pulumi.ComponentResource("kubernetes:kustomize/v2:Directory", "folder", {"directory": "./folder"}, on, True)
 "#;
 
 const NODE: &str = r#"const k8s = require("@pulumi/kubernetes");

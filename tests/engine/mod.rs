@@ -1,5 +1,6 @@
 //! The real Pulumi CLI with the real Kubernetes provider.
 
+mod admission;
 mod archives;
 mod cel;
 mod chart_outputs;

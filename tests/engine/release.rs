@@ -211,7 +211,7 @@ fn a_long_temporary_folder_is_no_obstacle() {
 fn the_digest_of_the_same_steps_is_that_of_the_release() {
     let steps = "[{uses: './pack.wasm#write', with: {team: a}, allow: [secrets], match: {kind: [ConfigMap, 'S*'], labels: {a: b}}, \
                   except: [{name: old, namespace: legacy, reason: moves}]}, \
-                 {uses: './pack.wasm#judge', level: mandatory, except: [{annotations: {c: 1}, rules: [named], reason: new}]}, \
+                 {uses: './pack.wasm#judge', level: mandatory, match: {kind: Job}, except: [{annotations: {c: 1}, rules: [named], reason: new}]}, \
                  {uses: patch-force}, {uses: pod-security, level: advisory}]";
     let stack = with_steps("release-digest", steps);
     stack.write("pack.wasm", std::fs::read(tools::root().join("tests/frozen/0.1.0/pack.wasm")).unwrap()).unwrap();
@@ -297,6 +297,7 @@ fn omit_warns_of_what_is_lost_with_an_object() {
     let stack = with_steps("release-losses", "[{uses: omit}]");
     stack.write("chart/templates/more.yaml", objects).unwrap();
     for preview in [stack.preview(), stack.inlay(&["preview"])] {
-        assert_eq!(preview.succeeds().text().matches("If it is deployed, that deletes it").count(), 3);
+        let preview = preview.succeeds().says("every object in it").says("its data").says("every object of the kind");
+        preview.never_says("plain` is left out");
     }
 }

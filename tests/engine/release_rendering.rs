@@ -142,6 +142,7 @@ fn an_export_is_rendered_by_the_provider_or_by_helm_or_else_unjudged() {
     std::fs::rename(bin.join("helm"), bin.join("away")).unwrap();
     project.check(&export).fails().says(BROKEN).says("0 unjudged");
     std::fs::remove_dir_all(project.stack.pulumi_home().join("plugins")).unwrap();
+    std::fs::remove_file(bin.join("pulumi")).unwrap();
     project.check(&export).fails().says("`helm` is not on PATH").says("1 unjudged");
     std::fs::rename(bin.join("away"), bin.join("helm")).unwrap();
     project.check(&export).fails().says(BROKEN).says("0 unjudged");

@@ -7,7 +7,7 @@ use super::imports::imports;
 use super::modules::Crate;
 
 /// The folders of `host/src`. Each imports only those before it.
-const FOLDERS: [&str; 14] = [
+const FOLDERS: [&str; 15] = [
     "model",
     "sys",
     "base",
@@ -15,6 +15,7 @@ const FOLDERS: [&str; 14] = [
     "pack",
     "expression",
     "kubernetes",
+    "admission",
     "steps",
     "project",
     "report",

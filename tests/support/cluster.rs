@@ -100,6 +100,12 @@ impl Cluster {
         Ok(serde_json::from_slice(&output.stdout)?)
     }
 
+    /// Starts `kubectl proxy`, and gives the socket on which it will listen.
+    pub fn proxy(&mut self) -> Result<PathBuf> {
+        self.spawn("kubectl", &["proxy", "--kubeconfig=kubeconfig", "--unix-socket=proxy"])?;
+        Ok(self.folder.path().join("proxy"))
+    }
+
     fn without_servers() -> Result<Cluster> {
         let folder =
             tempfile::Builder::new().prefix("inlay-cluster-").permissions(Permissions::from_mode(0o700)).tempdir()?;
@@ -144,6 +150,8 @@ impl Cluster {
                 "--token-auth-file=tokens.csv",
                 "--authorization-mode=RBAC",
                 "--allow-privileged",
+                "--feature-gates=MutatingAdmissionPolicy=true",
+                "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
                 // With no pod to answer it, a chart's webhook would dial an address beyond loopback.
                 "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
                 // The server makes itself a TLS key at start, which can sign tokens too.

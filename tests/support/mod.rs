@@ -2,6 +2,8 @@
 
 #![allow(dead_code)]
 
+pub mod admission;
+pub mod api;
 pub mod chart_server;
 pub mod cluster;
 pub mod open_api;

@@ -1,24 +1,75 @@
-//! The table of merge keys, as a cluster's OpenAPI gives it.
+//! The tables of merge keys and of shapes, as a cluster's OpenAPI gives them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::cluster::Cluster;
 
-/// Where the table is kept, from the root of the repository.
-pub const MERGE_KEYS_FILE: &str = "host/src/kubernetes/merge_keys.txt";
-
-const HEADING: &str = "# Written by `cargo xtask merge-keys`. The columns are explained in merge_keys.rs.\n";
+const HEADING: &str = "# Written by `cargo xtask kubernetes-tables`. The file of the same name in Rust explains it.\n";
 const NOTHING: &str = "-";
 
 /// By the type that has a field and the field's name: the type of its value or items, and its merge key.
 type Fields = BTreeMap<(String, String), (String, String)>;
 
-/// The text of [`MERGE_KEYS_FILE`]. The cluster must have no custom resources.
-pub fn merge_keys(cluster: &Cluster) -> Result<String> {
-    let fields = fields(&schemas(cluster)?)?;
+/// Each table's path from the root of the repository, and its text. The cluster must have no custom resources.
+pub fn tables(cluster: &Cluster) -> Result<[(&'static str, String); 2]> {
+    let schemas = schemas(cluster)?;
+    Ok([
+        ("host/src/kubernetes/merge_keys.txt", merge_keys(&schemas)?),
+        ("host/src/kubernetes/shapes.txt", shapes(&schemas)),
+    ])
+}
+
+fn shapes(schemas: &BTreeMap<String, Json>) -> String {
+    let mut types = BTreeMap::<String, BTreeMap<&str, String>>::new();
+    for (name, schema) in schemas {
+        for (field, property) in entries(&schema["properties"]) {
+            // Go's zero values are given as defaults. Those of an embedded reference's name are not written.
+            let is_zero = [json!({}), json!(""), json!(0), json!(false)].contains(&property["default"]);
+            let is_required = schema["required"].as_array().is_some_and(|required| required.contains(&json!(field)));
+            let mark = if is_zero && (is_required || field != "name") { "+" } else { "" };
+            let shape = format!("{mark}{}", shape(property, schemas));
+            let known = types.entry(short_name(name, schema)).or_default().entry(field).or_insert(shape.clone());
+            if known.trim_start_matches(['+', '!']) != shape.trim_start_matches(['+', '!']) {
+                "any".clone_into(known);
+            }
+        }
+    }
+    let mut table = HEADING.to_owned();
+    for (name, fields) in types {
+        let fields: Vec<_> = fields.iter().map(|(field, shape)| format!("{field}={shape}")).collect();
+        table.push_str(&format!("{name} {}\n", fields.join(" ")));
+    }
+    table
+}
+
+fn shape(property: &Json, schemas: &BTreeMap<String, Json>) -> String {
+    let target = reference(property).and_then(|name| schemas.get_key_value(name));
+    let map_type = property.get("x-kubernetes-map-type").or(target.and_then(|(_, it)| it.get("x-kubernetes-map-type")));
+    let mark = if map_type.is_some_and(|map_type| map_type == "atomic") { "!" } else { "" };
+    match (target, property["type"].as_str()) {
+        (Some((name, _)), _) if name.ends_with(".Quantity") => "quantity".to_owned(),
+        (Some((name, schema)), _) if schema.get("properties").is_some() => {
+            format!("{mark}{}", short_name(name, schema))
+        }
+        (_, Some("array")) => {
+            let is_merged =
+                property["x-kubernetes-list-type"] != "atomic" && merge_key(property, &Json::Null) != NOTHING;
+            format!("{}[]{}", if is_merged { "" } else { "!" }, shape(&property["items"], schemas))
+        }
+        (_, Some("object")) => format!("{mark}{{}}{}", shape(&property["additionalProperties"], schemas)),
+        (_, Some("string")) => "text".to_owned(),
+        (_, Some("integer")) => "int".to_owned(),
+        (_, Some("number")) => "number".to_owned(),
+        (_, Some("boolean")) => "bool".to_owned(),
+        _ => "any".to_owned(),
+    }
+}
+
+fn merge_keys(schemas: &BTreeMap<String, Json>) -> Result<String> {
+    let fields = fields(schemas)?;
     let types = types_that_lead_to_a_key(&fields);
     let mut table = HEADING.to_owned();
     for ((holder, field), (inner, key)) in &fields {

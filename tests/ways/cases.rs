@@ -206,6 +206,7 @@ fn a_strict_run_blocks_on_what_is_unjudged() {
 #[test]
 fn a_strict_run_blocks_on_a_path_that_named_nothing() {
     assert_ways_agree(&Case {
+        policies: "",
         name: "ways-path",
         steps: "[{uses: set, level: remediate, with: {props: {'$pod.containers[name=wbe].tty': true}}}]",
         objects: &[WEB, SETTINGS],
@@ -218,6 +219,7 @@ fn a_strict_run_blocks_on_a_path_that_named_nothing() {
 #[test]
 fn so_does_one_that_a_pack_was_given_to_read() {
     assert_ways_agree(&Case {
+        policies: "",
         name: "ways-read-path",
         steps: "[{uses: images, level: remediate, with: {mirror: {quay.io: m.test}, paths: [data.mode, data.imgae]}}]",
         objects: &[SETTINGS],
@@ -335,4 +337,30 @@ fn an_expression_that_needs_what_a_way_in_lacks_is_unjudged() {
         ],
         ..Case::default()
     });
+}
+
+#[test]
+fn admission_policies_mutate_and_then_validate() {
+    const POLICIES: &str = "apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: labelled}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: ['*'], resources: [pods]}]}
+  validations: [{expression: 'has(object.metadata.labels.team) && !has(object.spec.hostPID)'}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingAdmissionPolicy
+metadata: {name: label}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [''], apiVersions: [v1], operations: ['*'], resources: [pods]}]}
+  mutations:
+    - patchType: ApplyConfiguration
+      applyConfiguration: {expression: \"Object{metadata: Object.metadata{labels: {'team': 'a'}}}\"}";
+    let steps = "[{uses: admission, level: remediate, with: {policies: [./admission.yaml], workloads: true}}]";
+    for (name, objects, result) in [
+        ("ways-admitted", &[WEB], Expected { edits: &[r#"web template.metadata.labels.team="a""#], ..passes() }),
+        ("ways-denied", &[NOSY], Expected { findings: &["nosy labelled template"], ..blocks() }),
+    ] {
+        assert_ways_agree(&Case { name, steps, objects, policies: POLICIES, result, ..Case::default() });
+    }
 }

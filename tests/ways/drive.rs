@@ -35,6 +35,7 @@ impl<'a> Project<'a> {
         let stack = folder(&[
             ("chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}"),
             ("chart/templates/objects.yaml", &case.objects.join("\n---\n")),
+            ("admission.yaml", case.policies),
             ("inlay.yaml", &format!("transforms: {}", case.steps)),
             ("policy/PulumiPolicy.yaml", &format!("runtime: inlay\ntransforms: {}", case.steps.replace("./", "../"))),
         ]);

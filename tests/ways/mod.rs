@@ -49,6 +49,8 @@ struct Case {
     /// Each names its level, since the ways in have different defaults.
     steps: &'static str,
     objects: &'static [&'static str],
+    /// The text of `./admission.yaml`.
+    policies: &'static str,
     is_strict: bool,
     result: Expected,
     differences: Vec<(&'static [Way], Expected)>,

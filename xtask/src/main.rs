@@ -6,8 +6,8 @@ mod dist;
 mod files;
 mod host;
 mod installs;
+mod kubernetes_tables;
 mod lint;
-mod merge_keys;
 mod packs;
 mod process;
 mod progress;
@@ -40,8 +40,8 @@ enum Task {
         #[arg(long)]
         update: bool,
     },
-    /// Renew the table of Kubernetes' merge keys, from a throw-away API server
-    MergeKeys,
+    /// Renew the tables of Kubernetes' fields and merge keys, from a throw-away API server
+    KubernetesTables,
     /// Check the formatting of the Rust, Python, TypeScript and Go code, and lint it
     Lint,
     /// Get the tools, build the packs, lint, and run every test
@@ -99,7 +99,7 @@ impl Task {
             Task::Tools { names } if names.is_empty() => tools::install(&tools::names()),
             Task::Tools { names } => tools::install(&names),
             Task::Packs { update } => packs::build(update),
-            Task::MergeKeys => merge_keys::update(),
+            Task::KubernetesTables => kubernetes_tables::update(),
             Task::Lint => lint::check(),
             // Taken as typed, since clap drops a leading `--`, which `cargo test` needs.
             Task::Test { full: false, .. } => test(env::args_os().skip(2)),

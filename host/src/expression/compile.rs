@@ -3,10 +3,11 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::ops::Range;
 
-use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, SourceInfo, operators};
+use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, SourceInfo, StructExpr, operators};
 
 use super::error::SyntaxError;
 use super::library;
+use super::messages::{TYPE_KEY, is_message_type};
 use super::optionals::compared_with_plain;
 use super::tree::{Comprehension, Element, Form, Kind, Node};
 use super::value::CelValue;
@@ -51,7 +52,13 @@ pub struct Name<'a> {
 }
 
 /// The tree, and the first part of it that is valid CEL but cannot mean what its writer meant.
-pub(super) fn compile(source: &str, names: &[Name<'_>]) -> Result<(Node, Option<SyntaxError>), SyntaxError> {
+///
+/// In an expression that `is_for_admission`, a mutation's literals are maps, and a function that inlay lacks is an input.
+pub(super) fn compile(
+    source: &str,
+    names: &[Name<'_>],
+    is_for_admission: bool,
+) -> Result<(Node, Option<SyntaxError>), SyntaxError> {
     if source.len() > MAX_LENGTH {
         let long = Diagnostic::new(format!("this expression is longer than {} KiB", MAX_LENGTH >> 10));
         return Err(SyntaxError { span: 0..0, diagnostic: long.hint("put its data in `vars`, or split the step") });
@@ -59,7 +66,8 @@ pub(super) fn compile(source: &str, names: &[Name<'_>]) -> Result<(Node, Option<
     let parser = cel::Env::default().parser().enable_ident_escape_syntax(true).error_recovery_limit(1);
     let parsed = parser.max_recursion_depth(MAX_NESTING as u16).parse_with_source_info(source);
     let (root, positions) = parsed.map_err(|errors| syntax_error(source, &errors))?;
-    let mut resolver = Resolver { source, positions: &positions, names, locals: Vec::new(), slip: None };
+    let mut resolver =
+        Resolver { source, positions: &positions, names, is_for_admission, locals: Vec::new(), slip: None };
     Ok((resolver.node(&root)?, resolver.slip))
 }
 
@@ -95,6 +103,7 @@ struct Resolver<'a> {
     source: &'a str,
     positions: &'a SourceInfo,
     names: &'a [Name<'a>],
+    is_for_admission: bool,
     /// The variables of the comprehensions around the node at hand, the outermost first.
     locals: Vec<&'a str>,
     slip: Option<SyntaxError>,
@@ -129,6 +138,9 @@ impl<'a> Resolver<'a> {
                 Kind::Map(entries)
             }
             Expr::Call(call) => self.call(call, written)?,
+            Expr::Struct(message) if self.is_for_admission && is_message_type(&message.type_name) => {
+                self.message(message, written)?
+            }
             Expr::Struct(_) | Expr::Comprehension(_) | Expr::Unspecified => return Err(self.message_literal(written)),
         };
         if let Some(optional) = compared_with_plain(&kind) {
@@ -137,6 +149,17 @@ impl<'a> Resolver<'a> {
             self.slip.get_or_insert(SyntaxError { span: optional.span.clone(), diagnostic });
         }
         Ok(Node { kind, span: self.span(written) })
+    }
+
+    fn message(&mut self, message: &'a StructExpr, whole: &IdedExpr) -> Resolved<Kind> {
+        let span = self.token(whole);
+        let text = |text: &str| Node { kind: Kind::Literal(text.into()), span: span.clone() };
+        let mut entries = vec![(text(TYPE_KEY), Element { node: text(&message.type_name), is_optional: false })];
+        for entry in &message.entries {
+            let EntryExpr::StructField(field) = &entry.expr else { return Err(self.message_literal(whole)) };
+            entries.push((text(&field.field), Element { node: self.node(&field.value)?, is_optional: field.optional }));
+        }
+        Ok(Kind::Map(entries))
     }
 
     fn nodes<const N: usize>(&mut self, written: [&'a IdedExpr; N]) -> Resolved<Box<[Node; N]>> {
@@ -178,6 +201,11 @@ impl<'a> Resolver<'a> {
 
     fn call(&mut self, call: &'a CallExpr, whole: &'a IdedExpr) -> Resolved<Kind> {
         let name = call.func_name.trim_start_matches('.');
+        if self.is_for_admission && !is_known(name) {
+            return Ok(Kind::Input(
+                root_of(whole).filter(|root| *root == "authorizer").map_or(format!("{name}()"), str::to_owned),
+            ));
+        }
         // `optional.of(1)` parses as a method of `optional`.
         if let Some(namespace) = call.target.as_deref().and_then(dotted_name)
             && self.name(&namespace).is_none()
@@ -357,6 +385,22 @@ impl<'a> Resolver<'a> {
             span = span.start.min(inner.start)..span.end.max(inner.end);
         }
         span
+    }
+}
+
+/// Whether `name` is that of an operator or of a function, in any namespace.
+fn is_known(name: &str) -> bool {
+    let functions = library::all().map(|function| function.name).chain(BUILT_IN.map(|(name, ..)| name));
+    !name.starts_with(char::is_alphabetic) || functions.into_iter().any(|known| known.rsplit('.').next() == Some(name))
+}
+
+/// The name at the start of a chain of fields and methods.
+fn root_of(written: &IdedExpr) -> Option<&str> {
+    match &written.expr {
+        Expr::Ident(name) => Some(name),
+        Expr::Select(select) => root_of(&select.operand),
+        Expr::Call(call) => root_of(call.target.as_deref()?),
+        _ => None,
     }
 }
 

@@ -7,7 +7,7 @@ use super::fault::Fault;
 use super::library::{self, Function};
 use super::reader::{Member, Reader};
 use super::tree::{Element, Kind, Node};
-use super::value::{CelValue, Key, Map, VALUE_BYTES, entry};
+use super::value::{CelValue, Failure, Key, Map, VALUE_BYTES, entry};
 use crate::model::value::Truth;
 
 pub(super) struct Evaluator<'a> {
@@ -64,7 +64,12 @@ impl<'a> Evaluator<'a> {
         self.reader.meter.work(1)?;
         match &node.kind {
             Kind::Literal(value) => Ok(value.clone()),
-            Kind::Input(name) => Ok((self.inputs)(name)),
+            Kind::Input(name) => {
+                let input = (self.inputs)(name);
+                input
+                    .as_special::<Failure>()
+                    .map_or(Ok(input.clone()), |failure| Err(Fault::invalid(&failure.0).into()))
+            }
             Kind::Local(slot) => Ok(self.locals[*slot].clone()),
             Kind::Member { holder, key, is_optional } => self.member(holder, key, *is_optional),
             Kind::Has { holder, key } => self.has(holder, key),

@@ -20,6 +20,7 @@ mod fault;
 mod library;
 #[cfg(test)]
 mod library_tests;
+mod messages;
 mod meter;
 mod optionals;
 mod program;
@@ -31,5 +32,6 @@ mod value;
 
 pub use compile::{MAX_LENGTH, MAX_NESTING, Name};
 pub use error::{Error, SyntaxError};
+pub use messages::without_message_types;
 pub use program::{Evaluated, Expression, Inputs};
 pub use value::{Access, CelValue, Key};

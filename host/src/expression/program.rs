@@ -40,7 +40,7 @@ pub struct Evaluated<T> {
 impl Expression {
     /// Checks `source`, which may use `names`.
     pub fn compile(source: &str, names: &[Name<'_>]) -> Result<Self, SyntaxError> {
-        match compile(source, names)? {
+        match compile(source, names, false)? {
             (_, Some(slip)) => Err(slip),
             (root, None) => Ok(Self { root, source: source.to_owned() }),
         }
@@ -48,7 +48,12 @@ impl Expression {
 
     /// The same for an expression that was written for another CEL, and so may compare an optional with anything.
     pub fn compile_foreign(source: &str, names: &[Name<'_>]) -> Result<Self, SyntaxError> {
-        Ok(Self { root: compile(source, names)?.0, source: source.to_owned() })
+        Ok(Self { root: compile(source, names, false)?.0, source: source.to_owned() })
+    }
+
+    /// The same for one of an admission policy. A call of a function that inlay lacks asks for the input `NAME()`.
+    pub fn compile_for_admission(source: &str, names: &[Name<'_>]) -> Result<Self, SyntaxError> {
+        Ok(Self { root: compile(source, names, true)?.0, source: source.to_owned() })
     }
 
     /// Whether it may have no value.
@@ -82,6 +87,11 @@ impl Expression {
             let value = evaluator.value(&self.root)?;
             evaluator.reader().read_all(value).map_err(|fault| Located { fault, part: self.root.span.clone() })
         })
+    }
+
+    /// Its value as an input for another expression, with all still unread that it has only moved.
+    pub fn hold(&self, inputs: Inputs<'_>) -> Result<Evaluated<CelValue>, Error> {
+        self.run(inputs, |evaluator| evaluator.value(&self.root))
     }
 
     fn run<T>(

@@ -57,6 +57,19 @@ pub trait Special: Any + Send + Sync {
     fn equals(&self, other: &CelValue) -> bool;
 }
 
+/// An input that has no value, and why.
+pub(super) struct Failure(pub String);
+
+impl Special for Failure {
+    fn type_name(&self) -> &'static str {
+        "error"
+    }
+
+    fn equals(&self, _: &CelValue) -> bool {
+        false
+    }
+}
+
 /// Text that an expression made, or that it shares with an input.
 #[derive(Clone)]
 pub enum Text {
@@ -94,6 +107,11 @@ impl CelValue {
             Self::Special(special) => special.type_name(),
             Self::Unknown | Self::Unread(..) => "dyn",
         }
+    }
+
+    /// An input that fails the expression which uses it, with this `cause`.
+    pub fn failure(cause: String) -> Self {
+        Self::Special(Arc::new(Failure(cause)))
     }
 
     /// An optional that holds `value`, if there is one.

@@ -4,7 +4,8 @@
 //! is the one place that turns an object into the resource that the provider would register for it, with the help of
 //! `scope`. [`chart`] follows a chart's unknown and secret inputs to its children, and `release` finds out what
 //! Helm will install for a Release. `merge_keys` knows what tells the items of an object's lists apart, and
-//! `migration` what a chart's children were called under Pulumi's older components.
+//! `migration` what a chart's children were called under Pulumi's older components. `shape` knows the fields of the
+//! built-in kinds, and `server` what the API server makes of an object before it shows it to a policy.
 //!
 //! Nothing here knows of steps. Bad input is a diagnostic with its place, and never quotes a manifest.
 
@@ -17,6 +18,8 @@ mod migration;
 mod objects;
 mod release;
 mod scope;
+mod server;
+mod shape;
 pub mod stream;
 mod text_fields;
 
@@ -26,4 +29,6 @@ pub use migration::{former_urns, has_former_type};
 pub use objects::{objects_in, objects_of, own_name};
 pub use release::{Doubt, Part, RenderedRelease, Unseen};
 pub use scope::{Scopes, built_in_kinds};
+pub use server::{as_mutated, as_validated};
+pub use shape::{Misfit, Problem, Shape};
 pub use text_fields::takes_only_text;

@@ -52,7 +52,7 @@ pub fn built_in_kinds(group: &str) -> impl Iterator<Item = (&'static str, bool)>
 }
 
 /// The scopes of the built-in kinds, and of the custom kinds whose definitions have come by.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Scopes {
     /// Whether each is namespaced, by group and kind.
     custom: HashMap<(String, String), bool>,

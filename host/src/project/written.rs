@@ -57,7 +57,12 @@ impl Scope for Plain<'_> {
         let known = match self.sections.under(&["variables", root]) {
             Some(variable) => variable.at(path).and_then(Value::spelling).filter(|text| !text.contains('$')),
             None if !path.is_empty() || self.sections.under(&["resources", root]).is_some() => None,
-            None => self.program.config.get(&format!("{}:{root}", self.program.project)).map(Into::into),
+            None => {
+                self.program.config.get(&format!("{}:{root}", self.program.project)).map(Into::into).or_else(|| {
+                    let declared = self.sections.under(&["config", root])?;
+                    declared.get("value").or(declared.get("default")).unwrap_or(declared).spelling()
+                })
+            }
         };
         Ok(known.as_deref().unwrap_or(OUTPUT).into())
     }

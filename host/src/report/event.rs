@@ -33,6 +33,10 @@ pub enum Event {
     ReleaseVaries { release: String, reasons: Vec<Doubt> },
     /// A step leaves out an object which, if it is deployed, takes `losses` with it.
     CostlyOmission { step: Arc<Step>, subject: Subject, losses: &'static str },
+    /// A step writes a field that this built-in kind does not have.
+    NoSuchField { step: String, kind: String, cause: String },
+    /// A binding among a step's admission policies names one that is not there.
+    StrayBinding { step: String, binding: String, policy: String },
     /// A resource names a `Transforms` resource in `dependsOn`, but is not its sibling.
     OtherParent { resource: String, transforms: String },
     /// No resource is in reach of a `Transforms` resource.
@@ -74,6 +78,8 @@ impl Event {
             Self::ReleaseEdits { .. } => "release-edits",
             Self::ReleaseVaries { .. } => "release-varies",
             Self::CostlyOmission { .. } => "omit-deletes",
+            Self::NoSuchField { .. } => "no-such-field",
+            Self::StrayBinding { .. } => "policy-missing",
             Self::OtherParent { .. } => "transforms-not-sibling",
             Self::UnusedTransforms { .. } => "transforms-unused",
             Self::GuessedScope { .. } => "scope-guessed",
@@ -147,6 +153,7 @@ impl Event {
                     edit.redact(secrets);
                 }
             }
+            Self::NoSuchField { cause, .. } => secrets.redact_each([cause]),
             Self::CostlyOmission { subject, .. } => subject.redact(secrets),
             Self::Shortfall { chart, shortfall } => secrets.redact_each([chart, shortfall]),
             Self::OtherParent { resource, transforms } => secrets.redact_each([resource, transforms]),
@@ -155,6 +162,7 @@ impl Event {
             Self::GuessedScope { .. }
             | Self::TypeAsWritten { .. }
             | Self::IgnoredTransforms { .. }
+            | Self::StrayBinding { .. }
             | Self::NoSteps
             | Self::UnusedException(_)
             | Self::TooLateToFail

@@ -128,6 +128,7 @@ impl Gap {
             Self::Obstacle(Obstacle::UnknownSetting) | Self::UnknownStep => "step-not-previewed",
             Self::Obstacle(Obstacle::Fact(_)) => "fact-not-known",
             Self::Obstacle(Obstacle::Expression { .. }) => "expression-failed",
+            Self::Obstacle(Obstacle::Policy { .. }) => "policy-not-evaluated",
             Self::Children(_) => "chart-not-rendered",
             Self::ReleaseNotPreviewed(_) | Self::ReleaseNotCovered(_) | Self::IgnoredInput("postrender") => {
                 "release-not-rendered"
@@ -173,7 +174,7 @@ impl Gap {
     /// Hides `secrets` in each text that a pack or a tool has had a hand in.
     pub(super) fn redact(&mut self, secrets: &KnownSecrets) {
         match self {
-            Self::Obstacle(Obstacle::Expression { problem: text, .. })
+            Self::Obstacle(Obstacle::Expression { problem: text, .. } | Obstacle::Policy { need: text, .. })
             | Self::ReleaseNotPreviewed(Caveat::NotRendered(text))
             | Self::ReleaseNotCovered(Caveat::NotRendered(text))
             | Self::Hooks { caveat: Caveat::NotRendered(text), .. }

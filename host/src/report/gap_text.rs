@@ -145,6 +145,7 @@ fn obstacle_message(obstacle: &Obstacle) -> String {
         }
         Obstacle::UnknownSetting => "the pack needs a setting that is unknown until the update".to_owned(),
         Obstacle::Fact(name) => format!("an expression reads `{name}`, which is not known here"),
+        Obstacle::Policy { policy, need } => format!("the policy `{policy}` needs {need}"),
         Obstacle::Expression { problem, hint: Some(hint) } => format!("{problem}; {hint}"),
         Obstacle::Expression { problem, hint: None } => problem.clone(),
     }

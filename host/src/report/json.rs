@@ -122,6 +122,8 @@ struct StepEntry {
     level: Level,
     #[serde(flatten)]
     counts: Counts,
+    #[serde(rename = "unmatchedPolicies", skip_serializing_if = "Vec::is_empty")]
+    unmatched_policies: Vec<String>,
 }
 
 impl Position {
@@ -237,7 +239,13 @@ impl Report {
     ) {
         for (step, tally) in steps {
             let (name, uses) = (step.name.clone(), step.uses.clone());
-            self.steps.push(StepEntry { name, uses, level: step.level, counts: tally.counts });
+            self.steps.push(StepEntry {
+                name,
+                uses,
+                level: step.level,
+                counts: tally.counts,
+                unmatched_policies: tally.unmatched_policies(step),
+            });
         }
         if let Some(failure) = failure {
             self.error = Some(failure.to_string());

@@ -9,6 +9,7 @@
 //! before it gets here, except for what only the counts can tell. No event holds a secret in readable form:
 //! those that leave the reporter, and the report, have been through `redaction`.
 
+mod cautions;
 mod edit;
 mod event;
 mod explain;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::cautions::{cautions, stray_bindings};
 use super::explain::Explainer;
 use super::file::ReportFile;
 use super::redaction::with_inner_secrets_marked;
@@ -13,7 +14,6 @@ use super::text::headline;
 use super::{Consequence, Event, Failure, KnownSecrets, Report, Settings, Subject, Summary, Unjudged, Verdict};
 use crate::base::diagnostic::Location;
 use crate::kubernetes::chart::RELEASE;
-use crate::model::Resource;
 use crate::model::value::Value;
 use crate::steps::{Exception, Level, Outcome, Step, Unmatched};
 
@@ -42,16 +42,6 @@ pub struct Reporter {
 /// What tells a step or an exception from all others. Names do not: two `Transforms` resources may share one.
 fn address<T>(shared: &Arc<T>) -> usize {
     Arc::as_ptr(shared).addr()
-}
-
-/// What the cluster deletes together with `object`, if that is more than can be made again.
-fn lost_with(object: &Resource) -> Option<&'static str> {
-    match object.object_type().map(|object| (object.group, object.kind))? {
-        ("apiextensions.k8s.io", "CustomResourceDefinition") => Some("every object of the kind that it defines"),
-        ("core", "Namespace") => Some("every object in it"),
-        ("core", "PersistentVolumeClaim") => Some("its data, unless its volume is retained"),
-        _ => None,
-    }
 }
 
 impl Reporter {
@@ -85,6 +75,9 @@ impl Reporter {
         self.steps.extend(steps.iter().map(|step| (address(step), (step.clone(), Tally::default()))));
         for given in steps.iter().flat_map(|step| step.given_values()) {
             self.secrets.learn(&given);
+        }
+        for stray in steps.iter().flat_map(|step| stray_bindings(step)) {
+            self.add(stray);
         }
     }
 
@@ -123,11 +116,8 @@ impl Reporter {
             for exception in done.exemptions.iter().map(|it| &it.exception).chain(&done.open_exceptions) {
                 self.use_exception(exception);
             }
-            if done.omits
-                && let Some(losses) = lost_with(&outcome.resource)
-            {
-                let subject = Subject::of(&outcome.resource, location);
-                self.add(Event::CostlyOmission { step: done.step.clone(), subject, losses });
+            for caution in cautions(done, &outcome.resource, location) {
+                self.add(caution);
             }
             for finding in done.findings.iter().cloned() {
                 let subject = Subject::of(&outcome.resource, location);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::KnownSecrets;
 use crate::model::Resource;
 use crate::model::call::{Note, PathUse};
-use crate::steps::{Exemption, StepOutcome};
+use crate::steps::{Exemption, Step, StepOutcome};
 
 /// The most notes, deferrals and log lines that are kept for one step.
 pub(super) const MAX_DETAILS: usize = 20;
@@ -42,6 +42,7 @@ pub struct Tally {
     /// By resource, and for each in the order in which they came.
     pub(super) details: Vec<(String, Detail)>,
     pub(super) unlisted_details: usize,
+    matched_policies: HashSet<String>,
     found_paths: HashSet<String>,
     absent_paths: BTreeSet<String>,
 }
@@ -65,6 +66,11 @@ impl Tally {
                 self.absent_paths.insert(path.clone());
             } else if !self.found_paths.contains(path) {
                 self.found_paths.insert(path.clone());
+            }
+        }
+        for policy in &outcome.policies {
+            if !self.matched_policies.contains(policy) {
+                self.matched_policies.insert(policy.clone());
             }
         }
         self.add_details(resource, outcome);
@@ -99,6 +105,12 @@ impl Tally {
         // Once they are redacted, a path that was found could pass for one that was not.
         self.absent_paths = self.paths_that_named_nothing().map(|path| secrets.redact(path).into_owned()).collect();
         self.found_paths.clear();
+    }
+
+    /// The admission policies of `step` that matched nothing.
+    pub(super) fn unmatched_policies(&self, step: &Step) -> Vec<String> {
+        let names = step.policies().into_iter().flat_map(|policies| policies.names());
+        names.filter(|name| !self.matched_policies.contains(*name)).map(str::to_owned).collect()
     }
 
     /// Its paths that named nothing on any resource.

@@ -108,6 +108,10 @@ pub(super) fn headline(event: &Event) -> String {
             "{}: {} is left out. If it is deployed, that deletes it, and with it {losses}",
             step.name, subject.label
         ),
+        Event::NoSuchField { step, kind, cause } => format!("{step}: it writes what a {kind} cannot hold: {cause}"),
+        Event::StrayBinding { step, binding, policy } => {
+            format!("{step}: the binding `{binding}` names the policy `{policy}`, which is not in the files")
+        }
         Event::OtherParent { resource, transforms } => {
             format!("{resource} depends on `{transforms}`, but has another parent and is not patched")
         }
@@ -158,7 +162,7 @@ pub(super) fn headline(event: &Event) -> String {
 fn details(event: &Event) -> Vec<String> {
     match event {
         Event::Explanation { lines, .. } => lines.clone(),
-        Event::StepTotal { tally, .. } => step_details(tally),
+        Event::StepTotal { step, tally, .. } => step_details(step, tally),
         Event::ReleaseEdits { edits, .. } => edit_details(edits),
         Event::Unjudged(unjudged) => gap_text::detail(unjudged).into_iter().collect(),
         _ => Vec::new(),
@@ -197,7 +201,7 @@ fn counts(step: &Step, tally: &Tally) -> String {
         return if tally.has_unseen_objects { "matched nothing that was seen" } else { "matched nothing" }.to_owned();
     }
     let mut text = format!("{} matched", counts.matched);
-    if step.level == Level::Remediate && (step.calls_pack() || step.migrates()) {
+    if step.level == Level::Remediate && step.can_edit() {
         text += &format!(", {} changed", counts.changed);
     }
     for (count, what) in [
@@ -213,7 +217,7 @@ fn counts(step: &Step, tally: &Tally) -> String {
     text
 }
 
-fn step_details(tally: &Tally) -> Vec<String> {
+fn step_details(step: &Step, tally: &Tally) -> Vec<String> {
     let mut lines = Vec::new();
     for (resource, Exemption { exception, rule }) in &tally.exemptions {
         let from = rule.as_ref().map(|rule| format!(" from `{rule}`")).unwrap_or_default();
@@ -221,6 +225,10 @@ fn step_details(tally: &Tally) -> Vec<String> {
     }
     lines.sort();
     lines.extend(tally.paths_that_named_nothing().take(MAX_DETAILS).map(|path| format!("`{path}` named nothing")));
+    let unmatched = tally.unmatched_policies(step);
+    if !unmatched.is_empty() && step.level != Level::Disabled {
+        lines.push(format!("these policies matched nothing: {}", unmatched.join(", ")));
+    }
     for (resource, detail) in &tally.details {
         lines.push(match detail {
             Detail::Deferred(path) => format!("deferred on {resource}{}", at(path)),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::kubernetes::Scopes;
 use crate::kubernetes::stream::Patch;
 use crate::model::Resource;
 use crate::model::value::Value;
@@ -29,6 +30,8 @@ pub struct PostRendering {
     pub steps: Vec<Arc<Step>>,
     /// The hooks that a Chart is to have among them.
     pub hooks: Vec<Resource>,
+    /// The scopes of the kinds that a Release defines in `crds/`, which Helm shows to no post-renderer.
+    pub scopes: Scopes,
     /// Whether an unknown decides if some of them exist. Those stay out of the preview.
     pub leaves_out_unsure: bool,
 }

@@ -13,6 +13,7 @@ use super::releases::Judged;
 use super::remediations::Remediations;
 use super::transforms::{AllTransforms, Stage};
 use super::{Decision, PostRendering, Profile, Remediation, sequence};
+use crate::admission::Namespaces;
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::kubernetes::chart::{RELEASE, Render};
 use crate::model::value::Value;
@@ -29,6 +30,7 @@ pub struct Run {
     pub(super) strictness: Strictness,
     pub(super) renderer: Option<Box<dyn Render>>,
     cancellation: Cancellation,
+    namespaces: Namespaces,
     /// It is never held while a pack runs or a chart is rendered.
     pub(super) state: Mutex<State>,
 }
@@ -58,6 +60,7 @@ impl Run {
             strictness: Strictness { is_strict: reporter.is_strict(), update_decides },
             renderer,
             cancellation: Cancellation::default(),
+            namespaces: Namespaces::default(),
             state: Mutex::new(State { reporter, ..State::default() }),
         }
     }
@@ -96,6 +99,20 @@ impl Run {
     /// Notes a resource's parent, for a way in whose resources do not all arrive after theirs.
     pub fn introduce(&self, urn: &str, parent: &str) {
         self.state.lock().lineage.add(urn, parent);
+    }
+
+    /// Whether a step reads the Namespaces of the run, so that a way in should have it [`foresee`](Self::foresee) them.
+    pub fn reads_namespaces(&self) -> bool {
+        self.steps.iter().any(|step| step.policies().is_some()) || self.state.lock().transforms.any_has_policies()
+    }
+
+    /// Learns what the steps will make of `resource`, if it is a Namespace, ahead of objects that come in no set order.
+    pub fn foresee(&self, resource: &Resource) {
+        if resource.type_token == Namespaces::TYPE && self.reads_namespaces() {
+            // A step that fails here does so again when the Namespace has its turn.
+            let outcome = self.run_in_order(resource, true);
+            self.namespaces.learn(outcome.as_ref().map_or(resource, |outcome| &outcome.resource));
+        }
     }
 
     /// Whether the resource with this URN has come by.
@@ -187,7 +204,12 @@ impl Run {
 
     fn conditions(&self) -> Conditions<'_> {
         let capabilities = &self.profile.capabilities;
-        Conditions { deployment: &self.deployment, capabilities, cancellation: &self.cancellation }
+        Conditions {
+            deployment: &self.deployment,
+            capabilities,
+            namespaces: &self.namespaces,
+            cancellation: &self.cancellation,
+        }
     }
 
     pub(super) fn run_in_order(&self, resource: &Resource, is_in_helm: bool) -> Result<Outcome, Box<StepFailure>> {
@@ -219,7 +241,7 @@ impl Run {
         let mut events = self.strictness.review(&mut outcome, sight, location);
         let (mut post_rendering, mut objects) = (PostRendering::default(), Vec::new());
         if outcome.resource.type_token == RELEASE {
-            (post_rendering.steps, objects) = self.look_below_release(&outcome.resource, location, &mut events)?;
+            (post_rendering, objects) = self.look_below_release(&outcome.resource, location, &mut events)?;
         } else if outcome.resource.renders_children() {
             post_rendering = self.look_below_chart(&mut outcome, location, &mut events)?;
         }
@@ -239,6 +261,7 @@ impl Run {
         events: Vec<Event>,
         location: Option<&Location>,
     ) -> Decision {
+        self.namespaces.learn(&outcome.resource);
         outcome.hide_secret_changes();
         let mut blocks = outcome.is_blocked() || events.iter().any(Event::blocks);
         let reporter = &mut self.state.lock().reporter;

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use super::Run;
 use super::profile::Sight;
+use crate::admission::Namespaces;
 use crate::kubernetes::chart::{RELEASE, SecretTexts};
 use crate::kubernetes::{Child, Children, own_name};
 use crate::model::Resource;
@@ -38,6 +39,13 @@ impl Objects<'_> {
         self.run.place(child, Sight::Source);
         child.props = self.secrets.mark(&child.props);
         named
+    }
+
+    /// Shows the run the Namespaces among `objects`, ahead of the others.
+    pub(super) fn foresee<'o>(&self, objects: impl IntoIterator<Item = &'o Resource>) {
+        for namespace in objects.into_iter().filter(|object| object.type_token == Namespaces::TYPE) {
+            self.run.foresee(&self.child(namespace).resource);
+        }
     }
 
     /// Takes out of `outcome` what only a Pulumi resource could carry, with a gap for each step.

@@ -1,7 +1,5 @@
 //! What a run does when a Release or a chart comes by, ahead of its objects.
 
-use std::sync::Arc;
-
 use super::charts::{carry, hooks_of};
 use super::gaps::Parent;
 use super::releases::{self, Judged, Verdicts};
@@ -11,7 +9,7 @@ use crate::kubernetes::chart::{self, CHART};
 use crate::model::Resource;
 use crate::model::value::Value;
 use crate::report::{Event, Failure, Gap, NotRendered};
-use crate::steps::{Level, Outcome, Step, StepStatus};
+use crate::steps::{Level, Outcome, StepStatus};
 
 impl Run {
     fn as_parent<'a>(&self, resource: &'a Resource, location: Option<&'a Location>) -> Parent<'a> {
@@ -20,7 +18,7 @@ impl Run {
         Parent::new(resource, location, &self.steps, &stages, &mut state.reporter)
     }
 
-    /// Judges a Release's objects, and adds the gaps to `events`. Returns the steps that need a post-renderer, too.
+    /// Judges a Release's objects, and adds the gaps to `events`. Returns what a post-renderer has to do, too.
     ///
     /// A new post-renderer upgrades the Release, which an advisory step must not cause. Such steps run in one that
     /// others need, and otherwise judge only the private rendering.
@@ -29,7 +27,7 @@ impl Run {
         release: &Resource,
         at: Option<&Location>,
         events: &mut Vec<Event>,
-    ) -> Result<(Vec<Arc<Step>>, Vec<Judged>), Failure> {
+    ) -> Result<(PostRendering, Vec<Judged>), Failure> {
         let parent = self.as_parent(release, at);
         if parent.steps.is_empty() {
             return Ok(Default::default());
@@ -41,7 +39,7 @@ impl Run {
         // A step that fails on an object may quote one of these.
         self.state.lock().reporter.learn_secrets(&release.props);
         let judged = releases::judge(self, &parent, is_post_rendered).map_err(|failure| self.fail_step(failure, at))?;
-        let Verdicts { objects, events: of_objects, gaps } = judged;
+        let Verdicts { objects, events: of_objects, gaps, scopes } = judged;
         events.extend(of_objects);
         let state = &mut *self.state.lock();
         for gap in gaps {
@@ -51,7 +49,7 @@ impl Run {
             let uncounted = Event::ReleaseNotCounted { release: release.name.clone(), steps: parent.steps };
             state.charts.expect_objects(release, uncounted);
         }
-        Ok((binding, objects))
+        Ok((PostRendering { steps: binding, scopes, ..PostRendering::default() }, objects))
     }
 
     /// Gets ready for a chart's children, and says what a post-renderer has to do for it.

@@ -13,7 +13,7 @@ use super::profile::Sight;
 use super::{Decision, PostRendering, Run};
 use crate::kubernetes::chart::{RELEASE, SecretTexts};
 use crate::kubernetes::stream::{self, Input, Patch};
-use crate::kubernetes::{Children, Scopes, objects_in};
+use crate::kubernetes::{Children, objects_in};
 use crate::model::Resource;
 use crate::model::value::Secrets;
 use crate::report::{Event, Failure};
@@ -68,14 +68,16 @@ impl PostRenderer {
     }
 
     fn patch_stream(&self, run: &Run, input: Input, events: &Mutex<Vec<Event>>) -> Result<String, Failure> {
-        let objects = objects_in(&input.name, &input.text).map_err(|error| self.fail(run, error.into()))?;
-        let mut scopes = Scopes::default();
-        scopes.learn(&objects);
-        let names = objects.into_iter().map(|object| object.name).collect();
+        let all = objects_in(&input.name, &input.text).map_err(|error| self.fail(run, error.into()))?;
+        let mut scopes = self.work.scopes.clone();
+        scopes.learn(&all);
+        let names = all.iter().map(|object| object.name.clone()).collect();
         let namespace = self.namespace(run)?;
         let children = Children::of(&self.parent, namespace.as_deref(), &scopes);
         let recorded_earlier = self.recorded.lock().clone();
         let objects = Objects { run, parent: &self.parent, secrets: &self.secrets, children, names };
+        objects.foresee(&all);
+        drop(all);
         let rendering =
             Rendering { post_renderer: self, run, objects, recorded_earlier, events, is_blocked: false.into() };
         let patched = match stream::patch(&[input], &|object, _| rendering.patch(&object)) {

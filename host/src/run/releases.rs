@@ -31,6 +31,8 @@ pub(super) struct Verdicts {
     pub events: Vec<Event>,
     /// What they did not see.
     pub gaps: Vec<Gap>,
+    /// The scopes of the kinds that it defines.
+    pub scopes: Scopes,
 }
 
 /// Renders the Release `parent`, and runs the steps on its objects. This blocks.
@@ -50,6 +52,7 @@ pub(super) fn judge(run: &Run, parent: &Parent<'_>, is_post_rendered: bool) -> R
     for (_, object) in &rendered.objects {
         scopes.learn(std::slice::from_ref(object));
     }
+    verdicts.scopes = scopes.clone();
     // A post-renderer numbers only the manifest's objects.
     let (manifest, others): (Vec<_>, Vec<_>) = rendered.objects.iter().partition(|(part, _)| *part == Part::Manifest);
     let objects = Objects {
@@ -59,6 +62,7 @@ pub(super) fn judge(run: &Run, parent: &Parent<'_>, is_post_rendered: bool) -> R
         children: Children::of(parent.resource, Some(&rendered.namespace), &scopes),
         names: manifest.iter().chain(&others).map(|(_, object)| object.name.clone()).collect(),
     };
+    objects.foresee(rendered.objects.iter().map(|(_, object)| object));
     let judge = Judge { run, parent, objects, is_post_rendered, is_sure: rendered.doubts.is_empty() };
     // Another post-renderer may change anything in the manifest, or mend it.
     if !has_own_post_renderer(parent.resource) {

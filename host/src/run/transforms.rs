@@ -92,6 +92,11 @@ impl AllTransforms {
         stages
     }
 
+    /// Whether any has the step `admission`.
+    pub(super) fn any_has_policies(&self) -> bool {
+        self.all.values().flat_map(|transforms| transforms.steps.iter()).any(|step| step.policies().is_some())
+    }
+
     /// A warning for each that nothing depends on. They hold once the program has ended.
     pub(super) fn unused(&self) -> impl Iterator<Item = Event> {
         let unused = self.all.iter().filter(|(_, transforms)| !transforms.is_used);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::admit::Admission;
 use super::migrate::Migration;
 use super::origin::Origin;
 use super::require::Requirement;
@@ -20,6 +21,8 @@ pub(super) enum Action {
     Omit(PackCalls),
     /// It holds an expression to be true.
     Require(Requirement),
+    /// It runs Kubernetes' admission policies.
+    Admit(Arc<Admission>),
     /// It selects the charts whose unknown and secret inputs the run is to follow to their children.
     CarryOutputs,
     /// It gives the children of the charts that it selects their former URNs as aliases.
@@ -30,7 +33,7 @@ impl Action {
     pub(super) fn calls(&self) -> Option<&PackCalls> {
         match self {
             Self::Transform(calls) | Self::Omit(calls) => Some(calls),
-            Self::Require(_) | Self::CarryOutputs | Self::Migrate(_) => None,
+            Self::Require(_) | Self::Admit(_) | Self::CarryOutputs | Self::Migrate(_) => None,
         }
     }
 }

@@ -39,7 +39,7 @@ pub fn apply(
             return excuse(halt, &mut outcome).map(|()| (outcome, None)).map_err(failure);
         }
     };
-    let Proposal { resource: edited, mut changes, mut findings, omit, missed, .. } = proposal;
+    let Proposal { resource: edited, mut changes, mut findings, advice, omit, missed, .. } = proposal;
     if step.level != Level::Remediate {
         // Whether a hidden option would change is just what cannot be told.
         changes.retain(|change| !is_to_hidden_option(change, resource));
@@ -58,7 +58,8 @@ pub fn apply(
         let mut seen = HashSet::new();
         findings.retain(|finding| seen.insert(finding.clone()));
     }
-    judge(findings, resource, conditions.deployment.preview, &mut outcome);
+    judge(findings, step.level, resource, conditions.deployment.preview, &mut outcome);
+    judge(advice, Level::Advisory, resource, conditions.deployment.preview, &mut outcome);
     if step.level != Level::Remediate {
         return Ok((outcome, None));
     }
@@ -124,6 +125,9 @@ fn propose_at(
             proposal = Proposal::of_pack(calls, (resource, place, facts), may_not_apply, conditions, outcome)?;
         }
         Action::Require(requirement) => proposal.findings.extend(requirement.judge(facts, place, may_not_apply)?),
+        Action::Admit(admission) => {
+            proposal = Proposal::of_policies(admission, (resource, facts), may_not_apply, conditions, outcome)?;
+        }
         Action::Migrate(migration) => proposal = Proposal::of_options(resource, migration.options_of(resource)),
         Action::CarryOutputs => {}
     }
@@ -169,7 +173,7 @@ fn obstacles(missed: Hidden) -> Vec<Obstacle> {
 }
 
 /// Waives what an exception covers, and says of the rest whether it blocks.
-fn judge(findings: Vec<call::Finding>, resource: &Resource, preview: bool, outcome: &mut StepOutcome) {
+fn judge(findings: Vec<call::Finding>, level: Level, resource: &Resource, preview: bool, outcome: &mut StepOutcome) {
     let step = outcome.step.clone();
     'findings: for call::Finding { rule, path, message, mut decided } in findings {
         for exception in step.exceptions.iter().filter(|exception| exception.waives(&rule)) {
@@ -187,8 +191,8 @@ fn judge(findings: Vec<call::Finding>, resource: &Resource, preview: bool, outco
                 Match::No(_) => {}
             }
         }
-        let blocks = step.level != Level::Advisory && (decided || !preview);
-        outcome.findings.push(Finding { rule, path, message, level: step.level, decided, blocks });
+        let blocks = level != Level::Advisory && (decided || !preview);
+        outcome.findings.push(Finding { rule, path, message, level, decided, blocks });
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Capabilities;
+use crate::admission::Namespaces;
 use crate::model::Deployment;
 use crate::pack::Cancellation;
 
@@ -13,6 +14,8 @@ pub struct Conditions<'a> {
     pub deployment: &'a Arc<Deployment>,
     /// What can be carried out for this resource.
     pub capabilities: &'a Capabilities,
+    /// The Namespaces that have come by.
+    pub namespaces: &'a Namespaces,
     /// Stops the pack once the run is lost.
     pub cancellation: &'a Cancellation,
 }

@@ -6,8 +6,8 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::recognise::CEL_KEY;
-use super::uses::{MIGRATE_CHART, REQUIRE};
-use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, migrate, require, step_schema};
+use super::uses::{ADMISSION, MIGRATE_CHART, REQUIRE};
+use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, admit, migrate, require, step_schema};
 use crate::base::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack};
 
@@ -86,6 +86,7 @@ struct BuiltIn {
 fn built_ins() -> Result<Vec<BuiltIn>, Diagnostic> {
     let no_settings = json!({"type": "object", "additionalProperties": false});
     let mut all = vec![
+        BuiltIn { name: ADMISSION.to_owned(), summary: admit::SUMMARY.to_owned(), settings: admit::settings_schema() },
         BuiltIn {
             name: CHART_OUTPUTS.to_owned(),
             summary: "Carries unknown and secret values through a chart to its children".to_owned(),

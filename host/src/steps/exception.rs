@@ -53,7 +53,7 @@ impl Exception {
     pub(super) fn check_rules(&self, declared: &[&str], origin: &Origin) -> Result<(), Diagnostic> {
         for (position, rule) in self.rules.iter().flatten().enumerate() {
             if !declared.contains(&rule.as_str()) {
-                let unknown = Diagnostic::new(format!("the pack has no rule called `{rule}`"));
+                let unknown = Diagnostic::new(format!("the step has no rule called `{rule}`"));
                 let origin = origin.join("except").join(self.index).join("rules").join(position);
                 return Err(origin.blame(unknown.suggest(rule, declared.iter().copied())));
             }

@@ -79,23 +79,31 @@ impl<'a> Facts<'a> {
                 Access { secrets: self.grants.secrets, nulls_are_absent: true },
             ),
         };
-        // Most evaluations end before they first ask, and so never read the clock.
+        run(Inputs { values: &values, may_go_on: &self.timer() }).map_err(|error| self.cause_of(error, formula).into())
+    }
+
+    /// Says whether work may go on, from when it is first asked. Most work ends before that, and never reads the clock.
+    pub fn timer(&self) -> impl Fn() -> bool {
         let started = OnceCell::new();
-        let may_go_on = || {
+        move || {
             let now = thread_processor_time();
             !self.cancellation.is_cancelled() && now.saturating_sub(*started.get_or_init(|| now)) <= self.time
-        };
-        run(Inputs { values: &values, may_go_on: &may_go_on }).map_err(|error| self.cause_of(error, formula).into())
+        }
+    }
+
+    /// Why the timer has stopped the work at the step's `key`.
+    pub fn why_stopped(&self, key: &dyn std::fmt::Display) -> Cause {
+        if self.cancellation.is_cancelled() {
+            return Cause::Pack(Failure::Cancelled);
+        }
+        let late = Failure::Time(self.time);
+        Cause::Expression { problem: format!("`{key}` fails: {late}"), hint: late.hint() }
     }
 
     fn cause_of(&self, error: Error, Formula { key, .. }: &Formula) -> Cause {
         match error {
             Error::Secret => Cause::Pack(Refusal::SecretRead.into()),
-            Error::Stopped if self.cancellation.is_cancelled() => Cause::Pack(Failure::Cancelled),
-            Error::Stopped => {
-                let late = Failure::Time(self.time);
-                Cause::Expression { problem: format!("`{key}` fails: {late}"), hint: late.hint() }
-            }
+            Error::Stopped => self.why_stopped(key),
             Error::Failed { part, cause, hint } => {
                 Cause::Expression { problem: format!("`{key}` fails at `{part}`: {cause}"), hint }
             }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::action::{Action, Callable, PackCalls};
+use super::admit::Admission;
 use super::formula::{self, Formula};
 use super::matcher::Matcher;
 use super::migrate::Migration;
@@ -12,7 +13,7 @@ use super::origin::Origin;
 use super::require::Requirement;
 use super::spec::StepSpec;
 use super::step::WOULD_CHANGE;
-use super::uses::{CHART_OUTPUTS, MIGRATE_CHART, OMIT, PackName, RELATIVE, REQUIRE, Uses, beside};
+use super::uses::{ADMISSION, CHART_OUTPUTS, MIGRATE_CHART, OMIT, PackName, RELATIVE, REQUIRE, Uses, beside};
 use super::{Capabilities, Exception, Grant, Level, Step, StepSource, Unmatched, parse, shared};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
@@ -141,6 +142,11 @@ impl<'a> Loader<'a> {
                 let name = written.spec.name.as_deref().unwrap_or(REQUIRE);
                 let requirement = Requirement::new(name, &written.settings, &written.origin.join("with"))?;
                 self.add(Action::Require(requirement), &written, context)?;
+            }
+            Uses::Admission => {
+                written.refuse_digest()?;
+                let admission = Admission::new(&written.settings, written.folder, &written.origin.join("with"))?;
+                self.add(Action::Admit(Arc::new(admission)), &written, context)?;
             }
             Uses::File(path) => self.shared_file(path, &written, context)?,
             Uses::ChartOutputs => {
@@ -290,6 +296,9 @@ impl Written<'_> {
             (Uses::ChartOutputs | Uses::MigrateChart, Some(_)) => {
                 ("a step that works on whole charts", "choose the charts with `match`")
             }
+            (Uses::Admission, Some(_)) => {
+                ("`admission`, which judges whole objects", "choose them with `match` or `when`")
+            }
             (Uses::Pack(PackName::BuiltIn(OMIT), _), Some(_)) => {
                 ("`omit`, which leaves out whole objects", "to take out a part, use `set` with `remove: [$self]`")
             }
@@ -334,7 +343,7 @@ pub(super) fn pack(name: PackName<'_>, written: &Written<'_>, limits: Limits) ->
 
 fn unknown_pack(name: &str) -> Diagnostic {
     Diagnostic::new(format!("`{name}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps"))
-        .suggest(name, pack::built_in_names().chain([REQUIRE, CHART_OUTPUTS, MIGRATE_CHART]))
+        .suggest(name, pack::built_in_names().chain([REQUIRE, ADMISSION, CHART_OUTPUTS, MIGRATE_CHART]))
 }
 
 /// A second step called `set` becomes `set (2)`, so that a name in a report means one step.

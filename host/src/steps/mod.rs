@@ -12,6 +12,7 @@
 //! with no edit made. The order of steps, and all that concerns more than one resource, belongs to `run`.
 
 mod action;
+mod admit;
 mod apply;
 mod as_text;
 mod capabilities;

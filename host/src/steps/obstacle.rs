@@ -20,6 +20,13 @@ pub enum Obstacle {
     UnknownSetting,
     /// Something that an expression reads, such as `stack.name`, and that this way in does not know.
     Fact(&'static str),
+    /// An admission policy needs something that is not at hand.
+    Policy {
+        /// Its name.
+        policy: String,
+        /// What it needs.
+        need: String,
+    },
     /// An expression of an advisory step has no value.
     Expression {
         /// Which, and why.

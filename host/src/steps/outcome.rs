@@ -84,6 +84,8 @@ pub struct StepOutcome {
     pub remarks: Vec<(Section, Remark)>,
     /// The paths that could have named nothing.
     pub paths: Vec<PathUse>,
+    /// The admission policies that apply to the resource, or may.
+    pub policies: Vec<String>,
     /// The findings that no exception waives.
     pub findings: Vec<Finding>,
     /// What kept it from judging all that it should.
@@ -110,6 +112,7 @@ impl StepOutcome {
             changes: Vec::new(),
             remarks: Vec::new(),
             paths: Vec::new(),
+            policies: Vec::new(),
             findings: Vec::new(),
             obstacles: Vec::new(),
             exemptions: Vec::new(),

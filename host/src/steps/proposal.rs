@@ -1,13 +1,15 @@
 //! What a step asks for at one place, and at all its places together, before its level has a say.
 
 use super::action::PackCalls;
+use super::admit::Admission;
 use super::as_text::write_as_text;
 use super::facts::Facts;
 use super::halt::Halt;
 use super::patch::{Conflict, Patch};
 use super::places::Place;
 use super::settings::Transform;
-use super::{Capabilities, Cause, Conditions, Level, Step, StepOutcome};
+use super::{Capabilities, Cause, Conditions, Exemption, Level, Step, StepOutcome};
+use crate::admission::Stopped;
 use crate::kubernetes::merge_keys;
 use crate::model::call::{Call, Finding, Refusal, Section};
 use crate::model::value::{Change, EditedFile, Path, Remark, Truth, Value, diff};
@@ -21,6 +23,8 @@ pub(super) struct Proposal {
     /// How that differs from the resource that the step got.
     pub changes: Vec<(Section, Change)>,
     pub findings: Vec<Finding>,
+    /// Findings that are advisory at any level.
+    pub advice: Vec<Finding>,
     pub omit: bool,
     pub missed: Hidden,
     files: Vec<EditedFile>,
@@ -36,14 +40,44 @@ pub(super) struct Gathered {
 impl Proposal {
     /// One that asks for nothing.
     pub(super) fn of(resource: &Resource) -> Self {
-        let (changes, findings, files) = Default::default();
-        Self { resource: resource.clone(), changes, findings, omit: false, missed: Hidden::default(), files }
+        let (changes, findings, advice, files) = Default::default();
+        Self { resource: resource.clone(), changes, findings, advice, omit: false, missed: Hidden::default(), files }
     }
 
     /// One that asks only for these `options`.
     pub(super) fn of_options(resource: &Resource, options: Value) -> Self {
         let edited = Resource { options, ..resource.clone() };
         Self { changes: changes_between(resource, &edited), ..Self::of(&edited) }
+    }
+
+    /// What admission policies ask for. If the step `may_not_apply`, nothing of that is certain.
+    pub(super) fn of_policies(
+        admission: &Admission,
+        (resource, facts): (&Resource, &Facts<'_>),
+        may_not_apply: bool,
+        conditions: Conditions<'_>,
+        outcome: &mut StepOutcome,
+    ) -> Result<Self, Halt> {
+        let waiver = |policy: &str| outcome.step.waiver_of(policy, resource).cloned();
+        let admitted = admission.admit(resource, conditions.namespaces, &waiver, &facts.timer());
+        let admitted = admitted.map_err(|Stopped| facts.why_stopped(&"with.policies"))?;
+        let mut proposal = Self { findings: admitted.findings, advice: admitted.advice, ..Self::of(resource) };
+        if let Some(mutated) = admitted.mutated {
+            proposal.resource.props = mutated;
+            proposal.settle(resource, outcome);
+        }
+        if admitted.is_deferred {
+            outcome.remarks.push((Section::Props, Remark::Deferred(Path::default())));
+        }
+        let waived = admitted.waived.into_iter();
+        outcome.exemptions.extend(waived.map(|(exception, policy)| Exemption { exception, rule: Some(policy) }));
+        outcome.obstacles.extend(admitted.obstacles);
+        outcome.notes.extend(admitted.notes);
+        outcome.policies = admitted.matched_policies;
+        if may_not_apply {
+            proposal.make_uncertain(resource, outcome);
+        }
+        Ok(proposal)
     }
 
     /// What the pack asks for at `place`. If the step `may_not_apply` there, nothing of that is certain.
@@ -136,7 +170,7 @@ impl Proposal {
         self.resource.options = original.options.clone();
         self.resource.props = original.props.or(&self.resource.props);
         self.changes = changes_between(original, &self.resource);
-        for finding in &mut self.findings {
+        for finding in self.findings.iter_mut().chain(&mut self.advice) {
             finding.decided = false;
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::action::{Action, PackCalls};
+use super::admit::{self, Admission};
 use super::formula::Formula;
 use super::matcher::{Match, Matcher};
 use super::migrate::chooses_chart;
@@ -12,6 +13,7 @@ use super::places::Each;
 use super::settings::Transform;
 use super::uses::{PackName, Uses};
 use super::{Exception, Level, Unmatched, require};
+use crate::admission::Library;
 use crate::base::diagnostic::Diagnostic;
 use crate::kubernetes::has_former_type;
 use crate::model::call::{Grants, Rule};
@@ -66,9 +68,24 @@ impl Step {
         self.requirement().is_some()
     }
 
-    /// Whether it runs a pack, and so can edit.
+    /// Whether it runs a pack.
     pub fn calls_pack(&self) -> bool {
         self.action.calls().is_some()
+    }
+
+    /// Whether it can change a resource.
+    pub fn can_edit(&self) -> bool {
+        self.calls_pack() || self.migrates() || self.policies().is_some_and(Library::mutates)
+    }
+
+    /// Its policies, if it is the step `admission`.
+    pub fn policies(&self) -> Option<&Library> {
+        self.admission().map(|admission| &admission.library)
+    }
+
+    fn admission(&self) -> Option<&Admission> {
+        let Action::Admit(admission) = &self.action else { return None };
+        Some(admission)
     }
 
     /// Whether it is the built-in `omit`, at the level that leaves objects out.
@@ -87,7 +104,9 @@ impl Step {
 
     /// Whether its pack declares this type. A rule takes any.
     pub(super) fn takes_type(&self, type_token: &str) -> bool {
-        self.requirement().is_some() || self.transforms().iter().any(|transform| transform.types.include(type_token))
+        self.requirement().is_some()
+            || self.admission().is_some_and(|admission| admission.takes_type(type_token))
+            || self.transforms().iter().any(|transform| transform.types.include(type_token))
     }
 
     /// Its conditions, and then the expressions in its settings.
@@ -111,13 +130,17 @@ impl Step {
 
     /// Its settings and its `vars`, which may hold secrets.
     pub fn given_values(&self) -> Vec<Value> {
-        self.written_settings().cloned().into_iter().chain(self.formulas().iter().map(|it| it.vars.clone())).collect()
+        let settings = self.written_settings().cloned().or_else(|| self.policies().map(Library::content));
+        settings.into_iter().chain(self.formulas().iter().map(|it| it.vars.clone())).collect()
     }
 
     /// What its transforms say that they do.
     pub fn summary(&self) -> String {
         if let Some(requirement) = self.requirement() {
             return requirement.rule.description.clone();
+        }
+        if self.admission().is_some() {
+            return admit::SUMMARY.to_owned();
         }
         let summaries: Vec<_> = self.transforms().iter().map(|it| it.description.summary.as_str()).collect();
         summaries.join("; ")
@@ -126,7 +149,8 @@ impl Step {
     /// The rules that its transforms declare.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         let declared = self.transforms().iter().flat_map(|transform| &transform.description.rules);
-        declared.chain(self.requirement().map(|requirement| &requirement.rule))
+        let of_policies = self.admission().into_iter().flat_map(|admission| &admission.rules);
+        declared.chain(of_policies).chain(self.requirement().map(|requirement| &requirement.rule))
     }
 
     /// Whether, exceptions aside, it could apply to a Kubernetes object that has these ancestors.
@@ -138,7 +162,8 @@ impl Step {
             return ancestors.first().is_some_and(|parent| has_former_type(&parent.type_token))
                 && self.matchers.iter().all(|matcher| chooses_chart(matcher, ancestors));
         }
-        (self.requirement().is_some() || self.transforms().iter().any(|it| it.types.may_include_objects()))
+        let is_for_objects = self.requirement().is_some() || self.admission().is_some();
+        (is_for_objects || self.transforms().iter().any(|it| it.types.may_include_objects()))
             && self.matchers.iter().all(|matcher| matcher.may_match_under(ancestors))
     }
 
@@ -151,6 +176,11 @@ impl Step {
     /// The exception that skips it for `resource`.
     pub fn exception_for(&self, resource: &Resource) -> Option<&Arc<Exception>> {
         self.exceptions.iter().find(|it| it.skips_step() && it.matcher.test(resource) == Match::Yes)
+    }
+
+    /// The exception that waives its `rule` for `resource`.
+    pub(super) fn waiver_of(&self, rule: &str, resource: &Resource) -> Option<&Arc<Exception>> {
+        self.exceptions.iter().find(|it| it.waives(rule) && it.matcher.test(resource) == Match::Yes)
     }
 
     /// Whether an object's namespace decides if it applies.
@@ -186,6 +216,7 @@ impl Step {
         ];
         parts.extend(self.each.iter().map(|each| Value::from(each.written.as_str())));
         parts.extend(self.formulas().iter().map(|formula| formula.fingerprint()));
+        parts.extend(self.admission().map(Admission::fingerprint));
         parts.into()
     }
 
@@ -208,7 +239,7 @@ impl Step {
             Action::Transform(calls) | Action::Omit(calls) => {
                 *calls = calls.with_overrides(settings).map_err(|error| error.within(place))?;
             }
-            Action::Require(_) | Action::CarryOutputs | Action::Migrate(_) => {
+            Action::Require(_) | Action::Admit(_) | Action::CarryOutputs | Action::Migrate(_) => {
                 return Err(Diagnostic::new(format!("`{}` takes only an `enforcementLevel`", self.uses)).within(place));
             }
         }

@@ -20,7 +20,11 @@ fn try_step(mut keys: Json, resource: &Resource) -> Result<(StepOutcome, Option<
     let capabilities = Capabilities { omit: Err("drop it yourself"), ..Capabilities::ALL };
     let Steps { list, deployment, .. } = steps(json!([keys]), &capabilities, false).unwrap();
     let (deployment, cancellation) = (&Arc::new(deployment), &Cancellation::default());
-    apply(&list[0], resource, Conditions { deployment, capabilities: &capabilities, cancellation })
+    apply(
+        &list[0],
+        resource,
+        Conditions { deployment, capabilities: &capabilities, namespaces: &Default::default(), cancellation },
+    )
 }
 
 fn outcome(keys: Json) -> StepOutcome {

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 pub const CHART_OUTPUTS: &str = "chart-outputs";
 /// The step that moves objects from Pulumi's older components.
 pub(super) const MIGRATE_CHART: &str = "migrate-chart";
+/// The step that runs Kubernetes' admission policies.
+pub(super) const ADMISSION: &str = "admission";
 /// The rule that is one expression.
 pub(super) const REQUIRE: &str = "require";
 /// The built-in pack for whose sake a Chart gets a post-renderer.
@@ -21,6 +23,7 @@ pub(super) enum Uses<'a> {
     /// A file of shared steps.
     File(&'a str),
     Require,
+    Admission,
     ChartOutputs,
     MigrateChart,
 }
@@ -40,6 +43,9 @@ impl<'a> Uses<'a> {
         }
         if written == REQUIRE {
             return Self::Require;
+        }
+        if written == ADMISSION {
+            return Self::Admission;
         }
         if written == MIGRATE_CHART {
             return Self::MigrateChart;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::stream::{admit, fail};
+use super::stream::{admit, fail, foresee};
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::kubernetes::stream::{Input, patch_document};
 use crate::model::value::{Map, Value};
@@ -52,6 +52,9 @@ impl<'a> ResourceList<'a> {
                 let wrong = Diagnostic::new(format!("a ResourceList needs a list as its `{key}`"));
                 return Err(run.fail(wrong.at(self.parsed.locate(&[key.into()])).into()));
             }
+        }
+        if run.reads_namespaces() {
+            foresee(run, &self.document);
         }
         let patched = patch_document(&self.parsed, &self.document, &|item, location| admit(run, item, &location));
         Ok(patched.map_err(|error| fail(run, error))?.unwrap_or_else(|| self.document.clone()))

@@ -204,6 +204,8 @@ impl<'a> Evaluator<'a> {
         let children = self.charts.render(chart, &namespace, hooks);
         let children = children.map_err(|error| error.at(self.program.document.locate_key(path)))?;
         self.run.set_rendered(chart, Ok(()));
+        // The provider has the other children wait for their Namespace.
+        children.iter().for_each(|child| self.run.foresee(&child.resource));
         for child in children {
             if !self.run.is_sure(chart, &child.resource) {
                 continue;

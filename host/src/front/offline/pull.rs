@@ -53,7 +53,12 @@ pub(super) fn pull(helm: &Helm, source: &Value, target: &Path) -> Result<(), Dia
         };
         let mut update = Helm::command()?;
         use_login(update.args(["repo", "update"]));
-        helm.pipe("helm", update, "", &secrets)?;
+        // Helm 3 ends well all the same, and says why on its standard output.
+        let said = helm.pipe("helm", update, "", &secrets)?;
+        if !target.join(format!("index/{REPOSITORY}-index.yaml")).exists() {
+            let why = said.lines().find(|line| line.starts_with('\t')).unwrap_or_default();
+            return Err(Diagnostic::new(format!("helm failed: {}", why.trim())));
+        }
         use_login(&mut command);
         name = format!("{REPOSITORY}/{name}");
     }

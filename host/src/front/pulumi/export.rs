@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use super::providers::ProviderNotes;
 use super::wire::options;
 use super::wire::properties::unwrap;
+use crate::admission::Namespaces;
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::options::{Form, OPTIONS};
 use crate::model::value::{Data, Map, Value};
@@ -87,6 +88,11 @@ impl<'a> Export<'a> {
     pub fn check(&self, run: &Run, providers: &ProviderNotes) -> Result<(), Failure> {
         for stored in &self.resources {
             run.introduce(text_at(stored, "urn"), text_at(stored, "parent"));
+            if stored["type"] == Namespaces::TYPE
+                && let Ok(namespace) = resource(stored)
+            {
+                run.foresee(&namespace);
+            }
         }
         let lines = self.lines_of_urns();
         let managed = self.resources.par_iter().filter(|it| it["delete"] != true && it["external"] != true);

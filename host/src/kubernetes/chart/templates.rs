@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
+use indexmap::IndexSet;
 use regex::Regex;
 
 use super::ChartFiles;
@@ -52,7 +53,7 @@ type Action = Vec<String>;
 pub(super) struct Templates(Vec<Vec<Action>>);
 
 /// Something that a value is compared with.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Comparand {
     Text(String),
     Number(i64),
@@ -80,9 +81,9 @@ impl Templates {
         paths.filter_map(|path| Some((*path.strip_prefix(keys)?.first()?).to_owned())).collect()
     }
 
-    /// What the value at `keys` may be compared with.
-    pub(super) fn compared_with(&self, keys: &[&str]) -> BTreeSet<Comparand> {
-        let mut search = Search { keys, printers: BTreeSet::new(), takers: BTreeSet::new(), found: BTreeSet::new() };
+    /// What the value at `keys` may be compared with. What stands right after it comes first.
+    pub(super) fn compared_with(&self, keys: &[&str]) -> IndexSet<Comparand> {
+        let mut search = Search { keys, printers: BTreeSet::new(), takers: BTreeSet::new(), found: IndexSet::new() };
         loop {
             let followed = search.printers.len() + search.takers.len();
             for template in &self.0 {
@@ -106,7 +107,7 @@ struct Search<'a> {
     printers: BTreeSet<&'a str>,
     /// The named templates that it is passed to, under any name.
     takers: BTreeSet<&'a str>,
-    found: BTreeSet<Comparand>,
+    found: IndexSet<Comparand>,
 }
 
 /// What holds between an action such as `with` and its `end`.
@@ -171,9 +172,10 @@ impl<'a> Search<'a> {
         }
         let is_on_versions = action.iter().any(|word| word == "semverCompare");
         let set_earlier = action.iter().filter_map(|word| settings.get(word).copied());
-        for action in set_earlier.chain([action]) {
+        for action in [action].into_iter().chain(set_earlier) {
             let included: Vec<_> = included_by(action).collect();
-            for word in action.iter().filter(|word| !included.contains(&word.as_str())) {
+            let (before, after) = action.split_at(action.iter().position(|word| self.names_value(word)).unwrap_or(0));
+            for word in after.iter().chain(before).filter(|word| !included.contains(&word.as_str())) {
                 let text = word.strip_prefix('`').map(|raw| raw.trim_end_matches('`').to_owned());
                 if let Some(text) = text.or_else(|| serde_json::from_str(word).ok()) {
                     let is_constraint = is_on_versions && text.contains(|it: char| it.is_ascii_digit());
@@ -215,7 +217,11 @@ mod tests {
         ] {
             let chart =
                 ChartFiles { files: [("templates/a".to_owned(), template.into())].into(), subcharts: Vec::new() };
-            assert_eq!(Templates::of(&chart).compared_with(&["a", "mode"]), found.into_iter().collect(), "{template}");
+            assert_eq!(
+                Templates::of(&chart).compared_with(&["a", "mode"]),
+                IndexSet::<_>::from_iter(found),
+                "{template}"
+            );
         }
     }
 }
