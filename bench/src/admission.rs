@@ -147,6 +147,12 @@ fn report(sort: &str, sets: &[Vec<Json>], objects: &[Json], comparisons: Vec<Vec
             for policy in differing.difference(&open) {
                 wrong += 1;
                 println!("      differs: {policy} on {} {}", text(&object["kind"]), object["metadata"]["name"]);
+                for (side, outcome) in [("server", &theirs), ("inlay", &ours)] {
+                    let messages: Vec<_> =
+                        outcome.denials.iter().filter(|it| it.0 == *policy).map(|it| &it.1).collect();
+                    let stored = outcome.stored.as_ref().filter(|_| theirs.stored != ours.stored);
+                    println!("        {side}: {messages:?} {}", stored.map(Json::to_string).unwrap_or_default());
+                }
             }
         }
     }

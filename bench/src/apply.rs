@@ -35,6 +35,18 @@ pub fn measure_at_scale(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
+pub fn measure_everywhere(bench: &Bench) -> Result<()> {
+    table::heading(format_args!("Patching {} with and without `everywhere`: processor time", bench.manifest));
+    let stacks = [project(bench, &bench.manifest)?, project(bench, &bench.manifest)?];
+    stacks[1].write("inlay.yaml", job::STEPS.replace("mirror:", "everywhere: true, mirror:"))?;
+    let runs = interleave(bench.rounds, |contender| Ok(Usage::of(&stacks[contender], COMMANDS[0])?.0))?;
+    let [without, with] = runs.map(|runs| Usage::median(&runs).processor);
+    table::row("without", &[time(without)]);
+    table::row("with", &[time(with)]);
+    table::at_most("times as long", with / without, 1.5);
+    Ok(())
+}
+
 /// A folder in which both commands do the job, with inlay's cache warm.
 fn project(bench: &Bench, manifest: &Manifest) -> Result<Stack> {
     let stack = bench.stack()?;

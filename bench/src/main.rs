@@ -10,6 +10,7 @@ mod chart_outputs;
 mod conformance;
 mod engine;
 mod generate;
+mod installs;
 mod job;
 mod languages;
 mod manifest;
@@ -66,6 +67,9 @@ struct Arguments {
     /// The files and folders of objects to try them on
     #[arg(long, value_name = "PATH", num_args = 1.., requires = "admission")]
     objects: Vec<PathBuf>,
+    /// Instead, count the image references that are mirrored in this folder's manifests
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["manifest", "only", "rounds"])]
+    installs: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -78,6 +82,8 @@ enum Measure {
     Apply,
     /// The same on ten times the manifest
     Scale,
+    /// `inlay apply` with `everywhere`, against itself without
+    Everywhere,
     /// `inlay check` with one rule, against conftest
     Rule,
     /// A whole `pulumi preview`, against `runtime: yaml`
@@ -118,6 +124,7 @@ fn main() -> Result<()> {
         chart_outputs,
         admission,
         objects,
+        installs,
     } = Arguments::parse();
     if let Some(checkout) = cel_spec {
         return cel_spec::measure(&checkout);
@@ -126,6 +133,9 @@ fn main() -> Result<()> {
     let inlay = inlay.canonicalize().with_context(|| format!("cannot find {}", inlay.display()))?;
     if let Some(checkout) = conformance {
         return conformance::measure(&inlay, &checkout, &programs.unwrap_or_default());
+    }
+    if let Some(folder) = installs {
+        return installs::measure(&inlay, &folder);
     }
     if !chart_outputs.is_empty() {
         return chart_outputs::measure(&inlay, &chart_outputs);
@@ -146,6 +156,7 @@ fn main() -> Result<()> {
             Measure::Policy => policy::measure(&bench),
             Measure::Apply => apply::measure(&bench),
             Measure::Scale => apply::measure_at_scale(&bench),
+            Measure::Everywhere => apply::measure_everywhere(&bench),
             Measure::Rule => rule::measure(&bench),
             Measure::Preview => preview::measure(&bench),
             Measure::Languages => languages::measure(&bench),

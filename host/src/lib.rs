@@ -8,6 +8,7 @@ pub mod admission;
 pub mod author;
 pub mod base;
 pub mod cli;
+pub mod cloud;
 pub mod expression;
 pub mod front;
 pub mod kubernetes;

@@ -24,6 +24,7 @@ mod release_rendering;
 mod remote_charts;
 mod spelling;
 mod state;
+mod tags;
 mod unjudged;
 mod wrapped_hosts;
 

@@ -7,7 +7,7 @@ use super::imports::imports;
 use super::modules::Crate;
 
 /// The folders of `host/src`. Each imports only those before it.
-const FOLDERS: [&str; 15] = [
+const FOLDERS: [&str; 16] = [
     "model",
     "sys",
     "base",
@@ -16,6 +16,7 @@ const FOLDERS: [&str; 15] = [
     "expression",
     "kubernetes",
     "admission",
+    "cloud",
     "steps",
     "project",
     "report",

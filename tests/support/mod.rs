@@ -109,3 +109,10 @@ impl Run {
         format!("exit {}\n--- stdout\n{}--- stderr\n{}", self.code, self.stdout, self.stderr)
     }
 }
+
+/// The fenced blocks in one `language` of a page of the manual.
+pub fn blocks_of(page: &str, language: &str) -> Vec<String> {
+    let page = std::fs::read_to_string(tools::root().join(page)).unwrap();
+    let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    blocks.filter(|(named, _)| *named == language).map(|(_, text)| text.to_owned()).collect()
+}

@@ -364,3 +364,17 @@ spec:
         assert_ways_agree(&Case { name, steps, objects, policies: POLICIES, result, ..Case::default() });
     }
 }
+
+#[test]
+fn an_image_in_an_embedded_file_is_mirrored_and_a_leftover_blocks() {
+    let steps = "[{uses: images, level: remediate, with: {mirror: {'*': m.test}, everywhere: true, leftovers: block}}]";
+    const FILE: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: file}\ndata: {pod: 'image: nginx:1'}";
+    const PUSHED: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: pushed}\ndata: {pushTo: 'quay.io/a/b:1'}";
+    let edits = &[r#"file data.pod="image: m.test/docker.io/library/nginx:1""#];
+    for (name, objects, result) in [
+        ("ways-everywhere", &[FILE], Expected { edits, ..passes() }),
+        ("ways-leftover", &[PUSHED], Expected { findings: &["pushed left-upstream data.pushTo"], ..blocks() }),
+    ] {
+        assert_ways_agree(&Case { name, steps, objects, result, ..Case::default() });
+    }
+}

@@ -12,6 +12,7 @@ mod packs;
 mod process;
 mod progress;
 mod support;
+mod tags_table;
 mod tools;
 
 use std::env;
@@ -42,6 +43,8 @@ enum Task {
     },
     /// Renew the tables of Kubernetes' fields and merge keys, from a throw-away API server
     KubernetesTables,
+    /// Renew the table of the cloud types that take tags, from the pinned SDKs
+    TagsTable,
     /// Check the formatting of the Rust, Python, TypeScript and Go code, and lint it
     Lint,
     /// Get the tools, build the packs, lint, and run every test
@@ -100,6 +103,7 @@ impl Task {
             Task::Tools { names } => tools::install(&names),
             Task::Packs { update } => packs::build(update),
             Task::KubernetesTables => kubernetes_tables::update(),
+            Task::TagsTable => tags_table::update(),
             Task::Lint => lint::check(),
             // Taken as typed, since clap drops a leading `--`, which `cargo test` needs.
             Task::Test { full: false, .. } => test(env::args_os().skip(2)),

@@ -15,6 +15,8 @@ pub struct Case {
     pub name: String,
     pub source: String,
     pub bindings: HashMap<String, CelValue>,
+    /// Whether its names are not to be checked before it runs.
+    pub is_unchecked: bool,
     /// Nothing for an error.
     pub expected: Option<CelValue>,
 }
@@ -67,7 +69,14 @@ fn case(file: &str, test: &DynamicMessage) -> Option<Case> {
     } else {
         Some(true.into())
     };
-    Some(Case { name: format!("{file}/{}", test.get_field_by_name("name")?.as_str()?), source, bindings, expected })
+    let is_unchecked = test.get_field_by_name("disable_check")?.as_bool()?;
+    Some(Case {
+        name: format!("{file}/{}", test.get_field_by_name("name")?.as_str()?),
+        source,
+        bindings,
+        is_unchecked,
+        expected,
+    })
 }
 
 fn messages(holder: &DynamicMessage, field: &str) -> Vec<DynamicMessage> {

@@ -1,4 +1,4 @@
-//! inlay's expressions against the `cases` in a checkout of cel-spec. `docs/performance.md` has the figures.
+//! inlay's expressions against the `cases` in a checkout of cel-spec. `docs/expressions.md` has the figures.
 
 mod cases;
 
@@ -45,9 +45,11 @@ fn failure(case: &Case) -> Option<String> {
 
 fn evaluate(case: &Case) -> Result<CelValue, String> {
     let names: Vec<_> = case.bindings.keys().map(|name| Name { name, fields: None }).collect();
-    let expression =
-        Expression::compile_foreign(&case.source, &names).map_err(|it| it.diagnostic.cause().to_owned())?;
-    let evaluated = expression.evaluate(Inputs { values: &|name| case.bindings[name].clone(), may_go_on: &|| true });
+    // Only in an admission policy is an unknown function no error at load.
+    let compile = if case.is_unchecked { Expression::compile_for_admission } else { Expression::compile_foreign };
+    let expression = compile(&case.source, &names).map_err(|error| error.diagnostic.cause().to_owned())?;
+    let values = |name: &str| case.bindings.get(name).cloned().unwrap_or(CelValue::failure(format!("no `{name}`")));
+    let evaluated = expression.evaluate(Inputs { values: &values, may_go_on: &|| true });
     evaluated.map_err(|error| format!("{error:?}"))?.result.ok_or_else(|| "an unknown".to_owned())
 }
 

@@ -55,7 +55,7 @@ pub use output::Output;
 pub use outputs::Outputs;
 pub use pack::{KUBERNETES_OBJECTS, NoSettings, Pack, Transform};
 pub use path::Path;
-pub use resource::{Ancestor, CONTAINER_LISTS, Context, ObjectType, Place, Places, Resource};
+pub use resource::{Ancestor, CONTAINER_LISTS, Context, ObjectType, Place, Places, Resource, TagShape, Tags};
 pub use schemars::JsonSchema;
 pub use value::Value;
 

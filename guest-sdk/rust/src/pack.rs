@@ -29,6 +29,7 @@ pub struct Transform {
     summary: &'static str,
     types: Vec<&'static str>,
     rules: Vec<(&'static str, &'static str)>,
+    needs: Vec<&'static str>,
     schema: fn() -> Json,
     run: Run,
 }
@@ -44,7 +45,7 @@ impl Transform {
             let unknown = "a setting is unknown, and the pack does not declare that setting as an `Output`";
             function(resource, &settings.context(unknown)?)
         });
-        Self { name, summary: "", types: Vec::new(), rules: Vec::new(), schema: schema::<S>, run }
+        Self { name, summary: "", types: Vec::new(), rules: Vec::new(), needs: Vec::new(), schema: schema::<S>, run }
     }
 
     /// Says in one line what it does.
@@ -55,6 +56,12 @@ impl Transform {
     /// Limits it to the types that match these globs. One that starts with `!` excludes.
     pub fn types(mut self, globs: impl IntoIterator<Item = &'static str>) -> Self {
         self.types.extend(globs);
+        self
+    }
+
+    /// Has it called only for cloud resources that take tags, for which it can then ask [`Resource::tags`].
+    pub fn needs_tags(mut self) -> Self {
+        self.needs.push("tags");
         self
     }
 
@@ -94,9 +101,9 @@ impl Pack {
 
     /// What the pack tells the host about itself.
     pub fn describe(&self) -> Json {
-        let transforms = self.transforms.iter().map(|Transform { name, summary, types, rules, schema, .. }| {
+        let transforms = self.transforms.iter().map(|Transform { name, summary, types, rules, needs, schema, .. }| {
             let rules: Json = rules.iter().map(|(id, text)| json!({"id": id, "description": text})).collect();
-            json!({"name": name, "summary": summary, "types": types, "rules": rules, "settings": schema()})
+            json!({"name": name, "summary": summary, "types": types, "rules": rules, "needs": needs, "settings": schema()})
         });
         json!({"name": self.name, "version": self.version, "transforms": transforms.collect::<Json>()})
     }

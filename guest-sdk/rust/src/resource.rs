@@ -33,6 +33,29 @@ pub struct Context {
     pub kubernetes: Option<ObjectType>,
 }
 
+/// Where a cloud resource has its tags, or Google's labels.
+#[derive(Deserialize)]
+pub struct Tags {
+    /// The property that holds them.
+    pub path: Path,
+    /// How it holds them.
+    pub shape: TagShape,
+    /// The map of tags that its provider adds by itself.
+    pub defaults: Value,
+}
+
+/// How a property holds tags.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TagShape {
+    /// From each key to its value.
+    Map,
+    /// Items with a `key` and a `value`.
+    List,
+    /// Items that also have `propagateAtLaunch`.
+    PropagatingList,
+}
+
 /// A resource above another.
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
@@ -100,6 +123,16 @@ impl Resource {
     /// The deployment, and this resource's place in it.
     pub fn context(&self) -> Context {
         serde_json::from_str(&self.0.context().json()).unwrap_or_else(|error| host::fail(&error.into()))
+    }
+
+    /// Where it has its tags. The transform must say that it [needs](crate::Transform::needs_tags) that.
+    pub fn tags(&self) -> Result<Tags> {
+        let tags = Value::from_host(self.0.context()).get("tags");
+        anyhow::ensure!(
+            tags.kind() != crate::Kind::Absent,
+            "it is not told of tags: declare `needs_tags`, or upgrade inlay"
+        );
+        tags.read()?.known().ok_or_else(|| anyhow::anyhow!("where its tags are is unknown"))
     }
 
     /// All its properties.

@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{apply, build, check, completions, help, inspect, install, new, preview, test};
+use super::{apply, build, check, completions, help, images, inspect, install, new, preview, test};
 use crate::sys::streams;
 
 /// Runs Pulumi transforms and policies that are compiled to WebAssembly.
@@ -24,6 +24,9 @@ pub(super) enum Command {
     /// List what the steps find in manifests or in a `pulumi stack export`
     #[command(after_help = help::CHECK)]
     Check(check::Arguments),
+    /// List the images that the step `images` mirrors, in manifests, an export or a project's folder
+    #[command(after_help = help::IMAGES)]
+    Images(images::Arguments),
     /// Link this binary into the plugin folders of Pulumi and Helm 4
     #[command(after_help = help::INSTALL)]
     Install(install::Arguments),

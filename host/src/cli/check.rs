@@ -6,13 +6,13 @@ use super::environment::Environment;
 use super::sources::Sources;
 use super::{output, threads};
 use crate::base::diagnostic::Diagnostic;
-use crate::front::pulumi::{Charts, Export, ProviderNotes};
+use crate::front::pulumi::{Charts, Export};
 use crate::front::{manifest, offline};
 use crate::kubernetes::chart::{RELEASE, Render};
 use crate::kubernetes::stream::Input;
 use crate::model::Deployment;
 use crate::project::PolicyFile;
-use crate::report::{Event, Failure, Line, Summary, Verdict, sarif};
+use crate::report::{Event, Failure, Line, Reporter, Summary, Verdict, sarif};
 use crate::run::{Profile, Run};
 use crate::steps::{StepSource, Steps};
 
@@ -40,28 +40,38 @@ pub(super) fn run(arguments: &Arguments, environment: &Environment) -> anyhow::R
         Ok(loaded) => loaded,
         Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
     };
-    // Only a Release has to be rendered, and most inputs hold none.
-    let has_release = inputs.iter().any(|input| input.text.contains(RELEASE));
-    let runtime = has_release.then(threads::runtime).transpose()?;
-    let providers = ProviderNotes::default();
-    let renderer = runtime.as_ref().map(|runtime| -> Box<dyn Render> {
-        if environment.plugins.has_kubernetes() {
-            Box::new(Charts::for_state(providers.clone(), environment.plugins.clone(), runtime.handle().clone()))
-        } else {
-            offline::renderer(Path::new(""))
-        }
-    });
-    let run = Run::new(steps, profile, renderer, reporter);
-    // The run keeps a failure, and its summary tells of it.
-    let _ = inputs.iter().try_for_each(|input| check(&run, input, &providers));
-    let mut summary = run.finish();
+    let mut summary = judge(steps, profile, &inputs, reporter, environment)?;
     if summary.is_complete {
         print_findings(&mut summary, arguments)?;
     }
     Ok(output::conclude(&summary))
 }
 
-fn load(sources: &Sources) -> Result<(Steps, Profile, Vec<Input>), Diagnostic> {
+/// Runs `steps` on manifests and exports.
+pub(super) fn judge(
+    steps: Steps,
+    profile: Profile,
+    inputs: &[Input],
+    reporter: Reporter,
+    environment: &Environment,
+) -> anyhow::Result<Summary> {
+    // Only a Release has to be rendered, and most inputs hold none.
+    let has_release = inputs.iter().any(|input| input.text.contains(RELEASE));
+    let runtime = has_release.then(threads::runtime).transpose()?;
+    let renderer = runtime.as_ref().map(|runtime| -> Box<dyn Render> {
+        if environment.plugins.has_kubernetes() {
+            Box::new(Charts::for_state(environment.plugins.clone(), runtime.handle().clone()))
+        } else {
+            offline::renderer(Path::new(""))
+        }
+    });
+    let run = Run::new(steps, profile, renderer, reporter);
+    // The run keeps a failure, and its summary tells of it.
+    let _ = inputs.iter().try_for_each(|input| check(&run, input));
+    Ok(run.finish())
+}
+
+pub(super) fn load(sources: &Sources) -> Result<(Steps, Profile, Vec<Input>), Diagnostic> {
     let mut config = sources.config()?.to_owned();
     if config.is_dir() {
         config.push(PolicyFile::NAME);
@@ -82,9 +92,9 @@ fn load(sources: &Sources) -> Result<(Steps, Profile, Vec<Input>), Diagnostic> {
     Ok((steps, profile, inputs))
 }
 
-fn check(run: &Run, input: &Input, providers: &ProviderNotes) -> Result<(), Failure> {
+fn check(run: &Run, input: &Input) -> Result<(), Failure> {
     match Export::recognise(&input.name, &input.text).map_err(|diagnostic| run.fail(diagnostic.into()))? {
-        Some(export) => export.check(run, providers),
+        Some(export) => export.check(run),
         None => manifest::patch(run, std::slice::from_ref(input)).map(drop),
     }
 }

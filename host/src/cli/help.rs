@@ -27,6 +27,11 @@ Examples:
   pulumi stack export | inlay check -c policy/PulumiPolicy.yaml --sarif
   pulumi stack export --show-secrets | inlay check -c policy --strict";
 
+pub(super) const IMAGES: &str = "\
+Examples:
+  helm template web ./chart | inlay images
+  inlay images . | while read source target; do crane copy $source $target; done";
+
 pub(super) const INSTALL: &str = "\
 Examples:
   inlay install

@@ -14,6 +14,7 @@ mod check;
 mod completions;
 mod environment;
 mod help;
+mod images;
 mod inspect;
 mod install;
 mod log;

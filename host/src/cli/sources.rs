@@ -1,4 +1,4 @@
-//! What `apply` and `check` share: the file of steps, and the inputs.
+//! What `apply`, `check` and `images` share: the file of steps, and the inputs.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,12 @@ pub(super) struct Sources {
 }
 
 impl Sources {
+    /// The folder that is named in place of files, if one is.
+    pub(super) fn folder(&self) -> Option<&Path> {
+        let [only] = &self.files[..] else { return None };
+        only.is_dir().then(|| only.strip_prefix(".").unwrap_or(only))
+    }
+
     pub(super) fn config(&self) -> Result<&Path, Diagnostic> {
         let hint = "write your steps there under `transforms:`, or name their file with `-c` or INLAY_CONFIG";
         let missing = || Diagnostic::new(format!("`{}` does not exist", self.config.display())).hint(hint);

@@ -8,7 +8,7 @@ use clap::CommandFactory;
 use super::arguments::{self, Arguments, Command};
 use super::environment::Environment;
 use super::threads::{self, serve};
-use super::{apply, build, check, completions, inspect, install, log, new, output, preview, schema, test};
+use super::{apply, build, check, completions, images, inspect, install, log, new, output, preview, schema, test};
 use crate::front::pulumi;
 use crate::pack;
 use crate::report::Verdict;
@@ -67,6 +67,7 @@ fn run_command(command: Command, environment: &Environment) -> anyhow::Result<Ve
         Command::Preview(arguments) => preview::run(arguments, environment),
         Command::Check(arguments) => check::run(&arguments, environment),
         Command::Apply(arguments) => apply::run(&arguments, environment),
+        Command::Images(arguments) => images::run(&arguments, environment),
         Command::Install(arguments) => install::run(&arguments, environment),
         Command::New(arguments) => new::run(&arguments),
         Command::Build(arguments) => build::run(&arguments, &environment.build),

@@ -59,6 +59,8 @@ pub struct Resource {
     pub props: Value,
     /// Its options, under Pulumi YAML's names: a map.
     pub options: Value,
+    /// The inputs of its provider, where a step needs them. No pack is shown them whole.
+    pub provider: Option<Value>,
     /// What cannot be seen of it here.
     pub hidden: Hidden,
 }
@@ -77,6 +79,7 @@ impl Resource {
             ancestors: Vec::new(),
             props,
             options: Map::new().into(),
+            provider: None,
             hidden: Hidden::default(),
         }
     }

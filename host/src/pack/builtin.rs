@@ -10,11 +10,12 @@ use super::file::PackFile;
 /// come to give other edits, and only then.
 const BUILT_IN: &[(&str, u32, &[u8])] = &[
     ("helm-release", 1, include_bytes!("../../packs/helm-release.wasm")),
-    ("images", 1, include_bytes!("../../packs/images.wasm")),
+    ("images", 2, include_bytes!("../../packs/images.wasm")),
     ("omit", 1, include_bytes!("../../packs/omit.wasm")),
     ("patch-force", 1, include_bytes!("../../packs/patch-force.wasm")),
     ("pod-security", 1, include_bytes!("../../packs/pod-security.wasm")),
     ("set", 1, include_bytes!("../../packs/set.wasm")),
+    ("tags", 1, include_bytes!("../../packs/tags.wasm")),
 ];
 
 /// The built-in pack called `name`.

@@ -10,6 +10,9 @@ const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
 /// The most transforms in a pack. A step may run them all, each with limits of its own.
 const MAX_TRANSFORMS: usize = 256;
 
+/// What a transform can ask to have in its context.
+const NEEDS: [&str; 1] = ["tags"];
+
 /// An error is the end of a sentence that starts with "its description".
 pub(super) fn parse(json: &str) -> Result<Description, String> {
     if json.len() > MAX_DESCRIPTION_BYTES {
@@ -22,6 +25,9 @@ pub(super) fn parse(json: &str) -> Result<Description, String> {
     settings::check_cost(&description).map_err(|cause| format!("has a schema for settings that {cause}"))?;
     let mut names = HashSet::new();
     for transform in &description.transforms {
+        if let Some(need) = transform.needs.iter().find(|need| !NEEDS.contains(&need.as_str())) {
+            return Err(format!("says that it needs `{need}`, which this version lacks: upgrade inlay"));
+        }
         if !names.insert(&transform.name) {
             return Err(format!("lists the transform `{}` twice", transform.name));
         }

@@ -129,6 +129,7 @@ impl Gap {
             Self::Obstacle(Obstacle::Fact(_)) => "fact-not-known",
             Self::Obstacle(Obstacle::Expression { .. }) => "expression-failed",
             Self::Obstacle(Obstacle::Policy { .. }) => "policy-not-evaluated",
+            Self::Obstacle(Obstacle::Tags) => "type-not-known",
             Self::Children(_) => "chart-not-rendered",
             Self::ReleaseNotPreviewed(_) | Self::ReleaseNotCovered(_) | Self::IgnoredInput("postrender") => {
                 "release-not-rendered"

@@ -145,6 +145,9 @@ fn obstacle_message(obstacle: &Obstacle) -> String {
         }
         Obstacle::UnknownSetting => "the pack needs a setting that is unknown until the update".to_owned(),
         Obstacle::Fact(name) => format!("an expression reads `{name}`, which is not known here"),
+        Obstacle::Tags => {
+            "inlay does not know where this type has its tags. It may be newer than inlay: tag it with `set`".to_owned()
+        }
         Obstacle::Policy { policy, need } => format!("the policy `{policy}` needs {need}"),
         Obstacle::Expression { problem, hint: Some(hint) } => format!("{problem}; {hint}"),
         Obstacle::Expression { problem, hint: None } => problem.clone(),

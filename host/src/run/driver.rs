@@ -101,9 +101,18 @@ impl Run {
         self.state.lock().lineage.add(urn, parent);
     }
 
+    /// Whether a way in should give `resource` the inputs of its provider.
+    pub fn needs_provider_of(&self, resource: &Resource) -> bool {
+        self.any_step(|step| step.needs_provider_of(&resource.type_token))
+    }
+
+    fn any_step(&self, test: impl Fn(&Step) -> bool) -> bool {
+        self.steps.iter().any(|step| test(step)) || self.state.lock().transforms.steps().any(|step| test(step))
+    }
+
     /// Whether a step reads the Namespaces of the run, so that a way in should have it [`foresee`](Self::foresee) them.
     pub fn reads_namespaces(&self) -> bool {
-        self.steps.iter().any(|step| step.policies().is_some()) || self.state.lock().transforms.any_has_policies()
+        self.any_step(|step| step.policies().is_some())
     }
 
     /// Learns what the steps will make of `resource`, if it is a Namespace, ahead of objects that come in no set order.

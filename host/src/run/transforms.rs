@@ -92,9 +92,9 @@ impl AllTransforms {
         stages
     }
 
-    /// Whether any has the step `admission`.
-    pub(super) fn any_has_policies(&self) -> bool {
-        self.all.values().flat_map(|transforms| transforms.steps.iter()).any(|step| step.policies().is_some())
+    /// The steps of all.
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Arc<Step>> {
+        self.all.values().flat_map(|transforms| transforms.steps.iter())
     }
 
     /// A warning for each that nothing depends on. They hold once the program has ended.

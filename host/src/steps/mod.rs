@@ -29,6 +29,7 @@ mod list;
 mod load;
 mod matcher;
 mod migrate;
+mod needs;
 mod obstacle;
 mod origin;
 mod outcome;

@@ -20,6 +20,8 @@ pub enum Obstacle {
     UnknownSetting,
     /// Something that an expression reads, such as `stack.name`, and that this way in does not know.
     Fact(&'static str),
+    /// Where its type has its tags.
+    Tags,
     /// An admission policy needs something that is not at hand.
     Policy {
         /// Its name.

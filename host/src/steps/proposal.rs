@@ -5,6 +5,7 @@ use super::admit::Admission;
 use super::as_text::write_as_text;
 use super::facts::Facts;
 use super::halt::Halt;
+use super::needs::needed;
 use super::patch::{Conflict, Patch};
 use super::places::Place;
 use super::settings::Transform;
@@ -90,7 +91,7 @@ impl Proposal {
     ) -> Result<Self, Halt> {
         let (step, mut proposal) = (outcome.step.clone(), Self::of(resource));
         let transforms = calls.settings.at(facts, &place.value, may_not_apply)?;
-        for transform in transforms.iter().filter(|transform| transform.types.include(&resource.type_token)) {
+        for transform in transforms.iter().filter(|transform| transform.takes(&resource.type_token)) {
             if conditions.cancellation.is_cancelled() {
                 return Err(Cause::Pack(Failure::Cancelled).into());
             }
@@ -98,6 +99,7 @@ impl Proposal {
             let description = transform.description.clone();
             let call = Call::new(conditions.deployment.clone(), proposal.resource.clone(), description, step.grants)
                 .with_users_texts(transform.texts.clone())
+                .with_needed(needed(&transform.description, resource).map_err(Halt::Unseen)?)
                 .with_files(&InPlace)
                 .with_merge_keys(merge_keys(resource))
                 .at_place(place.selectors.clone(), &place.read);

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
-use super::Cause;
 use super::facts::Facts;
 use super::formula::Formula;
 use super::halt::Halt;
 use super::matcher::Types;
 use super::origin::Origin;
 use super::schema::Validator;
+use super::{Cause, needs};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::call::TransformDescription;
 use crate::model::value::{Data, Map, Path, Segment, Value};
@@ -26,6 +26,13 @@ pub(super) struct Transform {
     /// The texts in those that are not secret. Some may be paths.
     pub texts: Arc<HashSet<String>>,
     validator: Arc<Validator>,
+}
+
+impl Transform {
+    /// Whether it is to be called for resources of this type.
+    pub(super) fn takes(&self, type_token: &str) -> bool {
+        self.types.include(type_token) && needs::can_be_met(&self.description, type_token)
+    }
 }
 
 /// The transforms that a step runs, and their settings.

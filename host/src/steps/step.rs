@@ -9,12 +9,14 @@ use super::admit::{self, Admission};
 use super::formula::Formula;
 use super::matcher::{Match, Matcher};
 use super::migrate::chooses_chart;
+use super::needs::needs_tags;
 use super::places::Each;
 use super::settings::Transform;
 use super::uses::{PackName, Uses};
 use super::{Exception, Level, Unmatched, require};
 use crate::admission::Library;
 use crate::base::diagnostic::Diagnostic;
+use crate::cloud::{Tagging, tagging_of};
 use crate::kubernetes::has_former_type;
 use crate::model::call::{Grants, Rule};
 use crate::model::value::Value;
@@ -106,7 +108,13 @@ impl Step {
     pub(super) fn takes_type(&self, type_token: &str) -> bool {
         self.requirement().is_some()
             || self.admission().is_some_and(|admission| admission.takes_type(type_token))
-            || self.transforms().iter().any(|transform| transform.types.include(type_token))
+            || self.transforms().iter().any(|transform| transform.takes(type_token))
+    }
+
+    /// Whether it may ask for the default tags of the provider of a resource of this type.
+    pub fn needs_provider_of(&self, type_token: &str) -> bool {
+        self.transforms().iter().any(|transform| needs_tags(&transform.description))
+            && matches!(tagging_of(type_token), Tagging::At { has_defaults: true, .. })
     }
 
     /// Its conditions, and then the expressions in its settings.
@@ -228,6 +236,13 @@ impl Step {
             return format!("{name}@{revision}");
         }
         self.action.calls().map_or("", |calls| calls.pack.digest()).to_owned()
+    }
+
+    /// This step so that it logs what it mirrors, if it is the built-in `images`.
+    pub fn listing_images(&self) -> Option<Result<Self, Diagnostic>> {
+        let is_images = matches!(Uses::parse(&self.uses), Uses::Pack(PackName::BuiltIn("images"), _));
+        let settings = Value::from_marked_json(&json!({"list": true, "leftovers": "note"}));
+        (is_images && self.level != Level::Disabled).then(|| self.configured(Level::Remediate, &settings))
     }
 
     /// This step at another level, with each top-level key of `settings` in place of its own.

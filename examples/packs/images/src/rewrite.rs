@@ -70,6 +70,38 @@ impl Rewrite {
             || self.replacement(image).is_some()
     }
 
+    /// Whether `image` is sure to get another name.
+    pub fn changes(&self, image: &Reference) -> bool {
+        self.apply(image).known().flatten().is_some()
+    }
+
+    /// Whether every registry has a mirror.
+    pub fn takes_all(&self) -> bool {
+        self.mirrors.iter().any(|mirror| mirror.source.is_none())
+    }
+
+    /// Whether there are mirrors, and none speaks of what `image` is replaced with, as its source or as its target.
+    pub fn overlooks(&self, image: &Reference) -> bool {
+        let Some(image) = self.replaced(image) else { return false };
+        let mut prefixes = self.mirrors.iter().filter_map(|mirror| mirror.source.as_deref()).chain(self.targets());
+        !self.mirrors.is_empty() && !self.takes_all() && prefixes.all(|prefix| image.below(prefix).is_none())
+    }
+
+    /// What must be copied where for `image` to be pulled from its mirror.
+    pub fn copy(&self, image: &Reference) -> Option<(Reference, String)> {
+        let source = self.replaced(image)?;
+        let target = self.mirror(&source).known()??;
+        Some((source, target))
+    }
+
+    /// `image` after `replace`, unless that is unknown.
+    fn replaced(&self, image: &Reference) -> Option<Reference> {
+        let Some(replacement) = self.replacement(image) else { return Some(image.clone()) };
+        let (_, new) = replacement.as_ref()?;
+        let version = if new.version.is_empty() { &image.version } else { &new.version };
+        Some(Reference { version: version.clone(), ..new.clone() })
+    }
+
     /// Of the entries that cover `image`, the one with the longest version.
     fn replacement(&self, image: &Reference) -> Option<&Replacement> {
         let by_version = self.replacements.get(&image.name)?;
@@ -79,15 +111,11 @@ impl Rewrite {
 
     /// The image after `replace` and then `mirror`, or `None` to leave it as it is.
     pub fn apply(&self, image: &Reference) -> Output<Option<String>> {
-        match self.replacement(image) {
-            None => self.mirror(image),
-            Some(None) => Output::unknown(),
-            Some(Some((text, new))) => {
-                let kept = if new.version.is_empty() { image.version.as_str() } else { "" };
-                let new = Reference { version: new.version.clone() + kept, ..new.clone() };
-                self.mirror(&new).map(|mirrored| Some(mirrored.unwrap_or_else(|| format!("{text}{kept}"))))
-            }
-        }
+        let Some(new) = self.replaced(image) else { return Output::unknown() };
+        let as_written = self.replacement(image).into_iter().flatten().next();
+        let replaced = as_written
+            .map(|(text, own)| if own.version.is_empty() { format!("{text}{}", new.version) } else { text.clone() });
+        self.mirror(&new).map(|mirrored| mirrored.or(replaced))
     }
 
     /// The longest prefix decides. If that is a target, the image is mirrored already.
@@ -115,6 +143,6 @@ impl Rewrite {
 
 /// The name below a mirror of every registry. A folder has no colons or brackets, and no dash at either end.
 fn as_folders(image: &Reference) -> String {
-    let registry = image.registry().replace(['[', ']'], "").replace(':', "-");
+    let registry = image.registry().replace(['[', ']'], "").replace(':', "-").to_ascii_lowercase();
     format!("/{}{}", registry.trim_matches('-'), &image.name[image.registry().len()..])
 }

@@ -1,6 +1,7 @@
 use inlay_sdk::testing::{Case, Outcome};
 use serde_json::{Value, json};
 
+const DIGEST: &str = "@sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef";
 const POD: &str = "kubernetes:core/v1:Pod";
 
 fn mirrors() -> Value {
@@ -34,7 +35,12 @@ fn every_spelling_of_a_name_is_mirrored_alike() {
         ("docker.io/redis", "m.test/hub/library/redis"),
         ("index.docker.io/library/redis", "m.test/hub/library/redis"),
         ("acme/app", "m.test/hub/acme/app"),
-        ("quay.io/a/b:1@sha256:ab12", "m.test/quay.io/a/b:1@sha256:ab12"),
+        (&format!("quay.io/a/b:1{DIGEST}"), &format!("m.test/quay.io/a/b:1{DIGEST}")),
+        ("Host/app", "m.test/host/app"),
+        ("a__b/c--d", "m.test/hub/a__b/c--d"),
+        ("a..b", "a..b"),
+        ("a@sha256:ab", "a@sha256:ab"),
+        ("auto", "auto"),
         ("localhost:5000/app:1", "m.test/localhost-5000/app:1"),
         ("[2001:db8::1]:5000/app:1", "m.test/2001-db8--1-5000/app:1"),
         ("[::1]/app", "m.test/1/app"),
@@ -67,7 +73,7 @@ fn a_chain_of_mirrors_is_refused() {
 #[test]
 fn replacing_comes_before_mirroring() {
     let mut settings = json!({"replace": {"a/b": "a/b:2", "c/d": "e/f", "c/d:old": "g/h:new"}});
-    assert_eq!(image("docker.io/a/b:1@sha256:ab", &settings), "a/b:2");
+    assert_eq!(image(&format!("docker.io/a/b:1{DIGEST}"), &settings), "a/b:2");
     assert_eq!(image("c/d:1", &settings), "e/f:1");
     assert_eq!(image("c/d:old", &settings), "g/h:new");
     settings["mirror"] = mirrors()["mirror"].clone();
@@ -169,4 +175,90 @@ fn the_longest_version_that_covers_an_image_decides() {
     ] {
         assert_eq!(image(old, &settings), new, "{old}");
     }
+}
+
+fn everywhere() -> Value {
+    json!({"mirror": {"*": "m.test"}, "everywhere": true})
+}
+
+fn widget(spec: Value, settings: &Value) -> Outcome {
+    run("kubernetes:acme.test/v1:Widget", json!({"spec": spec}), settings)
+}
+
+/// `+` stands for where a mirror goes before a registry, and `~` and `^` for where one goes before Docker Hub's names.
+#[test]
+fn everywhere_changes_only_the_references() {
+    for spec in [
+        json!({"imageName": "+ghcr.io/a/b:16", "any": "+cgr.dev/a/b:v1", "agentImage": "~acme/agent", "images": ["^nats:2.1"]}),
+        json!({"env": [{"name": "RELATED_IMAGE_QUEUE", "value": "^rabbitmq:3.13"}, {"name": "IMAGE_A", "value": "~a/b:7"}]}),
+        json!({"env": [{"name": "IMAGES", "value": "5.0=+quay.io/a/b:5,6.0=+quay.io/a/b:6\n7.0=+quay.io/a/b:7"}]}),
+        json!({"run": "pull --image ^busybox:1 && ping redis:6379", "pinned": format!("~a/b{DIGEST}")}),
+        json!({"file": "# image: a/b:1\r\npod:\r\n  - natsImage: '^nats:2' # old\r\n    peer: nats:4222\r\n"}),
+        json!({"file": r#"{"images": {"db": "~a/db:1", "cache": "^redis:7.2"}, "url": "https://quay.io/a/b:1"}"#}),
+        json!({"driver": {"repository": "+nvcr.io/nvidia", "image": "driver", "version": "595"}}),
+        json!({"image": {"registry": "+docker.io", "repository": "bitnami/redis", "tag": "7"}}),
+        json!({"image": {"repository": "~bitnami/redis", "tag": "7"}, "git": {"repository": "github.com/a/b", "tag": "v1"}}),
+        json!({"file": "a:\n  image:\n    repository: +quay.io/a\n    name: b\n  name: other\n"}),
+        json!({"notify": "quay.io/api/v1/hook", "image": "assets/logo.png", "imagePullPolicy": "always", "range": "10.0.0.0/8"}),
+        json!({"_example": "image: quay.io/a/b:1", "description": "as quay.io/a/b:1 does", "volumes-image": "disabled"}),
+    ] {
+        let with = |marks: [&str; 3]| {
+            let text = spec.to_string().replace('+', marks[0]).replace('~', marks[1]).replace('^', marks[2]);
+            serde_json::from_str::<Value>(&text).unwrap()
+        };
+        let outcome = widget(with([""; 3]), &everywhere());
+        assert_eq!(outcome.at("spec"), with(["m.test/", "m.test/docker.io/", "m.test/docker.io/library/"]));
+        assert_eq!(noted(&outcome), [""; 0], "{spec}");
+    }
+}
+
+#[test]
+fn what_is_no_whole_image_stays_and_each_is_named() {
+    let spec = json!({"hub": "registry.acme.test/release", "proxy": {"image": "proxyv2"}, "pushTo": "ghcr.io/a/built:1",
+        "file": "image: quay.io/a/b:{{ .tag }}\nchart: oci://ghcr.io/a/chart:1\nother: acme/tool:1.2\n"});
+    let outcome = widget(spec.clone(), &everywhere());
+    assert_eq!(outcome.at("spec"), spec);
+    let mut places = noted(&outcome);
+    places.sort_unstable();
+    assert_eq!(places, ["spec.file", "spec.file", "spec.file", "spec.hub", "spec.proxy.image", "spec.pushTo"]);
+
+    let mut settings = everywhere();
+    (settings["leftovers"], settings["ignore"]) = (json!("block"), json!(["spec.file", "spec.proxy", "spec.pushTo"]));
+    let findings = widget(spec, &settings).findings;
+    assert_eq!(findings.iter().map(|it| (&*it.rule, &*it.path)).collect::<Vec<_>>(), [("left-upstream", "spec.hub")]);
+}
+
+#[test]
+fn a_bare_word_is_named_where_it_is_the_name_of_an_image() {
+    let spec = json!({"IMAGE_DB_NAME": "postgres", "imagePullSecretName": "login", "name": "web"});
+    assert_eq!(noted(&widget(spec, &everywhere())), ["spec.IMAGE_DB_NAME"]);
+}
+
+#[test]
+fn a_registry_without_a_mirror_blocks_unless_it_is_mapped_to_itself() {
+    let findings =
+        |mirror| container(json!({"image": "quay.io/a/b"}), &json!({"mirror": mirror, "leftovers": "block"})).findings;
+    assert_eq!(findings(json!({"docker.io": "m.test"}))[0].message, "`quay.io/a/b` has no mirror");
+    assert!(findings(json!({"docker.io": "m.test", "quay.io": "quay.io"})).is_empty());
+}
+
+#[test]
+fn an_api_path_and_a_place_to_push_to_are_not_pulled() {
+    let old =
+        json!({"args": ["--notify=quay.io/api/v1/hook"], "env": [{"name": "PUSH_TO", "value": "ghcr.io/a/built:1"}]});
+    for settings in [mirrors(), everywhere()] {
+        let outcome = container(old.clone(), &settings);
+        assert_eq!(
+            (outcome.at("$pod.containers[0]"), noted(&outcome)),
+            (old.clone(), vec!["spec.containers[0].env[0].value"])
+        );
+    }
+}
+
+#[test]
+fn an_unknown_sibling_makes_what_it_decides_unknown() {
+    let unknown = json!({"fn::unknown": null});
+    let spec = json!({"image": {"registry": unknown, "repository": "a/b"}, "env": [{"name": unknown, "value": "a:1"}]});
+    let outcome = widget(spec, &everywhere());
+    assert_eq!([outcome.at("spec.image.repository"), outcome.at("spec.env[0].value")], [unknown.clone(), unknown]);
 }

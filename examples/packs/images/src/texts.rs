@@ -15,6 +15,10 @@ impl Texts<'_> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Map(entries) if entries.len() == 1 && entries[0].0.as_str() == Some("fn::unknown"))
+    }
+
     /// The text of the entry called `key`, if this is a map that has one.
     pub fn get(&self, key: &str) -> Option<&str> {
         let Self::Map(entries) = self else { return None };

@@ -23,8 +23,8 @@ use crate::version::Version;
 // Each is a `Value`, so that the rules can go on while it is unknown or secret.
 #[derive(Deserialize, JsonSchema)]
 struct Settings {
-    /// The profile of the Pod Security Standards to hold pods to.
-    #[schemars(extend("enum" = ["baseline", "restricted"], "default" = "baseline"))]
+    /// The profile of the Pod Security Standards to hold pods to. `privileged` allows all, so it checks only `registries`.
+    #[schemars(extend("enum" = ["privileged", "baseline", "restricted"], "default" = "baseline"))]
     profile: Option<Value>,
     /// The Kubernetes version whose standards to use.
     #[schemars(extend(
@@ -70,6 +70,7 @@ fn judge(resource: &Resource, settings: &Settings, view: fn(&Value) -> Value) ->
     let mut findings = Findings::default();
     let version = Version(setting(&settings.version));
     baseline::judge(&pod, &version, &mut findings);
+    findings.keep_if(!setting(&settings.profile).is_among(&["privileged"]));
     restricted::judge(&pod, &version, setting(&settings.profile).is_among(&["restricted"]), &mut findings);
     registries::judge(&pod, &setting(&settings.registries), &mut findings)?;
     Ok(findings.0)

@@ -72,6 +72,12 @@ impl Findings {
         }
     }
 
+    /// Has the findings so far count only if `condition` holds.
+    pub fn keep_if(&mut self, condition: Truth) {
+        self.0.iter_mut().for_each(|finding| finding.broken = finding.broken & condition);
+        self.0.retain(|finding| finding.broken != Truth::No);
+    }
+
     /// Records which of `fields` break `rule`.
     pub fn judge_each(
         &mut self,

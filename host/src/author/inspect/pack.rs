@@ -32,13 +32,16 @@ pub(super) fn lines(pack: &Pack) -> Vec<String> {
 }
 
 fn add_transform(transform: &TransformDescription, lines: &mut Vec<String>) {
-    let TransformDescription { name, summary, types, rules, settings } = transform;
+    let TransformDescription { name, summary, types, needs, rules, settings } = transform;
     lines.push(String::new());
     lines.push(format!("transform {name}"));
     if !summary.is_empty() {
         lines.push(format!("  {summary}"));
     }
     lines.push(format!("  types: {}", if types.is_empty() { "all".to_owned() } else { types.join(", ") }));
+    if !needs.is_empty() {
+        lines.push(format!("  needs: {}", needs.join(", ")));
+    }
     let rules: Vec<_> = rules.iter().map(|rule| format!("{}: {}", rule.id, rule.description)).collect();
     add_section("rules", &rules, lines);
     let mut keys = Vec::new();

@@ -1,10 +1,12 @@
-//! Image references, as container runtimes read them. `pod-security` links to this file.
+//! Image references, as the library distribution/reference reads them. `pod-security` links to this file.
 
+use std::fmt;
 use std::net::Ipv6Addr;
 
 use serde_json::json;
 
 const DOCKER_HUB: &str = "docker.io";
+const MAX_REPOSITORY_BYTES: usize = 255;
 
 /// `[registry/]repository[:tag][@digest]`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +31,10 @@ impl Reference {
             Some((first, rest)) if is_registry(first) => (Some(first), rest),
             _ => (None, name),
         };
+        let is_image_id = text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_image_id || repository.len() > MAX_REPOSITORY_BYTES {
+            return None;
+        }
         if !(repository.split('/').all(is_folder) && tag.is_none_or(is_tag) && digest.is_none_or(is_digest)) {
             return None;
         }
@@ -58,6 +64,12 @@ impl Reference {
     }
 }
 
+impl fmt::Display for Reference {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}{}", self.name, self.version)
+    }
+}
+
 /// A registry, or a registry and folders, in the form that [`Reference::name`] starts with.
 pub fn prefix(text: &str) -> Option<String> {
     let text = text.trim_end_matches('/');
@@ -73,7 +85,8 @@ pub fn prefix_schema() -> serde_json::Value {
 }
 
 fn canonical(registry: &str) -> String {
-    let registry = registry.to_ascii_lowercase();
+    // Without its capitals, a host of one word would be read as a folder.
+    let registry = if registry.contains(['.', ':']) { registry.to_ascii_lowercase() } else { registry.to_owned() };
     if matches!(&*registry, "index.docker.io" | "registry-1.docker.io") { DOCKER_HUB.to_owned() } else { registry }
 }
 
@@ -87,7 +100,11 @@ fn is_registry(text: &str) -> bool {
     };
     let is_host = match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         Some(address) => !address.contains('.') && address.parse::<Ipv6Addr>().is_ok_and(|it| !it.is_unspecified()),
-        None => (host.contains('.') || port.is_some() || host == "localhost") && host.split('.').all(is_label),
+        None => {
+            // A folder has no capitals.
+            let is_no_folder = host.contains(|it: char| it == '.' || it.is_ascii_uppercase()) || host == "localhost";
+            (is_no_folder || port.is_some()) && host.split('.').all(is_label)
+        }
     };
     is_host && port.is_none_or(|port| made_of(port, |byte| byte.is_ascii_digit()))
 }
@@ -97,6 +114,7 @@ fn is_folder(text: &str) -> bool {
     made_of(text, |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'_' | b'-'))
         && text.starts_with(edge)
         && text.ends_with(edge)
+        && text.split(edge).all(|between| matches!(between, "." | "_" | "__") || between.bytes().all(|it| it == b'-'))
 }
 
 fn is_tag(text: &str) -> bool {
@@ -107,7 +125,8 @@ fn is_tag(text: &str) -> bool {
 
 fn is_digest(text: &str) -> bool {
     text.split_once(':').is_some_and(|(algorithm, hash)| {
-        made_of(algorithm, |byte| byte.is_ascii_alphanumeric()) && made_of(hash, |byte| byte.is_ascii_hexdigit())
+        matches!((algorithm, hash.len()), ("sha256", 64) | ("sha384", 96) | ("sha512", 128))
+            && made_of(hash, |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
     })
 }
 

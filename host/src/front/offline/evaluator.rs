@@ -175,8 +175,21 @@ impl<'a> Evaluator<'a> {
         if resource.renders_children() || resource.type_token == chart::RELEASE {
             self.charts.set_provider_namespace(&resource, self.provider_namespace(&resource));
         }
+        if self.run.needs_provider_of(&resource) {
+            resource.provider = Some(self.provider_inputs(&resource));
+        }
         let decision = if is_read { self.run.pass(resource) } else { self.run.admit(resource)? };
         Ok((self.registry.add(decision.outcome, decision.objects), decision.post_rendering.hooks))
+    }
+
+    /// Of a default provider, only the config that holds its default tags.
+    fn provider_inputs(&self, resource: &Resource) -> Value {
+        if let Some(provider) = self.registry.provider_of(resource) {
+            return provider.props.clone();
+        }
+        let package = resource.type_token.split(':').next().unwrap_or_default();
+        let stated = |key: &str| Some((key.to_owned(), self.config.get(&format!("{package}:{key}"))?));
+        ["defaultTags", "defaultLabels"].into_iter().filter_map(stated).collect::<Map>().into()
     }
 
     fn provider_namespace(&self, chart: &Resource) -> Option<Value> {

@@ -61,6 +61,11 @@ impl Preview {
         Ok(Self { program, config, stored, steps, ignored_transforms, kube_version: choice.kube_version.clone() })
     }
 
+    /// Its own steps, for a caller that runs them in another way.
+    pub fn steps_mut(&mut self) -> &mut Steps {
+        &mut self.steps
+    }
+
     /// Evaluates the program. There is no evaluation if the run has failed, and the summary then says why.
     pub fn run(self, mut reporter: Reporter) -> (Option<Evaluation>, Summary) {
         let Self { program, config, stored, steps, ignored_transforms, kube_version } = self;

@@ -1,14 +1,15 @@
 //! Rendering charts under the engine, with the configuration of each chart's own provider.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::runtime::Handle;
 
-use super::providers::{ProviderNotes, Providers, VERSION, provider_urn};
+use super::providers::{EngineProviders, Providers, VERSION, provider_urn};
 use super::renderer::Renderer;
 use super::{Plugins, template};
 use crate::kubernetes::chart::{
@@ -50,20 +51,14 @@ impl Drop for Running<'_> {
 }
 
 impl Charts {
-    /// For a transform. `config` is the stack's.
-    pub(super) fn for_transform(
-        monitor_address: &str,
-        config: &BTreeMap<String, String>,
-        deployment: Deployment,
-        plugins: Plugins,
-    ) -> Self {
-        let providers = Providers::Engine { monitor_address: monitor_address.to_owned(), config: config.clone() };
-        Self::new(providers, deployment, plugins, Handle::current())
+    /// For a transform.
+    pub(super) fn for_transform(providers: Arc<EngineProviders>, deployment: Deployment, plugins: Plugins) -> Self {
+        Self::new(Providers::Engine(providers), deployment, plugins, Handle::current())
     }
 
-    /// For the Releases of a stack's state, whose providers come to be in `notes`.
-    pub fn for_state(notes: ProviderNotes, plugins: Plugins, runtime: Handle) -> Self {
-        Self::new(Providers::Stored(notes), Deployment::default(), plugins, runtime)
+    /// For the Releases of a stack's state.
+    pub fn for_state(plugins: Plugins, runtime: Handle) -> Self {
+        Self::new(Providers::Stored, Deployment::default(), plugins, runtime)
     }
 
     pub(super) fn new(providers: Providers, deployment: Deployment, plugins: Plugins, runtime: Handle) -> Self {
@@ -71,7 +66,7 @@ impl Charts {
     }
 
     fn provider_config(&self, chart: &Resource) -> anyhow::Result<Map> {
-        self.providers.config(chart, &self.runtime)
+        self.providers.config(chart)
     }
 
     fn start_for(&self, chart: &Resource) -> Result<Running<'_>, String> {
@@ -168,7 +163,8 @@ impl Render for Charts {
     }
 
     fn yaml_pieces(&self, group: &Resource) -> Option<Vec<String>> {
-        let Providers::Engine { config, .. } = &self.providers else { return None };
+        let Providers::Engine(providers) = &self.providers else { return None };
+        let config = &providers.config;
         WrittenProgram { folder: self.folder(), project: &self.deployment.project, config }.pieces_of(group, "yaml")
     }
 

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Value as Json, json};
 
-use super::providers::ProviderNotes;
 use super::wire::options;
 use super::wire::properties::unwrap;
 use crate::admission::Namespaces;
@@ -83,9 +82,7 @@ impl<'a> Export<'a> {
     }
 
     /// Hands the inputs of each resource that the stack manages to `run`, on all cores.
-    ///
-    /// `providers` learns of each Release's provider first.
-    pub fn check(&self, run: &Run, providers: &ProviderNotes) -> Result<(), Failure> {
+    pub fn check(&self, run: &Run) -> Result<(), Failure> {
         for stored in &self.resources {
             run.introduce(text_at(stored, "urn"), text_at(stored, "parent"));
             if stored["type"] == Namespaces::TYPE
@@ -94,22 +91,24 @@ impl<'a> Export<'a> {
                 run.foresee(&namespace);
             }
         }
-        let lines = self.lines_of_urns();
+        let (lines, providers) = (self.lines_of_urns(), self.providers());
         let managed = self.resources.par_iter().filter(|it| it["delete"] != true && it["external"] != true);
         managed.try_for_each(|stored| {
             let line = lines.get(text_at(stored, "urn")).copied().unwrap_or(1);
             let location = Location::new(self.name, line, 1);
             let refuse = |cause| run.fail(Diagnostic::new(cause).at(location.clone()).into());
-            let resource = resource(stored).map_err(refuse)?;
-            providers.add(&resource, || self.provider_inputs(stored));
+            // State names a provider as `URN::ID`.
+            let provider =
+                text_at(stored, "provider").rsplit_once("::").and_then(|(urn, _)| providers.get(urn)).cloned();
+            let resource = Resource { provider, ..resource(stored).map_err(refuse)? };
             run.admit_stored(resource, &location).map(drop)
         })
     }
 
-    /// State names a provider as `URN::ID`.
-    fn provider_inputs(&self, stored: &Json) -> Option<Value> {
-        let (urn, _) = text_at(stored, "provider").rsplit_once("::")?;
-        Some(decode(&self.resources.iter().find(|provider| provider["urn"] == urn)?["inputs"]))
+    /// The inputs of each provider, by its URN.
+    fn providers(&self) -> HashMap<&str, Value> {
+        let providers = self.resources.iter().filter(|stored| Class::of(text_at(stored, "type")) == Class::Provider);
+        providers.map(|stored| (text_at(stored, "urn"), decode(&stored["inputs"]))).collect()
     }
 
     /// References repeat a URN further down, so the first line wins.

@@ -32,4 +32,3 @@ pub use charts::Charts;
 pub use export::Export;
 pub use plugins::{LANGUAGE_PLUGIN, Plugins, RESOURCE_PLUGIN};
 pub use post_render::{POST_RENDERER_PREFIX, relay};
-pub use providers::ProviderNotes;

@@ -1,4 +1,4 @@
-//! The configuration with which a private copy of a chart's provider is started.
+//! The configuration of a resource's provider.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -8,73 +8,71 @@ use parking_lot::Mutex;
 use tokio::runtime::Handle;
 
 use super::engine;
-use crate::kubernetes::chart::RELEASE;
 use crate::model::Resource;
 use crate::model::value::{Map, Value};
 
 /// The key of a provider's configuration, and the option of a resource, that names the version of its plugin.
 pub(super) const VERSION: &str = "version";
 
-/// Where the configuration of each chart's provider comes from.
-pub(super) enum Providers {
-    /// A transform asks the engine.
-    Engine {
-        monitor_address: String,
-        /// The stack's config, which holds that of the default provider.
-        config: BTreeMap<String, String>,
-    },
-    /// A policy is shown it with each resource.
-    Shown(ProviderNotes),
-    /// State holds it too, but checking that must not reach a cluster or run what a kubeconfig names.
-    Stored(ProviderNotes),
+/// The providers of a deployment, as a transform can learn of them. The engine shows it none.
+pub(super) struct EngineProviders {
+    monitor_address: String,
+    /// The stack's config, which holds that of the default providers.
+    pub config: BTreeMap<String, String>,
+    runtime: Handle,
+    /// The inputs of each that has been asked for, by its URN.
+    known: Mutex<HashMap<String, Value>>,
 }
 
-/// The inputs of each Release's provider, by the Release's URN. Clones share them.
-#[derive(Clone, Default)]
-pub struct ProviderNotes(Arc<Mutex<HashMap<String, Value>>>);
+impl EngineProviders {
+    pub(super) fn new(monitor_address: &str, config: &BTreeMap<String, String>) -> Arc<Self> {
+        let (monitor_address, config) = (monitor_address.to_owned(), config.clone());
+        Arc::new(Self { monitor_address, config, runtime: Handle::current(), known: Mutex::default() })
+    }
 
-impl ProviderNotes {
-    /// Keeps the inputs of the `provider` of `resource`, if that is a Release.
-    pub fn add(&self, resource: &Resource, provider: impl FnOnce() -> Option<Value>) {
-        if resource.type_token == RELEASE
-            && let Some(inputs) = provider()
-        {
-            self.0.lock().insert(resource.urn.clone(), inputs);
+    /// The inputs of the provider of `resource`. This blocks.
+    pub(super) fn inputs_for(&self, resource: &Resource) -> anyhow::Result<Value> {
+        let Some(urn) = provider_urn(resource) else {
+            let prefix = format!("{}:", package_of(resource));
+            let own = self.config.iter().filter_map(|(key, text)| Some((key.strip_prefix(&prefix)?, text)));
+            let mut inputs: Map = own.map(|(key, text)| (key.to_owned(), text.as_str().into())).collect();
+            inputs.extend(resource.options.get(VERSION).map(|version| (VERSION.to_owned(), version.clone())));
+            return Ok(inputs.into());
+        };
+        if let Some(known) = self.known.lock().get(urn) {
+            return Ok(known.clone());
         }
+        let inputs = self.runtime.block_on(engine::state_of(&self.monitor_address, urn))?;
+        self.known.lock().insert(urn.to_owned(), inputs.clone());
+        Ok(inputs)
     }
+}
 
-    fn of(&self, release: &Resource) -> Option<Value> {
-        self.0.lock().get(&release.urn).cloned()
-    }
+/// Where the configuration comes from with which a private copy of a chart's provider is started.
+pub(super) enum Providers {
+    /// A transform asks the engine.
+    Engine(Arc<EngineProviders>),
+    /// A policy is shown it with each resource.
+    Shown,
+    /// State holds it too, but checking that must not reach a cluster or run what a kubeconfig names.
+    Stored,
 }
 
 impl Providers {
     pub(super) fn reach_clusters(&self) -> bool {
-        !matches!(self, Self::Stored(_))
+        !matches!(self, Self::Stored)
     }
 
     /// The configuration for `chart`. This may block.
-    pub(super) fn config(&self, chart: &Resource, runtime: &Handle) -> anyhow::Result<Map> {
+    pub(super) fn config(&self, chart: &Resource) -> anyhow::Result<Map> {
         let config = match self {
-            Self::Engine { monitor_address, config } => {
-                let Some(urn) = provider_urn(chart) else {
-                    let mut config = of_default_provider(config);
-                    config.extend(chart.options.get(VERSION).map(|version| (VERSION.to_owned(), version.clone())));
-                    return Ok(config);
-                };
-                runtime.block_on(engine::state_of(monitor_address, urn))?
-            }
-            Self::Shown(notes) => notes.of(chart).context("the engine did not show its provider")?,
-            Self::Stored(notes) => return Ok(without_cluster(notes.of(chart).as_ref())),
+            Self::Engine(providers) => providers.inputs_for(chart)?,
+            Self::Shown => chart.provider.clone().context("the engine did not show its provider")?,
+            Self::Stored => return Ok(without_cluster(chart.provider.as_ref())),
         };
         ensure!(!config.contains(&Value::is_unknown), "its provider's configuration is unknown");
         config.as_map().cloned().context("its provider has no configuration")
     }
-}
-
-fn of_default_provider(stack_config: &BTreeMap<String, String>) -> Map {
-    let own = stack_config.iter().filter_map(|(key, text)| Some((key.strip_prefix("kubernetes:")?, text)));
-    own.map(|(key, text)| (key.to_owned(), text.as_str().into())).collect()
 }
 
 /// A provider that cannot read its kubeconfig connects to nothing. It then handles charts only if it has a folder to
@@ -89,8 +87,13 @@ fn without_cluster(stored: Option<&Value>) -> Map {
     config
 }
 
-/// The URN of the provider of `chart`, unless that is the default one. The engine names a provider as `URN::ID`.
-pub(super) fn provider_urn(chart: &Resource) -> Option<&str> {
-    let named = chart.options.get("provider").or_else(|| chart.options.under(&["providers", "kubernetes"]))?;
+fn package_of(resource: &Resource) -> &str {
+    resource.type_token.split(':').next().unwrap_or_default()
+}
+
+/// The URN of the provider of `resource`, unless that is the default one. The engine names a provider as `URN::ID`.
+pub(super) fn provider_urn(resource: &Resource) -> Option<&str> {
+    let options = &resource.options;
+    let named = options.get("provider").or_else(|| options.under(&["providers", package_of(resource)]))?;
     Some(named.as_text()?.rsplit_once("::")?.0)
 }

@@ -10,6 +10,7 @@ use tonic::{Code, Request, Response, Status};
 
 use super::engine::{self, Log, without_directives};
 use super::post_render::PostRenderers;
+use super::providers::EngineProviders;
 use super::wire::proto::callbacks_server::{Callbacks, CallbacksServer};
 use super::wire::proto::{
     Callback, CallbackInvokeRequest, CallbackInvokeResponse, TransformRequest, TransformResponse,
@@ -31,6 +32,7 @@ pub const STACK_HAS_CHART_OUTPUTS: &str = "stackHasChartOutputs";
 pub struct StackTransform {
     /// The run.
     pub run: Arc<Run>,
+    providers: Arc<EngineProviders>,
     post_renderers: PostRenderers,
     log: Log,
     /// Only a secret shared with the engine makes a call, since other users can reach a loopback port.
@@ -41,12 +43,18 @@ pub struct StackTransform {
 
 impl StackTransform {
     /// Serves `run`, and registers it with the resource monitor.
-    pub async fn register(run: Run, monitor_address: &str, log: Log, refusal: Code) -> anyhow::Result<Arc<Self>> {
+    pub(super) async fn register(
+        run: Run,
+        providers: Arc<EngineProviders>,
+        monitor_address: &str,
+        log: Log,
+        refusal: Code,
+    ) -> anyhow::Result<Arc<Self>> {
         let mut token = [0; 16];
         getrandom::fill(&mut token).map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
         let run = Arc::new(run);
         let post_renderers = PostRenderers::new(run.clone(), log.clone());
-        let this = Arc::new(Self { run, post_renderers, log, token: hex::encode(token), refusal });
+        let this = Arc::new(Self { run, providers, post_renderers, log, token: hex::encode(token), refusal });
 
         let (port, incoming) = plugin::listen().await?;
         let service = CallbacksServer::new(Service(this.clone())).max_decoding_message_size(MAX_MESSAGE_BYTES);
@@ -99,13 +107,17 @@ impl StackTransform {
     fn decode(&self, request: &TransformRequest) -> anyhow::Result<Resource> {
         let TransformRequest { r#type, name, custom, parent, .. } = request;
         let unreadable = || format!("cannot read `{name}`");
-        let resource = Resource {
+        let mut resource = Resource {
             urn: self.run.deployment().urn(parent, r#type, name),
             class: if *custom { Class::of(r#type) } else { Class::Component },
             parent: Some(parent.clone()),
             options: options::decode(&request.options).with_context(unreadable)?,
             ..Resource::new(r#type, name, properties::decode(&request.properties).with_context(unreadable)?)
         };
+        if self.run.needs_provider_of(&resource) {
+            let inputs = self.providers.inputs_for(&resource);
+            resource.provider = Some(inputs.with_context(|| format!("cannot read the provider of `{name}`"))?);
+        }
         if *custom { resource.typed_as_created().map_err(anyhow::Error::msg) } else { Ok(resource) }
     }
 

@@ -28,6 +28,9 @@ pub struct TransformDescription {
     /// The rules that it may report.
     #[serde(default)]
     pub rules: Vec<Rule>,
+    /// What it wants in its context beyond what every transform gets.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
     /// The JSON Schema of its settings, if it takes any.
     #[serde(default)]
     pub settings: Option<serde_json::Value>,

@@ -18,7 +18,11 @@ impl Call {
 
     /// The deployment, and the resource's place in it.
     pub fn context(&self) -> View {
-        View::of(self.resource.context(&self.deployment))
+        let mut context = self.resource.context(&self.deployment);
+        if let Data::Map(entries) = context.data_mut() {
+            entries.extend(self.needed.clone());
+        }
+        View::of(context)
     }
 
     /// Notes that something with these marks was looked at through `view`.

@@ -10,7 +10,7 @@ use super::output::Output;
 use super::{Finding, MAX_RESULT_BYTES, Note, PathUse, Refusal, Section, TransformDescription};
 use crate::model::options::OptionSet;
 use crate::model::value::{
-    Anchor, BRIEF_CHARACTERS, CUT, EditedFile, EmbeddedFiles, FileEditor, Influence, MergeKeys, NoEmbeddedFiles,
+    Anchor, BRIEF_CHARACTERS, CUT, EditedFile, EmbeddedFiles, FileEditor, Influence, Map, MergeKeys, NoEmbeddedFiles,
     Pattern, Remark, Selector, Value,
 };
 use crate::model::{Deployment, Hidden, Resource};
@@ -35,6 +35,8 @@ pub struct Call {
     pub(super) resource: Resource,
     pub(super) transform: Arc<TransformDescription>,
     pub(super) grants: Grants,
+    /// What the transform has said that it needs, by name.
+    pub(super) needed: Map,
     /// What `$self` stands for, if the step has `each`.
     pub(super) place: Option<Vec<Selector>>,
     pub(super) file_editor: FileEditor,
@@ -93,6 +95,7 @@ impl Call {
             resource,
             transform,
             grants,
+            needed: Map::new(),
             place: None,
             file_editor: FileEditor { files: &NoEmbeddedFiles, edited: Vec::new() },
             influence: Influence::default(),
@@ -125,6 +128,12 @@ impl Call {
     #[must_use]
     pub fn at_place(self, place: Option<Vec<Selector>>, read: &Influence) -> Self {
         Self { place, influence: read.clone(), ..self }
+    }
+
+    /// The same call, whose context has these entries too.
+    #[must_use]
+    pub fn with_needed(self, needed: Map) -> Self {
+        Self { needed, ..self }
     }
 
     /// The same call, which knows the merge keys of the resource's properties.

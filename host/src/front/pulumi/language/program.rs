@@ -14,6 +14,7 @@ use crate::base::diagnostic::Location;
 use crate::front::pulumi::Plugins;
 use crate::front::pulumi::charts::Charts;
 use crate::front::pulumi::engine::Log;
+use crate::front::pulumi::providers::EngineProviders;
 use crate::front::pulumi::transform::StackTransform;
 use crate::front::pulumi::wire::proto::{RunRequest, RunResponse};
 use crate::model::Deployment;
@@ -80,8 +81,8 @@ impl Programs {
         mut reporter: Reporter,
     ) -> anyhow::Result<Option<Arc<StackTransform>>> {
         let monitor_address = request.monitor_address.clone();
-        let charts =
-            Charts::for_transform(&monitor_address, &request.config, deployment_of(&request), self.plugins.clone());
+        let providers = EngineProviders::new(&monitor_address, &request.config);
+        let charts = Charts::for_transform(providers.clone(), deployment_of(&request), self.plugins.clone());
         let loaded = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
         let Loaded { steps, config, ignored_transforms } = loaded;
         reporter.learn_secrets(&config.secrets());
@@ -96,7 +97,7 @@ impl Programs {
         let run = Run::new(steps, Profile::STACK, Some(Box::new(charts)), reporter);
         // The engine answers so when a policy blocks, and SDKs then end without a stack trace. Whatever their exit
         // status, the run's own verdict fails the update.
-        StackTransform::register(run, &monitor_address, self.log.clone(), Code::Unavailable).await.map(Some)
+        StackTransform::register(run, providers, &monitor_address, self.log.clone(), Code::Unavailable).await.map(Some)
     }
 
     /// Ends the runs whose programs have not ended.

@@ -12,8 +12,9 @@ const REDACTED: &str = "[secret]";
 pub(super) fn resource(request: AnalyzeRequest, is_stored: bool) -> anyhow::Result<Resource> {
     let AnalyzeRequest { r#type, properties, urn, name, options, provider } = request;
     let mut resource = Resource::new(r#type, name, properties::decode(&properties)?);
-    if is_stored {
-        resource.props.change_where(&is_redacted, &mut |redacted| *redacted = Value::unknown().into_secret());
+    resource.provider = provider.as_ref().map(|provider| properties::decode(&provider.properties)).transpose()?;
+    for inputs in [&mut resource.props].into_iter().chain(&mut resource.provider).filter(|_| is_stored) {
+        inputs.change_where(&is_redacted, &mut |redacted| *redacted = Value::unknown().into_secret());
     }
     if provider.is_some() {
         resource = resource.typed_as_created().map_err(anyhow::Error::msg)?;

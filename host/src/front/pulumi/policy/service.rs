@@ -13,7 +13,7 @@ use super::configuration::{configure, enforcement_level};
 use super::request;
 use crate::base::terminal::printable;
 use crate::front::pulumi::engine::{Log, without_directives};
-use crate::front::pulumi::providers::{ProviderNotes, Providers};
+use crate::front::pulumi::providers::Providers;
 use crate::front::pulumi::wire::proto::analyzer_server::{Analyzer, AnalyzerServer};
 use crate::front::pulumi::wire::proto::{
     AnalyzeDiagnostic, AnalyzeRequest, AnalyzeResponse, AnalyzeStackRequest, AnalyzerInfo,
@@ -82,7 +82,6 @@ struct SetUp {
 struct Judging {
     run: Run,
     steps: Vec<Arc<Step>>,
-    providers: ProviderNotes,
     is_stored: bool,
 }
 
@@ -131,12 +130,11 @@ impl Service {
         if let Some(secrets) = &set_up.secrets {
             reporter.learn_secrets(secrets);
         }
-        let providers = ProviderNotes::default();
-        let source = if is_stored { Providers::Stored(providers.clone()) } else { Providers::Shown(providers.clone()) };
+        let source = if is_stored { Providers::Stored } else { Providers::Shown };
         let charts = Charts::new(source, steps.deployment.clone(), self.plugins.clone(), Handle::current());
         let list = steps.list.clone();
         let run = Run::new(steps, profile, Some(Box::new(charts)), reporter);
-        let judging = Judging { run, steps: list, providers, is_stored };
+        let judging = Judging { run, steps: list, is_stored };
         Ok(self.judging.get_or_init(|| Arc::new(judging)).clone())
     }
 
@@ -250,9 +248,7 @@ impl Analyzer for Service {
         let request = request.into_inner();
         let urn = request.urn.clone();
         let judged = self.in_turn(|judging| {
-            let provider = request.provider.clone();
             let resource = request::resource(request, judging.is_stored)?;
-            judging.providers.add(&resource, || properties::decode(&provider?.properties).ok());
             Ok(judging.run.judge(resource))
         });
         let (judging, judged) = judged.await?;

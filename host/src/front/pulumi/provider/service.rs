@@ -12,6 +12,7 @@ use super::schema;
 use crate::front::pulumi::charts::Charts;
 use crate::front::pulumi::engine::{self, Log, without_directives};
 use crate::front::pulumi::plugin::{self, Ending};
+use crate::front::pulumi::providers::EngineProviders;
 use crate::front::pulumi::transform::{STACK_HAS_CHART_OUTPUTS, StackTransform};
 use crate::front::pulumi::wire::proto::resource_provider_server::{ResourceProvider, ResourceProviderServer};
 use crate::front::pulumi::wire::proto::{
@@ -64,11 +65,12 @@ impl Provider {
             stack: stack.clone(),
             preview: *dry_run,
         };
-        let charts = Charts::for_transform(monitor_endpoint, config, deployment.clone(), self.plugins.clone());
+        let providers = EngineProviders::new(monitor_endpoint, config);
+        let charts = Charts::for_transform(providers.clone(), deployment.clone(), self.plugins.clone());
         let run = Run::new(Steps::none(deployment), Profile::TRANSFORMS, Some(Box::new(charts)), reporter);
         // Only the program can fail this run. The Node.js SDK takes the codes that spare a stack trace for a quiet end,
         // after which the engine would delete all that the program had not registered.
-        StackTransform::register(run, monitor_endpoint, self.log.clone(), Code::Aborted).await
+        StackTransform::register(run, providers, monitor_endpoint, self.log.clone(), Code::Aborted).await
     }
 
     async fn add_steps(&self, request: ConstructRequest) -> anyhow::Result<String> {
