@@ -7,6 +7,7 @@
 pub mod admission;
 pub mod author;
 pub mod base;
+pub mod cache;
 pub mod cli;
 pub mod cloud;
 pub mod expression;
@@ -15,6 +16,7 @@ pub mod kubernetes;
 pub mod model;
 pub mod pack;
 pub mod project;
+pub mod registry;
 pub mod report;
 pub mod run;
 pub mod steps;

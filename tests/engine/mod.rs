@@ -9,6 +9,8 @@ mod component;
 mod endings;
 mod expressions;
 mod failures;
+mod fleet;
+mod gate;
 mod helm_release;
 mod ingress;
 mod kinds;

@@ -7,11 +7,13 @@ use super::imports::imports;
 use super::modules::Crate;
 
 /// The folders of `host/src`. Each imports only those before it.
-const FOLDERS: [&str; 16] = [
+const FOLDERS: [&str; 18] = [
     "model",
     "sys",
     "base",
+    "cache",
     "yaml",
+    "registry",
     "pack",
     "expression",
     "kubernetes",

@@ -72,7 +72,7 @@ fn a_list_holds_only_a_few_of_its_items_as_values() {
         "  spec:\n    selector:\n      matchLabels:\n        app: web\n    ports:\n    - name: http\n      port: 80\n";
     let item = |index| {
         format!(
-            "- apiVersion: v1\n  kind: Service\n  metadata:\n    name: web{index}\n  data:\n    state: before\n{rest}"
+            "- apiVersion: a.test/v1\n  kind: Service\n  metadata:\n    name: web{index}\n  data:\n    state: before\n{rest}"
         )
     };
     let items: String = (0..MANY).map(item).collect();

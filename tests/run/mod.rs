@@ -55,7 +55,7 @@ fn puppet(script: Json, more: Json) -> Json {
 
 /// Gives this process the cache that the tests' own `inlay` commands use.
 fn use_pack_cache() {
-    inlay::pack::use_cache(support::tools::root().join("target/pack-cache"));
+    inlay::cache::keep_in(support::tools::root().join("target/pack-cache"));
 }
 
 /// A run in which every effect can be carried out.

@@ -8,6 +8,7 @@ pub mod chart_server;
 pub mod cluster;
 pub mod open_api;
 pub mod process;
+pub mod registry;
 pub mod stack;
 pub mod tools;
 
@@ -115,4 +116,10 @@ pub fn blocks_of(page: &str, language: &str) -> Vec<String> {
     let page = std::fs::read_to_string(tools::root().join(page)).unwrap();
     let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
     blocks.filter(|(named, _)| *named == language).map(|(_, text)| text.to_owned()).collect()
+}
+
+/// The day that is so many `days` after today, in UTC.
+pub fn day_in(days: i64) -> String {
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs().cast_signed();
+    chrono::DateTime::from_timestamp(now + days * 86_400, 0).unwrap().date_naive().to_string()
 }

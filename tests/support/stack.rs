@@ -26,7 +26,7 @@ use super::tools::{self, KUBERNETES_PROVIDER_VERSION, tool};
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Inherited variables that begin with one of these are not passed on.
-const CLEARED_PREFIXES: [&str; 5] = ["PULUMI_", "KUBE", "HELM_", "INLAY_", "XDG_"];
+const CLEARED_PREFIXES: [&str; 7] = ["PULUMI_", "KUBE", "HELM_", "INLAY_", "XDG_", "DOCKER_", "COSIGN_"];
 
 /// Variables that name a folder of the stack's own.
 const PRIVATE_FOLDERS: [(&str, &str); 6] = [

@@ -277,14 +277,10 @@ fn a_rule_is_one_expression_and_may_read_a_secret_without_showing_it() {
     assert_ways_agree(&Case {
         name: "ways-require",
         steps: "[{uses: require, name: no-host, level: advisory, each: $pod, with: {that: '!has(self.hostPID)', message: keep out}}, \
-                 {uses: require, name: long, level: advisory, match: {kind: Secret}, each: 'stringData[*]', \
-                  with: {that: 'size(self) > 9', message: {$cel: \"self + ' is short'\"}}}]",
-        objects: &[WEB, NOSY, SECRET],
-        result: Expected {
-            findings: &["nosy no-host template.spec", "token long stringData"],
-            says: "keep out",
-            ..passes()
-        },
+                 {uses: require, name: long, level: advisory, match: {kind: Secret}, each: 'data[*]', \
+                  with: {that: 'size(self) > 20', message: {$cel: \"self + ' is short'\"}}}]",
+        objects: &[WEB, NOSY, "apiVersion: v1\nkind: Secret\nmetadata: {name: token}\ndata: {key: aHVudGVyMg==}"],
+        result: Expected { findings: &["nosy no-host template.spec", "token long data"], says: "keep out", ..passes() },
         ..Case::default()
     });
 }
@@ -377,4 +373,18 @@ fn an_image_in_an_embedded_file_is_mirrored_and_a_leftover_blocks() {
     ] {
         assert_ways_agree(&Case { name, steps, objects, result, ..Case::default() });
     }
+}
+
+#[test]
+fn a_stack_is_matched_where_there_is_one_and_an_exception_ends() {
+    assert_ways_agree(&Case {
+        name: "ways-stacks",
+        steps: "[{uses: pod-security, name: here, level: advisory, match: {stack: dev, kind: PodTemplate}, \
+                  except: [{name: nosy, until: 2020-01-01, reason: over}]}, \
+                 {uses: pod-security, name: later, level: mandatory, except: [{name: nosy, until: 2999-01-01, reason: r}]}]",
+        objects: &[NOSY],
+        result: Expected { findings: HOST_PID, says: "no longer holds", ..passes() },
+        differences: vec![(&[Apply, Check, CheckPolicy], Expected { unjudged: &["fact-not-known here"], ..passes() })],
+        ..Case::default()
+    });
 }

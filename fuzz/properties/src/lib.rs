@@ -33,6 +33,7 @@ mod helm_release {
 
 #[path = "../../../examples/packs/images/src"]
 mod images {
+    #[allow(clippy::duplicate_mod, reason = "the pack and the host share this file, and each has its own type")]
     pub mod reference;
     pub mod rewrite;
 }

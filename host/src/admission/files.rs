@@ -55,7 +55,8 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Written>, Diagnostic> {
     Ok(objects)
 }
 
-fn files_in(path: &FilePath) -> Result<Vec<PathBuf>, Diagnostic> {
+/// The file `path`, or those that are read of the folder `path`.
+pub fn files_in(path: &FilePath) -> Result<Vec<PathBuf>, Diagnostic> {
     let mut files = Vec::new();
     let entries = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
     for entry in entries.filter_entry(|it| it.depth() == 0 || !it.file_name().to_string_lossy().starts_with('.')) {

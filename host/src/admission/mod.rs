@@ -29,6 +29,7 @@ mod verdicts;
 mod write_back;
 
 pub use answer::Stopped;
+pub use files::files_in;
 pub use library::Library;
 pub use namespaces::Namespaces;
 pub use review::{Reviewer, review};

@@ -12,6 +12,7 @@ mod build;
 pub mod cases;
 pub mod inspect;
 mod language;
+mod publish;
 mod replace;
 mod scaffold;
 mod step_file;
@@ -22,6 +23,7 @@ mod toolchain;
 
 pub use self::build::Sources;
 pub use self::language::Language;
+pub use self::publish::artifact_of;
 use self::replace::replace_file;
 pub use self::scaffold::create;
 pub use self::step_file::StepFile;

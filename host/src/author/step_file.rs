@@ -48,7 +48,9 @@ impl StepFile {
         let role = if path.ends_with(PolicyFile::NAME) {
             Role::Policy(PolicyFile::read(path)?)
         } else if path.file_stem().is_some_and(|stem| stem == "Pulumi") {
-            Role::Project(project_with_steps(path)?)
+            let project = Project::read(path)?;
+            project.check_runs_steps()?;
+            Role::Project(project)
         } else {
             Role::Shared
         };
@@ -92,6 +94,16 @@ impl StepFile {
         Steps::load(&source, &self.profile(&[]).capabilities, deployment).map_err(Diagnostic::without_place)
     }
 
+    /// Loads the steps with every parameter unknown. That can stand for any value, but there are none if a key needs one.
+    pub(super) fn load_for_any(&self) -> Result<Option<Steps>, Diagnostic> {
+        if self.document.value().get("transforms").is_some_and(|steps| steps.contains(&has_reference_in_key)) {
+            return Ok(None);
+        }
+        let deployment =
+            Deployment { project: "project".into(), stack: "test".into(), preview: true, ..Deployment::default() };
+        self.load(&Value::unknown(), &Map::new(), deployment).map(Some)
+    }
+
     fn using_step(&self, parameters: &Value, other_keys: &Map) -> Result<StepSource, Diagnostic> {
         let mut step = other_keys.clone();
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
@@ -101,14 +113,8 @@ impl StepFile {
     }
 }
 
-fn project_with_steps(path: &Path) -> Result<Project, Diagnostic> {
-    let project = Project::read(path)?;
-    if !project.runs_steps() {
-        let idle = Diagnostic::new("the project runs no steps, because its runtime is not `inlay`");
-        let hint = "write `runtime: inlay`, or name the file of steps that a `Transforms` resource uses";
-        return Err(idle.hint(hint).at(project.document.locate(&["runtime".into()])));
-    }
-    Ok(project)
+fn has_reference_in_key(value: &Value) -> bool {
+    value.as_map().is_some_and(|entries| entries.keys().any(|key| key.replace("$$", "").contains("${")))
 }
 
 /// The config of a stack that sets the values in `given`. A key without a namespace is the project's.

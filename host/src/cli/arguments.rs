@@ -2,7 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
-use super::{apply, build, check, completions, help, images, inspect, install, new, preview, test};
+use super::{apply, build, cache, check, completions, help, images, inspect, install, lock, new, preview, push, test};
 use crate::sys::streams;
 
 /// Runs Pulumi transforms and policies that are compiled to WebAssembly.
@@ -21,12 +21,21 @@ pub(super) enum Command {
     /// Patch a stream of Kubernetes manifests, or a KRM function's ResourceList
     #[command(after_help = help::APPLY)]
     Apply(apply::Arguments),
-    /// List what the steps find in manifests or in a `pulumi stack export`
+    /// List what the steps find in manifests, a `pulumi stack export` or a `pulumi preview --json`
     #[command(after_help = help::CHECK)]
     Check(check::Arguments),
     /// List the images that the step `images` mirrors, in manifests, an export or a project's folder
     #[command(after_help = help::IMAGES)]
     Images(images::Arguments),
+    /// Publish a pack, or a file of steps with all that it uses, to a registry
+    #[command(after_help = help::PUSH)]
+    Push(push::Arguments),
+    /// Write the digests of `oci://` tags and of pinned images into inlay.lock
+    #[command(after_help = help::LOCK)]
+    Lock(lock::Arguments),
+    /// Show or clear the cache of compiled packs and downloads
+    #[command(after_help = help::CACHE)]
+    Cache(cache::Arguments),
     /// Link this binary into the plugin folders of Pulumi and Helm 4
     #[command(after_help = help::INSTALL)]
     Install(install::Arguments),

@@ -32,6 +32,22 @@ Examples:
   helm template web ./chart | inlay images
   inlay images . | while read source target; do crane copy $source $target; done";
 
+pub(super) const PUSH: &str = "\
+Examples:
+  inlay push steps.yaml oci://registry.example.com/platform/steps:3.1
+  inlay push team.wasm oci://registry.example.com/platform/team:1";
+
+pub(super) const LOCK: &str = "\
+Examples:
+  inlay lock
+  inlay lock --update policy
+  inlay lock -c steps.yaml manifests.yaml";
+
+pub(super) const CACHE: &str = "\
+Examples:
+  inlay cache
+  inlay cache clear";
+
 pub(super) const INSTALL: &str = "\
 Examples:
   inlay install

@@ -1,6 +1,7 @@
 //! `inlay images`.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
@@ -10,59 +11,67 @@ use super::sources::Sources;
 use super::{check, output};
 use crate::base::diagnostic::Diagnostic;
 use crate::front::offline::{Preview, StackChoice};
-use crate::report::{Event, Line, Severity, Verdict};
+use crate::report::{Event, Line, Severity, Summary, Verdict};
 use crate::run::Profile;
 use crate::steps::Steps;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
-    sources: Sources,
-    /// For a project's folder, the stack whose config to read [default: the only one, or else dev]
-    #[arg(short, long)]
-    stack: Option<String>,
-    /// For a project's folder, the Kubernetes version to render charts for [default: Helm's own]
-    #[arg(long, value_name = "VERSION")]
-    kube_version: Option<String>,
+    choice: Choice,
     /// Print the images and the leftovers as JSON
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, environment: &Environment) -> anyhow::Result<Verdict> {
-    let reporter = environment.reporter(false).with_report();
-    let (names, mut summary) = if let Some(folder) = arguments.sources.folder() {
-        let choice = StackChoice {
-            name: arguments.stack.clone(),
-            config: Vec::new(),
-            kube_version: arguments.kube_version.clone(),
-        };
-        match Preview::load(folder, &choice).and_then(|mut it| Ok((have_images_listed(it.steps_mut())?, it))) {
-            Ok((names, preview)) => (names, preview.run(reporter).1),
-            Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
+/// What to look for images in.
+#[derive(clap::Args)]
+pub(super) struct Choice {
+    #[command(flatten)]
+    pub sources: Sources,
+    /// For a project, the stack whose config to read [default: the only one, or else dev]
+    #[arg(short, long)]
+    stack: Option<String>,
+    /// For a project's folder, the Kubernetes version to render charts for [default: Helm's own]
+    #[arg(long, value_name = "VERSION")]
+    kube_version: Option<String>,
+}
+
+pub(super) fn run(Arguments { choice, json }: &Arguments, environment: &Environment) -> anyhow::Result<Verdict> {
+    let (list, summary) = choice.list(choice.sources.folder(), environment)?;
+    if let Some(list) = list {
+        output::data(&[if *json { format!("{:#}\n", list.to_json()) } else { list.lines() }])?;
+        for (resource, path, message) in &list.leftovers {
+            output::line(&Line::new(Severity::Warning, &format!("`{resource}` at `{path}`: {message}")));
         }
-    } else {
-        match check::load(&arguments.sources)
-            .and_then(|(mut steps, _, it)| Ok((have_images_listed(&mut steps)?, steps, it)))
-        {
-            Ok((names, steps, inputs)) => {
-                (names, check::judge(steps, Profile::DRY_RUN, &inputs, reporter, environment)?)
-            }
-            Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
-        }
-    };
-    let Some(report) = summary.report.as_ref().filter(|_| summary.is_complete) else {
-        return Ok(output::conclude(&summary));
-    };
-    let list = List::of(&serde_json::from_str(&report.to_json())?, &names);
-    output::data(&[if arguments.json { format!("{:#}\n", list.to_json()) } else { list.lines() }])?;
-    for (resource, path, message) in &list.leftovers {
-        output::line(&Line::new(Severity::Warning, &format!("`{resource}` at `{path}`: {message}")));
     }
-    // What the other steps find is for `inlay check` to say.
-    summary.events.retain(|event| matches!(event, Event::Unjudged(_) | Event::Shortfall { .. }));
-    summary.verdict = if summary.events.iter().any(Event::blocks) { Verdict::Blocked } else { Verdict::Passed };
     Ok(output::conclude(&summary))
+}
+
+impl Choice {
+    /// The images of the `project` in that folder, or else of the inputs. There is no list if the run has failed.
+    pub(super) fn list(
+        &self,
+        project: Option<&Path>,
+        environment: &Environment,
+    ) -> anyhow::Result<(Option<List>, Summary)> {
+        let reporter = environment.reporter(false).with_report();
+        let stack =
+            StackChoice { name: self.stack.clone(), config: Vec::new(), kube_version: self.kube_version.clone() };
+        let (names, mut summary) = if let Some(folder) = project {
+            let mut preview = Preview::load(folder, &stack)?;
+            (have_images_listed(preview.steps_mut())?, preview.run(reporter).1)
+        } else {
+            let (mut steps, _, inputs) = check::load(&self.sources, &stack)?;
+            (have_images_listed(&mut steps)?, check::judge(steps, Profile::DRY_RUN, &inputs, reporter, environment)?)
+        };
+        let Some(report) = summary.report.as_ref().filter(|_| summary.is_complete) else { return Ok((None, summary)) };
+        let list = List::of(&serde_json::from_str(&report.to_json())?, &names);
+        // What the other steps find is for `inlay check` to say.
+        summary.events.retain(|event| matches!(event, Event::Unjudged(_) | Event::Shortfall { .. }));
+        summary.verdict = if summary.events.iter().any(Event::blocks) { Verdict::Blocked } else { Verdict::Passed };
+        Ok((Some(list), summary))
+    }
 }
 
 /// Has each `images` step log what it mirrors. Returns their names.
@@ -79,7 +88,9 @@ fn have_images_listed(steps: &mut Steps) -> Result<Vec<String>, Diagnostic> {
 }
 
 #[derive(Default)]
-struct List {
+pub(super) struct List {
+    /// Those whose digests come from the lock.
+    pub pinned: BTreeSet<String>,
     /// Each source, and its target.
     images: BTreeSet<(String, String)>,
     /// The resource, the path and the message of each.
@@ -96,6 +107,10 @@ impl List {
             };
             for note in own("notes") {
                 let message = text(&note["message"]);
+                if let Some(image) = message.strip_prefix("pin ") {
+                    list.pinned.insert(image.to_owned());
+                    continue;
+                }
                 match message.strip_prefix("copy ").and_then(|pair| pair.split_once(' ')) {
                     Some((source, target)) => list.images.insert((source.to_owned(), target.to_owned())),
                     None => list.leftovers.insert((text(&resource["name"]), text(&note["path"]), message)),

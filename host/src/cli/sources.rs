@@ -1,4 +1,4 @@
-//! What `apply`, `check` and `images` share: the file of steps, and the inputs.
+//! What `apply`, `check`, `images` and `lock` share: the file of steps, and the inputs.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,15 @@ impl Sources {
         only.is_dir().then(|| only.strip_prefix(".").unwrap_or(only))
     }
 
+    /// Whether manifests, an export or standard input are named.
+    pub(super) fn names_inputs(&self) -> bool {
+        !self.files.is_empty() && self.folder().is_none()
+    }
+
+    pub(super) fn folder_of_steps(&self) -> &Path {
+        if self.config.is_dir() { &self.config } else { self.config.parent().unwrap_or(&self.config) }
+    }
+
     pub(super) fn config(&self) -> Result<&Path, Diagnostic> {
         let hint = "write your steps there under `transforms:`, or name their file with `-c` or INLAY_CONFIG";
         let missing = || Diagnostic::new(format!("`{}` does not exist", self.config.display())).hint(hint);
@@ -43,7 +52,7 @@ impl Sources {
 
 fn read(file: &Path) -> Result<Input, Diagnostic> {
     if file == "-" {
-        return Ok(Input { name: "<stdin>".to_owned(), text: yaml::decode("<stdin>", std::io::stdin().lock())? });
+        return Ok(Input { name: Input::PIPE.to_owned(), text: yaml::decode(Input::PIPE, std::io::stdin().lock())? });
     }
     Ok(Input { name: file.display().to_string(), text: yaml::read_text(file)? })
 }

@@ -8,9 +8,11 @@ use clap::CommandFactory;
 use super::arguments::{self, Arguments, Command};
 use super::environment::Environment;
 use super::threads::{self, serve};
-use super::{apply, build, check, completions, images, inspect, install, log, new, output, preview, schema, test};
+use super::{
+    apply, build, cache, check, completions, images, inspect, install, lock, log, new, output, preview, push, schema,
+    test,
+};
 use crate::front::pulumi;
-use crate::pack;
 use crate::report::Verdict;
 use crate::sys::signals;
 
@@ -22,7 +24,7 @@ pub fn main() -> ExitCode {
         log::start();
     }
     if let Some(folder) = &environment.cache_folder {
-        pack::use_cache(folder.clone());
+        crate::cache::keep_in(folder.clone());
     }
     threads::start_pool();
     let verdict = run(environment).unwrap_or_else(|error| {
@@ -64,10 +66,13 @@ fn run(environment: Environment) -> anyhow::Result<Verdict> {
 
 fn run_command(command: Command, environment: &Environment) -> anyhow::Result<Verdict> {
     match command {
-        Command::Preview(arguments) => preview::run(arguments, environment),
+        Command::Preview(arguments) => preview::run(&arguments, environment),
         Command::Check(arguments) => check::run(&arguments, environment),
         Command::Apply(arguments) => apply::run(&arguments, environment),
         Command::Images(arguments) => images::run(&arguments, environment),
+        Command::Push(arguments) => push::run(&arguments),
+        Command::Lock(arguments) => lock::run(&arguments, environment),
+        Command::Cache(arguments) => cache::run(&arguments, environment),
         Command::Install(arguments) => install::run(&arguments, environment),
         Command::New(arguments) => new::run(&arguments),
         Command::Build(arguments) => build::run(&arguments, &environment.build),

@@ -26,7 +26,7 @@ mod text_fields;
 pub use children::{Child, Children};
 pub use merge_keys::merge_keys;
 pub use migration::{former_urns, has_former_type};
-pub use objects::{objects_in, objects_of, own_name};
+pub use objects::{objects_in, objects_of, own_name, paths_of_objects};
 pub use release::{Doubt, Part, RenderedRelease, Unseen};
 pub use scope::{Scopes, built_in_kinds};
 pub use server::{as_mutated, as_validated};

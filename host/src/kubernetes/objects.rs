@@ -23,6 +23,11 @@ pub fn objects_of(document: &Value) -> Result<Vec<Resource>, Diagnostic> {
     Ok(found.into_iter().map(|(_, resource)| resource).collect())
 }
 
+/// The place of each object in `document`.
+pub fn paths_of_objects(document: &Value) -> Vec<Path> {
+    find(document).unwrap_or_default().into_iter().map(|(path, _)| path).collect()
+}
+
 /// `NAMESPACE/NAME`, or `NAME` for an object that states no namespace.
 pub fn own_name(object: &Value) -> String {
     let metadata = |key| object.under(&["metadata", key])?.spelling().filter(|text| !text.is_empty());

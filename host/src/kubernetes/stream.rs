@@ -18,6 +18,11 @@ pub struct Input {
     pub text: String,
 }
 
+impl Input {
+    /// The name of standard input.
+    pub const PIPE: &str = "<stdin>";
+}
+
 /// What becomes of one object.
 pub enum Patch {
     /// It stays as it is.

@@ -3,11 +3,9 @@
 //! An entry is native code, so it is loaded only from a folder that nobody else can write to, and
 //! only if its checksum holds. Whatever goes wrong here, the pack is simply compiled again.
 
-use std::fs::File;
 use std::hash::{Hash, Hasher};
 use std::io::{BufReader, Read};
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -17,27 +15,18 @@ use wasmtime::component::Component;
 
 use super::file::PackFile;
 use crate::base::terminal::{printable, tell};
-use crate::sys::files::{create_private_folder, only_this_user_can_write};
-use crate::sys::whole_file::{self, Access};
+use crate::cache::{self, Shelf};
+use crate::sys::files::only_this_user_can_write;
 
 /// A pack of this many bytes takes seconds to compile. Those that hold an interpreter are larger.
 const SLOW_BYTES: usize = 2 << 20;
 const CHECKSUM_BYTES: usize = 32;
 const REMINDER_INTERVAL: Duration = Duration::from_secs(10);
 
-static CACHE_FOLDER: OnceLock<PathBuf> = OnceLock::new();
-
-/// Keeps compiled packs below `folder`, which is made when it is first needed. Without this, nothing is cached.
-///
-/// Only the first call in a process counts.
-pub fn use_cache(folder: PathBuf) {
-    CACHE_FOLDER.get_or_init(|| folder);
-}
-
 /// The pack as native code: from the cache, or else compiled and put there.
 pub(super) fn compile(engine: &Engine, label: &str, file: &PackFile) -> wasmtime::Result<Component> {
-    let Some(folder) = private_folder() else {
-        tracing::debug!(folder = ?CACHE_FOLDER.get(), "no cache that only this user can write to");
+    let Some(folder) = Shelf::Compiled.folder() else {
+        tracing::debug!("no cache that only this user can write to");
         return compile_anew(engine, label, file);
     };
     let name = entry_name(engine, file);
@@ -90,12 +79,6 @@ fn with_progress<T>(label: &str, file: &PackFile, compile: impl FnOnce() -> T) -
     })
 }
 
-fn private_folder() -> Option<PathBuf> {
-    let folder = CACHE_FOLDER.get()?.join("compiled");
-    create_private_folder(&folder).ok()?;
-    only_this_user_can_write(&std::fs::metadata(&folder).ok()?).then_some(folder)
-}
-
 /// Covers the name too, so that one pack's entry cannot stand in for another's.
 fn checksum(name: &str, mut code: impl Read) -> std::io::Result<[u8; CHECKSUM_BYTES]> {
     let mut digest = Sha256::new_with_prefix(name);
@@ -107,7 +90,7 @@ fn checksum(name: &str, mut code: impl Read) -> std::io::Result<[u8; CHECKSUM_BY
 #[allow(unsafe_code)]
 fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
     let path = folder.join(name);
-    let mut file = File::open(&path).ok()?;
+    let mut file = cache::open(&path)?;
     let metadata = file.metadata().ok()?;
     if !only_this_user_can_write(&metadata) {
         return None;
@@ -133,7 +116,7 @@ fn load(engine: &Engine, folder: &Path, name: &str) -> Option<Component> {
 /// An entry is the native code and then its checksum.
 fn store(component: &Component, folder: &Path, name: &str) -> anyhow::Result<()> {
     let code = component.serialize()?;
-    whole_file::write(&folder.join(name), Access::Private, |entry| {
+    cache::store(&folder.join(name), |entry| {
         entry.write_all(&code)?;
         entry.write_all(&checksum(name, code.as_slice())?)
     })?;

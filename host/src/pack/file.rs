@@ -29,6 +29,11 @@ impl PackFile {
         Ok(Self { digest: digest_of(&bytes), bytes: bytes.into() })
     }
 
+    /// A pack that has been downloaded.
+    pub fn of(bytes: Vec<u8>) -> Self {
+        Self { digest: digest_of(&bytes), bytes: bytes.into() }
+    }
+
     /// A pack inside the binary. Its bytes cannot change, so `digest` keeps their digest for the next time.
     pub(super) fn embedded(bytes: &'static [u8], digest: &OnceLock<String>) -> Self {
         Self { digest: digest.get_or_init(|| digest_of(bytes)).clone(), bytes: bytes.into() }

@@ -1,7 +1,7 @@
 //! Packs on wasmtime.
 //!
 //! The caller gets a [`PackFile`] from disk or from [`built_in`], and can check its digest before anything in it runs.
-//! [`Pack::load`] then compiles it, or finds it in the cache that [`use_cache`] named, links it to the host's interface
+//! [`Pack::load`] then compiles it, or finds it in the cache, links it to the host's interface
 //! and asks it to describe itself. From then on any thread may call [`Pack::transform`], which blocks.
 //!
 //! There are three lifetimes. The engine is built once for the process, a pack is compiled and linked once for the
@@ -28,7 +28,6 @@ mod sandbox;
 mod settings;
 
 pub use self::builtin::{built_in, built_in_names, built_in_revision};
-pub use self::cache::use_cache;
 pub use self::cancellation::Cancellation;
 pub use self::engine::calls_at_once;
 pub use self::failure::{Failed, Failure};

@@ -71,6 +71,16 @@ impl Project {
         self.runtime() == Some("inlay")
     }
 
+    /// Refuses a project whose steps are asked for, and that has none.
+    pub fn check_runs_steps(&self) -> Result<(), Diagnostic> {
+        if self.runs_steps() {
+            return Ok(());
+        }
+        let idle = Diagnostic::new("the project runs no steps, because its runtime is not `inlay`");
+        let hint = "write `runtime: inlay`, or name the file of steps that a `Transforms` resource uses";
+        Err(idle.hint(hint).at(self.document.locate(&["runtime".into()])))
+    }
+
     /// The folder that holds its stacks' files.
     pub fn stack_folder(&self) -> PathBuf {
         self.folder.join(self.get(&["stackConfigDir"]).and_then(Value::as_text).unwrap_or_default())

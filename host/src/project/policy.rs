@@ -1,11 +1,12 @@
 //! The file that makes a folder a policy pack.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::diagnostic::Diagnostic;
-use crate::model::value::Value;
-use crate::steps::{NoScope, StepSource};
+use crate::model::value::{Secrets, Value};
+use crate::steps::{Level, NoScope, StepSource};
 use crate::yaml::Document;
 
 /// A `PulumiPolicy.yaml`.
@@ -34,6 +35,28 @@ impl PolicyFile {
         let text = |key| document.value().get(key).and_then(Value::spelling).map(String::from);
         let name = text("name").or_else(|| folder_name(folder)).unwrap_or_default();
         Ok(Self { name, version: text("version").unwrap_or_else(|| "0.0.0".to_owned()), steps })
+    }
+
+    /// Reads a file for `--policy-pack-config`, as the engine does: for each name a level, or a map that may hold one.
+    pub fn read_configuration(file: &Path) -> Result<BTreeMap<String, (Option<Level>, Value)>, Diagnostic> {
+        let document = Document::read(file)?;
+        let not_a_map = || Diagnostic::new("a policy's configuration maps the names of steps to levels or settings");
+        let mut configs = BTreeMap::new();
+        for (name, config) in document.value().as_map().ok_or_else(|| not_a_map().at(document.locate(&[])))? {
+            let mut settings = config.as_map().cloned().unwrap_or_default();
+            let level = if config.as_map().is_some() {
+                settings.shift_remove("enforcementLevel")
+            } else {
+                Some(config.clone())
+            };
+            let level = level.map(|level| serde_json::from_value(level.to_json(Secrets::Redact))).transpose();
+            let level = level.map_err(|_| {
+                let hint = "the levels are `remediate`, `mandatory`, `advisory` and `disabled`";
+                Diagnostic::new("this is not a level").hint(hint).at(document.locate(&[name.as_str().into()]))
+            })?;
+            configs.insert(name.clone(), (level, settings.into()));
+        }
+        Ok(configs)
     }
 }
 

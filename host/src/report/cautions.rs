@@ -28,6 +28,13 @@ pub(super) fn stray_bindings(step: &Step) -> impl Iterator<Item = Event> {
     strays.cloned().map(|(binding, policy)| Event::StrayBinding { step: step.name.clone(), binding, policy })
 }
 
+/// One for each exception of `step` that is in its last two weeks, or past them.
+pub(super) fn ending_exceptions(step: &Step) -> impl Iterator<Item = Event> {
+    let all = step.exceptions.iter().chain(&step.ended_exceptions).filter(|_| step.level != Level::Disabled);
+    let ending = all.filter(|it| !it.is_for_other_stacks() && it.until.is_some_and(|(_, days_left)| days_left < 14));
+    ending.cloned().map(Event::EndingException)
+}
+
 /// The API server drops such a field, so the step has no effect.
 fn missing_fields(done: &StepOutcome, resource: &Resource) -> Vec<Event> {
     let mut events = Vec::new();

@@ -54,6 +54,8 @@ pub enum Event {
     NoSteps,
     /// An exception made no difference.
     UnusedException(Arc<Exception>),
+    /// An exception is near its last day, or past it.
+    EndingException(Arc<Exception>),
     /// `INLAY_EXPLAIN` named no resource.
     NothingExplained { glob: String },
     /// The run should fail, but this way in learns that too late.
@@ -88,6 +90,7 @@ impl Event {
             Self::StepTotal { .. } => "step-total",
             Self::NoSteps => "no-steps",
             Self::UnusedException(_) => "exception-unused",
+            Self::EndingException(_) => "exception-ending",
             Self::NothingExplained { .. } => "nothing-explained",
             Self::TooLateToFail => "too-late-to-fail",
             Self::Failed(_) => "failed",
@@ -165,6 +168,7 @@ impl Event {
             | Self::StrayBinding { .. }
             | Self::NoSteps
             | Self::UnusedException(_)
+            | Self::EndingException(_)
             | Self::TooLateToFail
             | Self::Total { .. } => {}
         }

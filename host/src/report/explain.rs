@@ -91,6 +91,7 @@ fn status(status: &StepStatus, resource: &Resource) -> Option<String> {
     Some(match status {
         StepStatus::Ran | StepStatus::Excepted => return None,
         StepStatus::Undecided(key) => format!("may apply: `{key}` hangs on an unknown"),
+        StepStatus::NoStack(_) => "not judged: `match` asks for a stack, and there is none here".to_owned(),
         StepStatus::NoPlaces => "skipped: `each` names no place in it".to_owned(),
         StepStatus::ConditionFalse => "skipped: `when` is false".to_owned(),
         StepStatus::Disabled => "skipped: its level is `disabled`".to_owned(),

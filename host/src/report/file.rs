@@ -109,6 +109,12 @@ fn lock(folder: &Path) -> io::Result<File> {
     Ok(folder)
 }
 
+/// The reports on one run, as one.
+pub fn joined<'a>(reports: impl Iterator<Item = &'a Report>) -> serde_json::Result<Json> {
+    let all = reports.map(|report| serde_json::from_str(&report.to_json())).collect::<Result<Vec<_>, _>>()?;
+    Ok(all.into_iter().reduce(join).unwrap_or_default())
+}
+
 /// Lists are put end to end, and a resource that both reports have becomes one entry.
 fn join(mut earlier: Json, mut later: Json) -> Json {
     let changed = later["changes"].as_array().is_some_and(|changes| !changes.is_empty());

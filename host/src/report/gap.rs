@@ -50,6 +50,8 @@ pub enum Gap {
     IgnoredInput(&'static str),
     /// The step edits options, which the objects of a Release do not have.
     ReleaseOptions,
+    /// This many resources, which a `pulumi preview --json` leaves out because they do not change.
+    NotListed(u64),
     /// What a function or an option of a YAML program does, since inlay does not know it.
     NotEvaluated {
         /// Its name, as it is written.
@@ -140,6 +142,7 @@ impl Gap {
             }
             Self::Hooks { .. } | Self::MissedEdits { .. } | Self::IgnoredInput(_) => "hook-not-patched",
             Self::ReleaseOptions => "option-not-applied",
+            Self::NotListed(_) => "resources-not-listed",
             Self::NotEvaluated { .. } => "program-not-evaluated",
         }
     }
@@ -151,7 +154,7 @@ impl Gap {
     pub fn lets_objects_through(&self) -> bool {
         match self {
             Self::Hooks { switches, on_deletion, .. } => !switches.is_empty() || *on_deletion == Some(true),
-            Self::ReleaseNotCovered(_) | Self::Crds(_) | Self::IgnoredInput(_) => true,
+            Self::ReleaseNotCovered(_) | Self::Crds(_) | Self::IgnoredInput(_) | Self::NotListed(_) => true,
             _ => false,
         }
     }
@@ -169,7 +172,10 @@ impl Gap {
 
     /// Whether it hides all of a chart's objects, so that a step which matched nothing may well match those.
     pub(super) fn hides_all_objects(&self) -> bool {
-        matches!(self, Self::Children(_) | Self::ReleaseNotPreviewed(_) | Self::ReleaseNotCovered(_))
+        matches!(
+            self,
+            Self::Children(_) | Self::ReleaseNotPreviewed(_) | Self::ReleaseNotCovered(_) | Self::NotListed(_)
+        )
     }
 
     /// Hides `secrets` in each text that a pack or a tool has had a hand in.

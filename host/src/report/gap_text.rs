@@ -73,6 +73,9 @@ pub(super) fn gap_message(gap: &Gap, Subject { name, label, .. }: &Subject) -> S
             "option edits do not reach the objects of Release `{name}`, which are no Pulumi resources. Set the option \
              on the Release, or use `kubernetes:helm.sh/v4:Chart`"
         ),
+        Gap::NotListed(count) => {
+            format!("the preview leaves out {count} unchanged resources, since it lacks `--show-sames`")
+        }
         Gap::NotEvaluated { name, nearest } => {
             let advice = nearest.map_or("Use `pulumi preview`".to_owned(), |near| format!("Did you mean `{near}`?"));
             format!("inlay does not know `{name}`, so its value is unknown. {advice}")
@@ -175,6 +178,7 @@ fn not_rendered_message(why: &NotRendered, name: &str) -> String {
 /// How to get past a gap that blocks a mandatory step.
 pub(super) fn remedy(gap: &Gap) -> String {
     let way = match gap {
+        Gap::NotListed(_) => return "Run `pulumi preview --json --show-sames`".to_owned(),
         Gap::Hooks { on_deletion: Some(true), .. } => "Nothing turns off a hook that runs on deletion, so".to_owned(),
         Gap::Hooks { switches, .. } => format!("Set `{}` on the Release, or", switches.join("` and `")),
         Gap::IgnoredInput(input) => format!("Keep `{input}` out of its `ignoreChanges`, or"),

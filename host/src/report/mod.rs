@@ -4,7 +4,7 @@
 //! it for the JSON report if one is wanted. An event is data with a stable id. When the run ends the reporter gives
 //! a [`Summary`]: the events that nobody has taken yet, the count of what went unjudged, and the verdict.
 //!
-//! Each format then has a file that words events in its own way: [`text`] for people, `json`, [`sarif`], [`krm`],
+//! Each format then has a file that words events in its own way: [`text`] for people, `json`, [`sarif`], [`krm`], [`markdown`],
 //! [`policy`] for Pulumi's policy output, and [`tree`] for an offline preview. Whether an event blocks is decided
 //! before it gets here, except for what only the counts can tell. No event holds a secret in readable form:
 //! those that leave the reporter, and the report, have been through `redaction`.
@@ -19,6 +19,7 @@ mod gap;
 mod gap_text;
 mod json;
 pub mod krm;
+pub mod markdown;
 pub mod policy;
 mod redacted_json;
 mod redaction;
@@ -34,6 +35,7 @@ pub mod tree;
 pub use edit::Edit;
 pub use event::Event;
 pub use failure::Failure;
+pub use file::joined;
 pub use gap::{Affected, Caveat, Consequence, Gap, NotRendered, Unjudged};
 pub use json::Report;
 pub use redaction::KnownSecrets;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::cautions::{cautions, stray_bindings};
+use super::cautions::{cautions, ending_exceptions, stray_bindings};
 use super::explain::Explainer;
 use super::file::ReportFile;
 use super::redaction::with_inner_secrets_marked;
@@ -21,6 +21,7 @@ use crate::steps::{Exception, Level, Outcome, Step, Unmatched};
 #[derive(Default)]
 pub struct Reporter {
     is_strict: bool,
+    may_have_no_steps: bool,
     explainer: Option<Explainer>,
     file: Option<ReportFile>,
     report: Option<Report>,
@@ -60,6 +61,12 @@ impl Reporter {
         Self { report: Some(Report::default()), ..self }
     }
 
+    /// Lets a strict run pass without steps, since a policy follows it.
+    #[must_use]
+    pub fn needing_no_steps(self) -> Self {
+        Self { may_have_no_steps: true, ..self }
+    }
+
     /// Fails if the report has nowhere to go, for a way in that can no longer fail the run when it writes it.
     pub fn probe_file(&self) -> Result<(), Failure> {
         self.file.as_ref().map_or(Ok(()), ReportFile::probe)
@@ -76,8 +83,8 @@ impl Reporter {
         for given in steps.iter().flat_map(|step| step.given_values()) {
             self.secrets.learn(&given);
         }
-        for stray in steps.iter().flat_map(|step| stray_bindings(step)) {
-            self.add(stray);
+        for caution in steps.iter().flat_map(|step| stray_bindings(step).chain(ending_exceptions(step))) {
+            self.add(caution);
         }
     }
 
@@ -206,7 +213,7 @@ impl Reporter {
             let blocks = self.falls_short(step, tally);
             totals.push(Event::StepTotal { step: step.clone(), tally: Box::new(tally.clone()), blocks });
         }
-        if self.is_strict && self.steps.is_empty() {
+        if self.is_strict && self.steps.is_empty() && !self.may_have_no_steps {
             totals.push(Event::NoSteps);
         }
         totals.extend(self.unused_exceptions().into_iter().map(Event::UnusedException));
@@ -248,8 +255,11 @@ impl Reporter {
             accounted_for.extend(step.exceptions.iter().map(address));
         }
         let mut unused = Vec::new();
-        for (step, _) in self.steps.values().filter(|(step, _)| step.level != Level::Disabled) {
-            unused.extend(step.exceptions.iter().filter(|it| accounted_for.insert(address(it))).cloned());
+        for (step, _) in
+            self.steps.values().filter(|(step, _)| step.level != Level::Disabled && !step.is_for_other_stacks())
+        {
+            let expected = step.exceptions.iter().filter(|it| it.is_for_this_stack());
+            unused.extend(expected.filter(|it| accounted_for.insert(address(it))).cloned());
         }
         unused
     }

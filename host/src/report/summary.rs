@@ -6,7 +6,7 @@ use super::{Event, KnownSecrets, Report};
 use crate::steps::Step;
 
 /// Whether a run passed. Its number is the exit status of a command.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     /// Nothing blocks.
     Passed = 0,

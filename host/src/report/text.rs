@@ -137,6 +137,12 @@ pub(super) fn headline(event: &Event) -> String {
             let Exception { step, index, reason, .. } = &**exception;
             format!("{step}: `except[{index}]` was never used: {reason}")
         }
+        Event::EndingException(exception) => {
+            let Exception { step, index, reason, until, .. } = &**exception;
+            let (day, days_left) = until.unwrap_or_default();
+            let verb = if days_left < 0 { "no longer holds, since its last day was" } else { "holds only until" };
+            format!("{step}: `except[{index}]` {verb} {day}: {reason}")
+        }
         Event::NoSteps => "there are no steps, so nothing was judged. A strict run needs at least one".to_owned(),
         Event::NothingExplained { glob } => format!("INLAY_EXPLAIN: no resource that inlay saw is called `{glob}`"),
         Event::TooLateToFail => "a strict run should fail for this, but a `Transforms` resource cannot fail one that \
@@ -196,6 +202,9 @@ fn counts(step: &Step, tally: &Tally) -> String {
     let counts = tally.counts;
     if step.level == Level::Disabled {
         return "disabled".to_owned();
+    }
+    if counts.matched == 0 && step.is_for_other_stacks() {
+        return "is for other stacks".to_owned();
     }
     if counts.matched == 0 {
         return if tally.has_unseen_objects { "matched nothing that was seen" } else { "matched nothing" }.to_owned();

@@ -9,6 +9,12 @@ use crate::model::value::Value;
 use crate::report::Event;
 use crate::steps::{Outcome, Step};
 
+/// One object of a Release, after the steps.
+pub(super) struct Judged {
+    pub outcome: Outcome,
+    pub is_hook: bool,
+}
+
 /// What is to become of one resource.
 pub struct Decision {
     /// What the steps did, and what to write back.

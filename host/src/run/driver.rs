@@ -6,10 +6,10 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::charts::Charts;
+use super::decision::Judged;
 use super::gaps::Strictness;
 use super::lineage::Lineage;
 use super::profile::{Order, Sight, Telling};
-use super::releases::Judged;
 use super::remediations::Remediations;
 use super::transforms::{AllTransforms, Stage};
 use super::{Decision, PostRendering, Profile, Remediation, sequence};
@@ -142,6 +142,11 @@ impl Run {
     /// Runs the steps on a resource of a stack's state, which is written at `location`.
     pub fn admit_stored(&self, resource: Resource, location: &Location) -> Result<Decision, Failure> {
         self.admit_from(resource, Sight::State, Some(location))
+    }
+
+    /// The same for a resource of the state that a preview foresees.
+    pub fn admit_planned(&self, resource: Resource, location: &Location) -> Result<Decision, Failure> {
+        self.admit_from(resource, Sight::Plan, Some(location))
     }
 
     /// Lists a resource that the program only reads, and on which the engine therefore runs no step.

@@ -1,8 +1,9 @@
 //! What a run does when a Release or a chart comes by, ahead of its objects.
 
 use super::charts::{carry, hooks_of};
+use super::decision::Judged;
 use super::gaps::Parent;
-use super::releases::{self, Judged, Verdicts};
+use super::releases::{self, Verdicts};
 use super::{PostRendering, Run};
 use crate::base::diagnostic::Location;
 use crate::kubernetes::chart::{self, CHART};

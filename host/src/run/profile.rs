@@ -38,6 +38,8 @@ pub(super) enum Sight {
     Policy,
     /// From a stack's state.
     State,
+    /// From the state that a preview says an update would leave.
+    Plan,
     /// From a stack's state, as the engine shows that to a policy.
     PolicyOnState,
 }
@@ -126,7 +128,7 @@ impl Sight {
         let options = match self {
             Self::Source => OptionSet::default(),
             Self::Policy => OptionSet::matching(|option| !option.has(Trait::InPolicy)),
-            Self::State => OptionSet::matching(|option| option.state_key.is_none()),
+            Self::State | Self::Plan => OptionSet::matching(|option| option.state_key.is_none()),
             Self::PolicyOnState => OptionSet::matching(|it| !it.has(Trait::InPolicy) || it.state_key.is_none()),
         };
         // The Kubernetes provider registers its components without their inputs.

@@ -8,6 +8,7 @@
 
 use std::sync::Arc;
 
+use super::decision::Judged;
 use super::gaps::Parent;
 use super::objects::Objects;
 use super::profile::{Order, Sight, Telling};
@@ -17,12 +18,6 @@ use crate::kubernetes::{Children, Doubt, Part, RenderedRelease, Scopes, Unseen};
 use crate::model::Resource;
 use crate::report::{Caveat, Consequence, Edit, Event, Gap, Subject};
 use crate::steps::{Exemption, Outcome, StepFailure, StepOutcome};
-
-/// One object of a Release, after the steps.
-pub(super) struct Judged {
-    pub outcome: Outcome,
-    pub is_hook: bool,
-}
 
 /// What steps made of a Release's objects.
 #[derive(Default)]

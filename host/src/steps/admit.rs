@@ -1,15 +1,14 @@
 //! The step `admission`: Kubernetes' own admission policies, whose verdicts become findings and edits.
 
 use std::cell::RefCell;
-use std::path::Path as FilePath;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
 use super::exception::Exception;
+use super::home::Home;
 use super::origin::Origin;
 use super::recognise::is_expression;
-use super::uses::beside;
 use super::{Obstacle, schema};
 use crate::admission::{Denial, Library, Namespaces, Reviewer, Stopped, review};
 use crate::base::diagnostic::Diagnostic;
@@ -56,8 +55,8 @@ pub(super) struct Admitted {
 }
 
 impl Admission {
-    /// With these `settings`, which are written at `origin` in a file in `folder`.
-    pub(super) fn new(settings: &Value, folder: &FilePath, origin: &Origin) -> Result<Self, Diagnostic> {
+    /// With these `settings`, which are written at `origin` in a file at `home`.
+    pub(super) fn new(settings: &Value, home: &Home, origin: &Origin) -> Result<Self, Diagnostic> {
         if settings.contains(&|value| value.is_unknown() || value.is_secret() || is_expression(value)) {
             let cause =
                 "policies are read before any resource, so these settings cannot be unknown, secret or computed";
@@ -65,8 +64,8 @@ impl Admission {
         }
         schema::check(&settings_schema(), settings, "`with`", origin)?;
         let named = settings.get("policies").into_iter().flat_map(Value::members).filter_map(Value::as_text);
-        let paths: Vec<_> = named.map(|path| beside(folder, if path == "./" { "." } else { path })).collect();
         let blame = |diagnostic| origin.join("policies").blame(diagnostic);
+        let paths = named.map(|path| home.file(path)).collect::<Result<Vec<_>, _>>().map_err(blame)?;
         let library = Library::read(&paths).map_err(blame)?;
         if library.names().next().is_none() {
             let none = Diagnostic::new("these files hold no ValidatingAdmissionPolicy or MutatingAdmissionPolicy");

@@ -188,7 +188,7 @@ fn judge(findings: Vec<call::Finding>, level: Level, resource: &Resource, previe
                     decided = false;
                     outcome.open_exceptions.push(exception.clone());
                 }
-                Match::No(_) => {}
+                Match::No(_) | Match::NoStack(_) => {}
             }
         }
         let blocks = level != Level::Advisory && (decided || !preview);

@@ -6,8 +6,9 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::recognise::CEL_KEY;
+use super::source::REQUIRES;
 use super::uses::{ADMISSION, MIGRATE_CHART, REQUIRE};
-use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, admit, migrate, require, step_schema};
+use super::{CHART_OUTPUTS, TRANSFORMS_TYPE, admit, migrate, parameters, require, step_schema};
 use crate::base::diagnostic::Diagnostic;
 use crate::pack::{self, Limits, Pack};
 
@@ -69,7 +70,11 @@ fn pulumi_file() -> Json {
 fn file_of_steps() -> Json {
     json!({
         "required": ["transforms"],
-        "properties": {"transforms": true, "apiVersion": true, "kind": true, "metadata": true},
+        "properties": {
+            "transforms": true, "apiVersion": true, "kind": true, "metadata": true,
+            parameters::KEY: parameters::declaration_schema(),
+            REQUIRES: {"type": "string", "description": "The versions of inlay that may run this file, such as `>=0.2`."},
+        },
         "patternProperties": {"^x-": true},
         "additionalProperties": false,
     })
@@ -128,7 +133,7 @@ impl BuiltIn {
 /// The forms that `uses` may have.
 fn uses(built_ins: &[BuiltIn]) -> Json {
     let names = built_ins.iter().map(|it| json!({"const": it.name, "description": it.summary}));
-    let file_or_pick = json!({"type": "string", "pattern": r"\.(wasm|ya?ml)$|#."});
+    let file_or_pick = json!({"type": "string", "pattern": r"\.(wasm|ya?ml)$|#.|^oci://"});
     names.chain([file_or_pick, reference("Expression")]).collect()
 }
 

@@ -1,17 +1,18 @@
 //! A loaded list of steps, and the ways to get one.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::action::{Action, PackCalls};
-use super::load::{self, Loader};
+use super::load::Loader;
 use super::matcher::Matcher;
 use super::origin::Origin;
 use super::spec::{Globs, MatchSpec};
-use super::{Capabilities, Level, Step, StepSource, Unmatched};
+use super::{Capabilities, Level, Step, StepSource, Unmatched, written};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::call::Grants;
-use crate::model::value::Value;
+use crate::model::value::{Map, Value};
 use crate::model::{Deployment, Resource};
 use crate::pack::{Limits, Pack};
 
@@ -46,8 +47,25 @@ impl Steps {
 
     /// Loads the steps in `source`. Whatever is wrong with them shows here.
     pub fn load(source: &StepSource, capabilities: &Capabilities, deployment: Deployment) -> Result<Self, Diagnostic> {
-        let (list, unknown) = Loader::new(capabilities, &deployment, &load::pack).load(source, None)?;
+        let (list, unknown) = Loader::new(capabilities, &deployment, &written::pack).load(source, None)?;
         Ok(Self { list, unknown, deployment })
+    }
+
+    /// These steps, of which a policy's configuration gives some a level, settings or exceptions by their names.
+    pub fn configured(&self, configs: &BTreeMap<String, (Option<Level>, Value)>) -> Result<Self, Diagnostic> {
+        const ALL: &str = "all";
+        let names: Vec<&str> = self.list.iter().map(|step| step.name.as_str()).collect();
+        if let Some(name) = configs.keys().find(|name| *name != ALL && !names.contains(&name.as_str())) {
+            let unknown = Diagnostic::new(format!("the policy configuration names `{name}`, which is no step"));
+            return Err(unknown.suggest(name, names));
+        }
+        let (mut configured, level_of_all) = (self.clone(), configs.get(ALL).and_then(|(level, _)| *level));
+        for step in &mut configured.list {
+            let (level, config) = configs.get(&step.name).cloned().unwrap_or((None, Map::new().into()));
+            *step =
+                Arc::new(step.configured(level.or(level_of_all).unwrap_or(step.level), &config, &self.deployment)?);
+        }
+        Ok(configured)
     }
 
     /// Loads the steps of an `inlay:index:Transforms` resource, whose paths are relative to `folder`.
@@ -57,10 +75,10 @@ impl Steps {
         capabilities: &Capabilities,
         deployment: Deployment,
     ) -> Result<Self, Diagnostic> {
-        let written = transforms.props.get("transforms");
-        let written = written.ok_or_else(|| Diagnostic::new("the input `transforms` is missing"))?;
-        let source = StepSource::of_value(written, folder)?;
-        let loader = Loader::new(capabilities, &deployment, &load::pack);
+        let input = transforms.props.get("transforms");
+        let input = input.ok_or_else(|| Diagnostic::new("the input `transforms` is missing"))?;
+        let source = StepSource::of_value(input, folder)?;
+        let loader = Loader::new(capabilities, &deployment, &written::pack);
         let (list, unknown) = loader.load(&source, Some(&transforms.name))?;
         Ok(Self { list, unknown, deployment })
     }
@@ -76,7 +94,8 @@ impl Steps {
             level: Level::Remediate,
             unmatched: Unmatched::Warn,
             exceptions: Vec::new(),
-            matchers: vec![Arc::new(Matcher::new(&selects))],
+            ended_exceptions: Vec::new(),
+            matchers: vec![Arc::new(Matcher::new(&selects, &deployment))],
             each: Vec::new(),
             conditions: Vec::new(),
             grants: trial.grants,

@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 
 use super::spec::{Globs, MatchSpec};
 use crate::model::value::{Map, Path, Truth, Value};
-use crate::model::{Ancestor, Class, ObjectType, Resource};
+use crate::model::{Ancestor, Class, Deployment, ObjectType, Resource};
 
 /// Stands for a glob that is an unknown output.
 pub(super) const UNKNOWN_GLOB: &str = "\0unknown";
@@ -77,6 +77,10 @@ pub(super) struct Matcher {
     under: AnyOf,
     labels: Vec<(String, AnyOf)>,
     annotations: Vec<(String, AnyOf)>,
+    project: AnyOf,
+    stack: AnyOf,
+    /// What it is loaded for. That names no stack for manifests, nor for an export, whose URNs do.
+    deployment: Deployment,
 }
 
 /// Whether a resource matches.
@@ -85,6 +89,8 @@ pub(super) enum Match {
     Yes,
     /// This key hangs on an unknown, and no other fails.
     Undecided(Path),
+    /// No key fails, but there is no stack to tell this fact of.
+    NoStack(&'static str),
     No(Mismatch),
 }
 
@@ -98,7 +104,7 @@ pub struct Mismatch {
 }
 
 impl Matcher {
-    pub(super) fn new(spec: &MatchSpec) -> Self {
+    pub(super) fn new(spec: &MatchSpec, deployment: &Deployment) -> Self {
         let entries = |entries: &BTreeMap<String, Globs>| {
             entries.iter().map(|(key, globs)| (key.clone(), AnyOf::new(globs))).collect()
         };
@@ -110,6 +116,9 @@ impl Matcher {
             under: AnyOf::new(&spec.under),
             labels: entries(&spec.labels),
             annotations: entries(&spec.annotations),
+            project: AnyOf::new(&spec.project),
+            stack: AnyOf::new(&spec.stack),
+            deployment: deployment.clone(),
         }
     }
 
@@ -118,6 +127,35 @@ impl Matcher {
         self.labels.is_empty()
             && self.annotations.is_empty()
             && self.globs().iter().all(|(_, globs)| globs.0.is_empty())
+            && !self.asks_for_stack()
+    }
+
+    pub(super) fn asks_for_stack(&self) -> bool {
+        !self.project.0.is_empty() || !self.stack.0.is_empty()
+    }
+
+    /// Whether it matches the stack that it is loaded for.
+    pub(super) fn test_own_stack(&self) -> Match {
+        self.test_stack((&self.deployment.project, &self.deployment.stack))
+    }
+
+    pub(super) fn is_for_other_stacks(&self) -> bool {
+        matches!(self.test_own_stack(), Match::No(_))
+    }
+
+    fn test_stack(&self, (project, stack): (&str, &str)) -> Match {
+        let keys = [("project", "stack.project", &self.project, project), ("stack", "stack.name", &self.stack, stack)];
+        let mut answer = Match::Yes;
+        for (key, fact, globs, name) in keys.into_iter().filter(|(_, _, globs, _)| !globs.0.is_empty()) {
+            let key = Path::from_iter([key]);
+            match globs.or_unknown(globs.matches(name).into()) {
+                _ if name.is_empty() => answer = Match::NoStack(fact),
+                Truth::No => return Match::No(Mismatch { key, found: Some(name.into()) }),
+                Truth::Undecided => answer = Match::Undecided(key),
+                Truth::Yes => {}
+            }
+        }
+        answer
     }
 
     fn globs(&self) -> [(&'static str, &AnyOf); 5] {
@@ -129,6 +167,7 @@ impl Matcher {
     pub(super) fn may_match_under(&self, ancestors: &[Ancestor]) -> bool {
         let under = &self.under;
         self.type_token.may_match_objects()
+            && !self.is_for_other_stacks()
             && (under.0.is_empty() || under.has_unknown() || ancestors.iter().any(|it| under.matches(&it.name)))
     }
 
@@ -137,7 +176,9 @@ impl Matcher {
         self.labels.is_empty()
             && self.annotations.is_empty()
             && self.globs().iter().all(|(key, globs)| *key == "under" || globs.0.is_empty())
-            && ancestors.iter().any(|ancestor| self.under.matches(&ancestor.name))
+            && self.test_own_stack() == Match::Yes
+            && (self.under.0.is_empty() && self.asks_for_stack()
+                || ancestors.iter().any(|ancestor| self.under.matches(&ancestor.name)))
     }
 
     /// Whether it has a key that only a Kubernetes object can match.
@@ -157,7 +198,11 @@ impl Matcher {
         let entries = [&self.labels, &self.annotations].map(|entries| {
             Value::from(entries.iter().map(|(key, globs)| (key.clone(), globs.fingerprint())).collect::<Map>())
         });
-        self.globs().iter().map(|(_, globs)| globs.fingerprint()).chain(entries).collect::<Vec<_>>().into()
+        let mut parts: Vec<_> = self.globs().iter().map(|(_, globs)| globs.fingerprint()).chain(entries).collect();
+        if self.asks_for_stack() {
+            parts.extend([self.project.fingerprint(), self.stack.fingerprint()]);
+        }
+        parts.into()
     }
 
     /// Providers and components must be asked for by name: `kubernetes:*` does not mean a Chart's inputs.
@@ -200,7 +245,10 @@ impl Matcher {
                 }
             }
         }
-        answer
+        match self.asks_for_stack().then(|| self.test_stack(resource.project_and_stack(&self.deployment))) {
+            None | Some(Match::Yes) => answer,
+            Some(other) => other,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`StepSource`] is the written list, with its expressions set apart (`recognise`) and then its `${...}` filled in.
 //! [`Steps::load`] reads each step (`parse`), compiles its expressions (`formula`), resolves its `uses`, opens shared
-//! files, loads packs and checks their `settings`. Whatever is wrong shows there, as a diagnostic at its line, before
+//! files, pulls what is in a registry, loads packs and checks their `settings`. Whatever is wrong shows there, as a diagnostic at its line, before
 //! any resource is seen.
 //!
 //! [`apply`] then runs one loaded [`Step`] on one resource. It matches (`select`), and finds the `places` of `each` at
@@ -24,6 +24,8 @@ mod failure;
 mod fill;
 mod formula;
 mod halt;
+mod home;
+mod inherited;
 mod interpolation;
 mod list;
 mod load;
@@ -33,6 +35,8 @@ mod needs;
 mod obstacle;
 mod origin;
 mod outcome;
+mod overrides;
+mod parameters;
 mod parse;
 mod patch;
 mod places;
@@ -46,11 +50,13 @@ mod shared;
 mod source;
 mod spec;
 mod step;
+mod survey;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 mod uses;
+mod written;
 
 pub use apply::apply;
 pub use capabilities::Capabilities;
@@ -67,4 +73,5 @@ pub use schema::check_document;
 pub use source::StepSource;
 pub use spec::{Grant, Level, TRANSFORMS_TYPE, Unmatched, step_schema};
 pub use step::Step;
+pub use survey::{Survey, lists_in};
 pub use uses::CHART_OUTPUTS;

@@ -41,6 +41,14 @@ impl Origin {
         self.point(diagnostic, Document::locate)
     }
 
+    /// The same, without showing the line.
+    pub(super) fn blame_unseen(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.point(diagnostic, |document, path| {
+            let Location { file, line, column, .. } = document.locate(path);
+            Location::new(file, line, column)
+        })
+    }
+
     /// Points `diagnostic` at the key here.
     pub(super) fn blame_key(&self, diagnostic: Diagnostic) -> Diagnostic {
         self.point(diagnostic, Document::locate_key)

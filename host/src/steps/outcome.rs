@@ -58,6 +58,8 @@ pub enum StepStatus {
     OtherType,
     /// A key of `match` fails.
     Unmatched(Mismatch),
+    /// `match` asks for this fact of a stack, and there is none.
+    NoStack(&'static str),
     /// The step belongs to this `Transforms` resource, which does not reach the resource.
     OutOfScope(String),
     /// The step's `each` names no place in it.
@@ -130,7 +132,8 @@ impl StepOutcome {
 
     /// Whether the step applies to the resource, or may, or would but for an exception, its `each` or its `when`.
     pub fn matched(&self) -> bool {
-        self.ran() || matches!(self.status, StepStatus::Excepted | StepStatus::NoPlaces | StepStatus::ConditionFalse)
+        use StepStatus::{ConditionFalse, Excepted, NoPlaces, NoStack};
+        self.ran() || matches!(self.status, Excepted | NoPlaces | ConditionFalse | NoStack(_))
     }
 
     /// Whether some of the step's work waits for the update.

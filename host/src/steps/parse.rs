@@ -63,11 +63,12 @@ fn with_stand_ins(key: &str, value: &Value) -> Value {
     match (value.data(), key) {
         (Data::Unknown, "match" | "labels" | "annotations") => stand_in(serde_json::json!({"name": UNKNOWN_GLOB})),
         (Data::Unknown, "reason") => "[unknown]".into(),
-        (_, "rules") | (Data::Unknown, "except") => value.clone(),
+        (_, "rules" | "until") | (Data::Unknown, "except") => value.clone(),
         (Data::Unknown, _) => UNKNOWN_GLOB.into(),
-        (Data::Number(_) | Data::Boolean(_), "type" | "kind" | "name" | "namespace" | "under" | "") => {
-            value.spelling().unwrap_or_default().into_owned().into()
-        }
+        (
+            Data::Number(_) | Data::Boolean(_),
+            "type" | "kind" | "name" | "namespace" | "under" | "stack" | "project" | "",
+        ) => value.spelling().unwrap_or_default().into_owned().into(),
         (Data::List(items), _) => items.iter().map(|item| with_stand_ins(key, item)).collect::<Vec<_>>().into(),
         (Data::Map(entries), _) => {
             let role =

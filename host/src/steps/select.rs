@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::matcher::Match;
-use super::{Exemption, Level, Step, StepOutcome, StepStatus};
+use super::{Exemption, Level, Obstacle, Step, StepOutcome, StepStatus};
 use crate::kubernetes::chart;
 use crate::model::{Class, Resource};
 
@@ -13,13 +13,13 @@ pub(super) fn select(step: &Arc<Step>, resource: &Resource) -> StepOutcome {
         return select_by_chart(step, resource);
     }
     let mut outcome = StepOutcome::new(step, status_by_match(step, resource));
+    if let StepStatus::NoStack(fact) = outcome.status {
+        outcome.obstacles.push(Obstacle::Fact(fact));
+    }
     if !outcome.ran() {
         return outcome;
     }
-    for (index, exception) in step.exceptions.iter().enumerate() {
-        if !exception.skips_step() {
-            continue;
-        }
+    for exception in step.exceptions.iter().filter(|exception| exception.skips_step()) {
         match exception.matcher.test(resource) {
             Match::Yes => {
                 outcome.status = StepStatus::Excepted;
@@ -27,10 +27,10 @@ pub(super) fn select(step: &Arc<Step>, resource: &Resource) -> StepOutcome {
                 break;
             }
             Match::Undecided(key) => {
-                outcome.status = StepStatus::Undecided(format!("except[{index}].{key}"));
+                outcome.status = StepStatus::Undecided(format!("except[{}].{key}", exception.index));
                 outcome.open_exceptions.push(exception.clone());
             }
-            Match::No(_) => {}
+            Match::No(_) | Match::NoStack(_) => {}
         }
     }
     outcome
@@ -61,8 +61,11 @@ fn status_by_match(step: &Step, resource: &Resource) -> StepStatus {
     for matcher in &step.matchers {
         match matcher.test(resource) {
             Match::No(mismatch) => return StepStatus::Unmatched(mismatch),
-            Match::Undecided(key) => status = StepStatus::Undecided(format!("match.{key}")),
-            Match::Yes => {}
+            Match::NoStack(fact) => status = StepStatus::NoStack(fact),
+            Match::Undecided(key) if status == StepStatus::Ran => {
+                status = StepStatus::Undecided(format!("match.{key}"))
+            }
+            Match::Undecided(_) | Match::Yes => {}
         }
     }
     if !is_its_chart && !step.matchers.iter().any(|matcher| matcher.reaches(resource)) {

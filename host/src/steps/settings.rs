@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::{Value as Json, json};
 
 use super::facts::Facts;
@@ -53,17 +54,15 @@ impl Settings {
         written: &Value,
         origin: &Origin,
     ) -> Result<Self, Diagnostic> {
-        let no_settings = json!({"type": "object", "properties": {}, "additionalProperties": false});
         let origin = origin.join("with");
         let mut transforms = Vec::new();
         for description in chosen {
-            let validator = Validator::new(description.settings.as_ref().unwrap_or(&no_settings), "`with`", &origin)?;
             transforms.push(Transform {
                 description: description.clone(),
                 types: Types::new(&description.types),
                 settings: Data::Null.into(),
                 texts: Arc::default(),
-                validator: Arc::new(validator),
+                validator: validator_of(description, &origin)?,
             });
         }
         let formulas = Formula::all_in(written);
@@ -73,6 +72,11 @@ impl Settings {
             written: written.clone(),
             formulas,
         })
+    }
+
+    /// Whether a transform has a setting called `key`.
+    pub(super) fn declare(&self, key: &str) -> bool {
+        self.transforms.iter().any(|transform| declares(&transform.description, key))
     }
 
     /// The transforms with their settings for `place`. Where the step `may_not_apply`, what fails to compute is unknown.
@@ -114,6 +118,19 @@ impl Settings {
             Cause::Expression { problem, hint: Some("check what `$cel` gives there".to_owned()) }.into()
         })
     }
+}
+
+/// A compiled schema takes over 100 KB, so all the steps of a process that run one transform share it.
+fn validator_of(transform: &Arc<TransformDescription>, origin: &Origin) -> Result<Arc<Validator>, Diagnostic> {
+    static COMPILED: Mutex<Vec<(Arc<TransformDescription>, Arc<Validator>)>> = Mutex::new(Vec::new());
+    let mut compiled = COMPILED.lock();
+    if let Some((_, validator)) = compiled.iter().find(|(known, _)| Arc::ptr_eq(known, transform)) {
+        return Ok(validator.clone());
+    }
+    let no_settings = json!({"type": "object", "properties": {}, "additionalProperties": false});
+    let validator = Arc::new(Validator::new(transform.settings.as_ref().unwrap_or(&no_settings), "`with`", origin)?);
+    compiled.push((transform.clone(), validator.clone()));
+    Ok(validator)
 }
 
 /// `written` with `values` in the places of its `formulas`. A setting that has no value is left out.

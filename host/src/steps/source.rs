@@ -5,20 +5,46 @@ use std::sync::Arc;
 
 use super::fill::fill;
 use super::origin::{KEY, Origin};
+use super::parameters::{self, Parameters};
 use super::recognise::recognise;
 use super::{NoScope, Scope};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::{Diagnostic, Location, nearest};
-use crate::model::value::{Data, Value};
+use crate::model::Deployment;
+use crate::model::value::{Data, Map, Value};
 use crate::yaml::Document;
 
 /// The keys that make a file of steps an object, so that it can be a KRM function's configuration too.
 const OBJECT_KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
+/// The top-level key that names the versions of inlay that may run a file's steps.
+pub(super) const REQUIRES: &str = "requires";
+
+/// Refuses a file that is for another version. That comes first, since such a file may have keys that are new.
+pub(super) fn check_requires(document: &Document) -> Result<(), Diagnostic> {
+    let Some(written) = document.as_written(REQUIRES) else { return Ok(()) };
+    let refuse = |cause, hint| Err(Diagnostic::new(cause).hint(hint).at(document.locate(&[REQUIRES.into()])));
+    let Some(range) = written.spelling().and_then(|text| semver::VersionReq::parse(&text).ok()) else {
+        return refuse(
+            "`requires` is not a range of versions".to_owned(),
+            "write one such as `\">=0.2\"` or `\">=0.2, <2\"`",
+        );
+    };
+    let own = env!("CARGO_PKG_VERSION");
+    if own.parse().is_ok_and(|own| range.matches(&own)) {
+        return Ok(());
+    }
+    refuse(format!("these steps need inlay `{range}`, and this is {own}"), "upgrade inlay, or use other steps")
+}
+
 /// A top-level key that has no place in a file of steps.
 fn stray_key(file: &Value) -> Option<&String> {
     let is_object = file.get("apiVersion").is_some() && file.get(KEY).is_some();
-    let belongs = |key: &str| key == KEY || key.starts_with("x-") || is_object && OBJECT_KEYS.contains(&key);
+    let belongs = |key: &str| {
+        [KEY, parameters::KEY, REQUIRES].contains(&key)
+            || key.starts_with("x-")
+            || is_object && OBJECT_KEYS.contains(&key)
+    };
     file.as_map()?.keys().find(|key| !belongs(key))
 }
 
@@ -39,6 +65,7 @@ pub struct StepSource {
 impl StepSource {
     /// The `transforms:` of a file that has other keys too, such as `Pulumi.yaml`. It may have none.
     pub fn in_document(document: &Arc<Document>, folder: &Path, scope: &dyn Scope) -> Result<Self, Diagnostic> {
+        check_requires(document)?;
         Self::within(document, folder, scope, &Budget::for_steps())
     }
 
@@ -60,13 +87,23 @@ impl StepSource {
 
     /// A file that holds `transforms:` and nothing else, such as `inlay.yaml`.
     pub fn read(file: &Path) -> Result<Self, Diagnostic> {
-        Self::read_with(file, &NoScope, &Budget::for_steps())
+        let document = Arc::new(Document::read(file)?);
+        check_requires(&document)?;
+        if document.value().get(parameters::KEY).is_none() {
+            return Self::of_file(&document, file, &NoScope, &Budget::for_steps());
+        }
+        let (none, deployment) = (Map::new().into(), Deployment::default());
+        Self::of_file(&document, file, &Parameters::of(&document, &none, &deployment)?, &Budget::for_steps())
     }
 
-    pub(super) fn read_with(file: &Path, scope: &dyn Scope, budget: &Budget) -> Result<Self, Diagnostic> {
-        let document = Arc::new(Document::read(file)?);
+    pub(super) fn of_file(
+        document: &Arc<Document>,
+        file: &Path,
+        scope: &dyn Scope,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
         budget.spend(document.length()).map_err(|error| error.at(Location::new(document.name(), 1, 1)))?;
-        let source = Self::within(&document, file.parent().unwrap_or(file), scope, budget)?;
+        let source = Self::within(document, file.parent().unwrap_or(file), scope, budget)?;
         if let Some(other) = stray_key(document.value()) {
             return Err(unknown_key(other).at(document.locate_key(&[other.as_str().into()])));
         }
@@ -84,6 +121,10 @@ impl StepSource {
         let written = Self::of_value(config.get(KEY).ok_or_else(missing)?, Path::new(""))?;
         if let Some(other) = stray_key(config) {
             return Err(unknown_key(other));
+        }
+        if let Some(key) = [parameters::KEY, REQUIRES].into_iter().find(|key| config.get(key).is_some()) {
+            let hint = "put the steps in a file of their own, and name that in `uses`";
+            return Err(Diagnostic::new(format!("a `functionConfig` cannot have `{key}`")).hint(hint));
         }
         Ok(Self { steps: fill(&written.steps, &NoScope, &Budget::for_steps(), &written.origin)?, ..written })
     }

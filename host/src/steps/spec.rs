@@ -16,7 +16,7 @@ pub const TRANSFORMS_TYPE: &str = "inlay:index:Transforms";
 #[serde(deny_unknown_fields)]
 #[schemars(rename = "Step")]
 pub(super) struct StepSpec {
-    /// A built-in pack's name, `require`, or the relative path of a `.wasm` pack or of a `.yaml` file of steps. `#name` picks one transform.
+    /// A built-in pack's name, `require`, the relative path of a `.wasm` pack or of a `.yaml` file of steps, or an `oci://` reference to either. `#name` picks one transform.
     pub uses: String,
     /// The step's label in messages. The default is `uses`.
     pub name: Option<String>,
@@ -49,6 +49,17 @@ pub(super) struct StepSpec {
     pub limits: LimitsSpec,
     /// The pack is refused unless its bytes have this SHA-256 digest.
     pub sha256: Option<String>,
+    /// What `uses` names in a registry is refused unless cosign has signed it.
+    pub verify: Option<VerifySpec>,
+}
+
+/// Whose signature is needed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Verify")]
+pub(super) struct VerifySpec {
+    /// The relative path of cosign's public key.
+    pub key: String,
 }
 
 /// Declares a struct with the keys of a match. Serde's `flatten` cannot refuse unknown keys.
@@ -79,6 +90,12 @@ macro_rules! with_match_keys {
             /// Entries that `metadata.annotations` must have.
             #[serde(default)]
             pub annotations: BTreeMap<String, Globs>,
+            /// The name of the stack.
+            #[serde(default)]
+            pub stack: Globs,
+            /// The name of the project.
+            #[serde(default)]
+            pub project: Globs,
             $($rest)*
         }
     };
@@ -98,13 +115,17 @@ with_match_keys! {
         pub reason: String,
         /// The rules to waive. Without this, the whole step is skipped.
         pub rules: Option<Vec<String>>,
+        /// The last day on which it holds, in UTC, such as `2027-03-01`.
+        pub until: Option<String>,
     }
 }
 
 impl ExceptionSpec {
     pub(super) fn split(self) -> (MatchSpec, String, Option<Vec<String>>) {
-        let Self { type_token, kind, name, namespace, under, labels, annotations, reason, rules } = self;
-        (MatchSpec { type_token, kind, name, namespace, under, labels, annotations }, reason, rules)
+        let Self {
+            type_token, kind, name, namespace, under, labels, annotations, stack, project, reason, rules, ..
+        } = self;
+        (MatchSpec { type_token, kind, name, namespace, under, labels, annotations, stack, project }, reason, rules)
     }
 }
 

@@ -15,7 +15,6 @@ use super::settings::Transform;
 use super::uses::{PackName, Uses};
 use super::{Exception, Level, Unmatched, require};
 use crate::admission::Library;
-use crate::base::diagnostic::Diagnostic;
 use crate::cloud::{Tagging, tagging_of};
 use crate::kubernetes::has_former_type;
 use crate::model::call::{Grants, Rule};
@@ -39,6 +38,8 @@ pub struct Step {
     pub unmatched: Unmatched,
     /// Its own exceptions, and then those of the steps through which its file is used.
     pub exceptions: Vec<Arc<Exception>>,
+    /// Those that are past their last day, and so are not among the others.
+    pub ended_exceptions: Vec<Arc<Exception>>,
     /// The `match` of the steps through which its file is used, and then its own.
     pub(super) matchers: Vec<Arc<Matcher>>,
     /// The paths of its `each`.
@@ -191,6 +192,11 @@ impl Step {
         self.exceptions.iter().find(|it| it.waives(rule) && it.matcher.test(resource) == Match::Yes)
     }
 
+    /// Whether its `match` names stacks, and this run's is none of them.
+    pub fn is_for_other_stacks(&self) -> bool {
+        self.matchers.iter().any(|matcher| matcher.is_for_other_stacks())
+    }
+
     /// Whether an object's namespace decides if it applies.
     pub fn asks_for_namespace(&self) -> bool {
         self.matchers.iter().any(|matcher| matcher.asks_for_namespace())
@@ -236,28 +242,5 @@ impl Step {
             return format!("{name}@{revision}");
         }
         self.action.calls().map_or("", |calls| calls.pack.digest()).to_owned()
-    }
-
-    /// This step so that it logs what it mirrors, if it is the built-in `images`.
-    pub fn listing_images(&self) -> Option<Result<Self, Diagnostic>> {
-        let is_images = matches!(Uses::parse(&self.uses), Uses::Pack(PackName::BuiltIn("images"), _));
-        let settings = Value::from_marked_json(&json!({"list": true, "leftovers": "note"}));
-        (is_images && self.level != Level::Disabled).then(|| self.configured(Level::Remediate, &settings))
-    }
-
-    /// This step at another level, with each top-level key of `settings` in place of its own.
-    pub fn configured(&self, level: Level, settings: &Value) -> Result<Self, Diagnostic> {
-        let mut configured = Self { level, ..self.clone() };
-        let place = format!("the policy configuration of `{}`", self.name);
-        match &mut configured.action {
-            _ if settings.members().next().is_none() => {}
-            Action::Transform(calls) | Action::Omit(calls) => {
-                *calls = calls.with_overrides(settings).map_err(|error| error.within(place))?;
-            }
-            Action::Require(_) | Action::Admit(_) | Action::CarryOutputs | Action::Migrate(_) => {
-                return Err(Diagnostic::new(format!("`{}` takes only an `enforcementLevel`", self.uses)).within(place));
-            }
-        }
-        Ok(configured)
     }
 }

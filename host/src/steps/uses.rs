@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::registry::SCHEME;
+
 /// The step that follows a chart's inputs to its children.
 pub const CHART_OUTPUTS: &str = "chart-outputs";
 /// The step that moves objects from Pulumi's older components.
@@ -12,6 +14,8 @@ pub(super) const ADMISSION: &str = "admission";
 pub(super) const REQUIRE: &str = "require";
 /// The built-in pack for whose sake a Chart gets a post-renderer.
 pub(super) const OMIT: &str = "omit";
+/// The built-in pack that is given the digests in the lock.
+pub(super) const IMAGES: &str = "images";
 /// The hint for a file that is not found.
 pub(super) const RELATIVE: &str = "a path is relative to the file that names it";
 
@@ -22,6 +26,8 @@ pub(super) enum Uses<'a> {
     Pack(PackName<'a>, Option<&'a str>),
     /// A file of shared steps.
     File(&'a str),
+    /// A pack or a file of steps in a registry, and the one transform that `#name` picks.
+    Remote(&'a str, Option<&'a str>),
     Require,
     Admission,
     ChartOutputs,
@@ -34,10 +40,19 @@ pub(super) enum PackName<'a> {
     /// Any name that is no path. There may be no such pack.
     BuiltIn(&'a str),
     Path(&'a str),
+    /// The bytes of one that has come from a registry.
+    Pulled(&'a [u8]),
 }
 
 impl<'a> Uses<'a> {
     pub(super) fn parse(written: &'a str) -> Self {
+        let (location, transform) = match written.rsplit_once('#') {
+            Some((location, transform)) => (location, Some(transform)),
+            None => (written, None),
+        };
+        if written.starts_with(SCHEME) {
+            return Self::Remote(location, transform);
+        }
         if written.ends_with(".yaml") || written.ends_with(".yml") {
             return Self::File(written);
         }
@@ -50,10 +65,6 @@ impl<'a> Uses<'a> {
         if written == MIGRATE_CHART {
             return Self::MigrateChart;
         }
-        let (location, transform) = match written.rsplit_once('#') {
-            Some((location, transform)) => (location, Some(transform)),
-            None => (written, None),
-        };
         if location == CHART_OUTPUTS {
             Self::ChartOutputs
         } else if location.ends_with(".wasm") {

@@ -16,11 +16,15 @@ const KUBERNETES: Environment =
     Environment { name: "kubernetes", packages: &["kubernetes-server==1.34.3", "kubernetes-client==1.34.3"] };
 
 /// Each program and its pin.
-pub static PROGRAMS: [Program; 8] = [
+pub static PROGRAMS: [Program; 12] = [
     Program::alone("helm", "helm", &["kubernetes-helm==3.19.0"]),
     Program::alone("helm4", "helm", &["kubernetes-helm==4.2.0"]),
     Program::alone("kustomize", "kustomize", &["kustomize==5.8.1"]),
     Program::alone("conftest", "conftest", &["conftest==0.68.0"]),
+    Program::alone("crane", "crane", &["crane==0.21.6"]),
+    Program::alone("oras", "oras", &["oras==1.2.3"]),
+    Program::alone("cosign", "cosign", &["cosign==3.0.4"]),
+    Program::alone("actionlint", "actionlint", &["actionlint==1.7.12"]),
     Program::alone("etcd", "etcd", &["etcd==3.4.16"]),
     Program::part_of(KUBERNETES, "kube-apiserver"),
     Program::part_of(KUBERNETES, "kube-controller-manager"),

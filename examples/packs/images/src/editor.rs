@@ -12,6 +12,7 @@ use crate::search::{Found, Mention};
 use crate::settings::{Leftovers, Settings};
 
 pub const LEFT_UPSTREAM: &str = "left-upstream";
+pub const NOT_PINNED: &str = "not-pinned";
 /// What stands for an image that a webhook fills in. It takes no other word for that.
 const FILLED_IN_LATER: &str = "auto";
 
@@ -45,11 +46,18 @@ impl Editor<'_> {
         {
             self.resource.undecided(LEFT_UPSTREAM, &place.path);
         }
+        if place.value.kind() == Kind::Unknown && self.settings.pin {
+            self.resource.undecided(NOT_PINNED, &place.path);
+        }
         let new = text.and_then(|text| match Reference::parse(text.trim()) {
             _ if text.is_empty() || text == FILLED_IN_LATER => None.into(),
-            Some(image) => self.rewritten(&place.path, &image),
+            Some(image) => self.pinned(&place.path, (text.trim(), &image), true),
             None => {
-                self.leave(&place.path, format!("`{text}` is not an image reference, and was left alone"));
+                let message = format!("`{text}` is not an image reference, and was left alone");
+                if self.settings.pin {
+                    self.resource.violation(NOT_PINNED, &place.path, &message);
+                }
+                self.leave(&place.path, message);
                 None.into()
             }
         });
@@ -82,7 +90,7 @@ impl Editor<'_> {
                 }
                 self.rewrite.apply(&image)
             }
-            Some(_) => self.rewritten(&place.path, &image),
+            Some(_) => self.pinned(&place.path, (value, &image), !image.version.is_empty()),
             None if is_sure_argument(&image, "image", self.rewrite) => Output::unknown(),
             None => return Ok(self),
         };
@@ -147,7 +155,8 @@ impl Editor<'_> {
         {
             let first =
                 |new: String| split.as_ref().and_then(|it| it.first_for(&new)).map_or(new.clone(), str::to_owned);
-            return self.rewritten(path, image).map(|new| new.map(first));
+            let is_whole = split.is_none() && !image.version.is_empty();
+            return self.pinned(path, (&text[span.clone()], image), is_whole).map(|new| new.map(first));
         }
         let word = if split.is_some() { &image.to_string() } else { &text[span.clone()] };
         let is_same = self.rewrite.apply(image).known().flatten().is_some_and(|new| new == word);
@@ -157,13 +166,41 @@ impl Editor<'_> {
         None.into()
     }
 
-    /// What takes the place of `image`, which surely is one.
-    fn rewritten(&self, path: &Path, image: &Reference) -> Output<Option<String>> {
+    /// What takes the place of `image`, which surely is one. Unless it `is_whole`, its reader may add a tag to it.
+    fn pinned(&self, path: &Path, (written, image): (&str, &Reference), is_whole: bool) -> Output<Option<String>> {
+        let source = self.rewrite.replaced(image).filter(|source| self.settings.pin && !source.version.contains('@'));
+        let digest =
+            source.and_then(|source| self.digest_of(path, source, is_whole)).map(|digest| format!("@{digest}"));
+        let new = self.rewritten(path, image, digest.as_deref().unwrap_or_default());
+        let Some(digest) = digest else { return new };
+        new.map(|new| Some(new.unwrap_or_else(|| written.to_owned()) + &digest))
+    }
+
+    fn digest_of(&self, path: &Path, mut source: Reference, is_whole: bool) -> Option<&String> {
+        if !is_whole {
+            self.resource.note(path, format!("`{source}` is not written whole here, so it cannot be pinned"));
+            return None;
+        }
+        if source.version.is_empty() {
+            source.version = ":latest".to_owned();
+        }
+        if self.settings.list {
+            log(format!("pin {source}"));
+        }
+        let digest = self.settings.digests.get(&source.to_string());
+        if digest.is_none() {
+            self.resource.violation(NOT_PINNED, path, format!("`{source}` is not in inlay.lock: run `inlay lock`"));
+        }
+        digest
+    }
+
+    /// It is to be copied with this `@digest`, unless that is empty.
+    fn rewritten(&self, path: &Path, image: &Reference, digest: &str) -> Output<Option<String>> {
         if self.is_unmirrored(image) {
             self.leave(path, format!("`{image}` has no mirror"));
         }
         if let Some((source, target)) = self.settings.list.then(|| self.rewrite.copy(image)).flatten() {
-            log(format!("copy {source} {target}"));
+            log(format!("copy {source}{digest} {target}"));
         }
         self.rewrite.apply(image)
     }

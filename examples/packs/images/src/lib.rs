@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 
 use inlay_sdk::{CONTAINER_LISTS, KUBERNETES_OBJECTS, Kind, Outputs, Path, Resource, Result, Transform};
 
-use crate::editor::{Editor, LEFT_UPSTREAM};
+use crate::editor::{Editor, LEFT_UPSTREAM, NOT_PINNED};
 use crate::rewrite::Rewrite;
 use crate::search::search;
 use crate::settings::Settings;
@@ -73,6 +73,7 @@ fn described() -> Transform {
         .summary("Mirrors and replaces container images")
         .types(KUBERNETES_OBJECTS)
         .rule(LEFT_UPSTREAM, "no image may stay upstream")
+        .rule(NOT_PINNED, "each image must have its digest in inlay.lock")
 }
 
 inlay_sdk::pack!("images", [described()]);

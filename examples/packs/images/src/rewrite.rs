@@ -95,7 +95,7 @@ impl Rewrite {
     }
 
     /// `image` after `replace`, unless that is unknown.
-    fn replaced(&self, image: &Reference) -> Option<Reference> {
+    pub fn replaced(&self, image: &Reference) -> Option<Reference> {
         let Some(replacement) = self.replacement(image) else { return Some(image.clone()) };
         let (_, new) = replacement.as_ref()?;
         let version = if new.version.is_empty() { &image.version } else { &new.version };

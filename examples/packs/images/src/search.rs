@@ -135,7 +135,8 @@ impl<'a> Search<'a, '_> {
 
     fn mention(&self, word: &Word<'a>, text: &str) -> Option<Mention<'a>> {
         let is_alone = word.is_value || word.text.len() == text.len();
-        if !word.text.contains(['/', ':']) && !(is_alone && takes_bare_image(word.names.0)) {
+        let may_be_one = word.text.contains(['/', ':']) || is_alone && takes_bare_image(word.names.0);
+        if !may_be_one {
             return None;
         }
         let named = ["oci://", "docker://"].iter().find_map(|scheme| word.text.strip_prefix(scheme));

@@ -31,7 +31,11 @@ pub struct Settings {
     pub leftovers: Leftovers,
     /// Places to leave alone, and not to report.
     pub ignore: Vec<Path>,
-    /// Log `copy SOURCE TARGET` for each image that is mirrored. `inlay images` sets this.
+    /// Add each image's digest from inlay.lock.
+    pub pin: bool,
+    /// The digest of each image. inlay sets this from inlay.lock.
+    pub digests: BTreeMap<String, String>,
+    /// Log `copy SOURCE TARGET` for each image that is mirrored, and `pin SOURCE`. `inlay images` sets this.
     pub list: bool,
 }
 

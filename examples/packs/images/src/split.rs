@@ -43,7 +43,10 @@ impl<'a> Split<'a> {
         let mut image = Reference::parse(&format!("{}{rest}", first.1.trim_end_matches('/')))?;
         let (tag, digest) = (find(&TAG_KEYS), find(&["digest"]));
         let has_image_key = parts.iter().any(|(key, _)| *key == "image");
-        let is_sure = if others.is_empty() && !first.1.contains('/') {
+        let is_sure = if others.is_empty() && has_image_key && tag.or(digest).is_none() {
+            // It is one word, which is judged as any other.
+            false
+        } else if others.is_empty() && !first.1.contains('/') {
             is_labelled && first.0 == "repository" && tag.is_some()
         } else {
             is_labelled || has_image_key || (tag.is_some() || !others.is_empty()) && is_in_registry(&image, rewrite)

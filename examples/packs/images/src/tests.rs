@@ -162,16 +162,17 @@ fn an_unknown_mirror_makes_unknown_each_image_that_may_be_under_it() {
 
 #[test]
 fn the_longest_version_that_covers_an_image_decides() {
+    let [ab, cd, ef] = ["ab", "cd", "ef"].map(|digits| format!("@sha256:{}", digits.repeat(32)));
     let settings = json!({"replace": {
-        "a": "any:1", "a:latest": "latest:1", "a:1": "tag:1", "a@sha256:ab": "digest:1", "a:1@sha256:cd": "both:1",
+        "a": "any:1", "a:latest": "latest:1", "a:1": "tag:1", format!("a{ab}"): "digest:1", format!("a:1{cd}"): "both:1",
     }});
     for (old, new) in [
         ("a:2", "any:1"),
-        ("a@sha256:ef", "any:1"),
+        (&format!("a{ef}"), "any:1"),
         ("a", "latest:1"),
-        ("a:1@sha256:ef", "tag:1"),
-        ("a:1@sha256:ab", "digest:1"),
-        ("a:1@sha256:cd", "both:1"),
+        (&format!("a:1{ef}"), "tag:1"),
+        (&format!("a:1{ab}"), "digest:1"),
+        (&format!("a:1{cd}"), "both:1"),
     ] {
         assert_eq!(image(old, &settings), new, "{old}");
     }

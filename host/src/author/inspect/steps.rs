@@ -9,8 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::author::StepFile;
 use crate::author::step_file::Role;
 use crate::base::diagnostic::Diagnostic;
-use crate::model::Deployment;
-use crate::model::value::{Map, Secrets, Value};
+use crate::model::value::{Secrets, Value};
 use crate::steps::{Reference, Scope, Step, StepSource, Steps};
 
 /// All that is shown of a file of steps.
@@ -36,15 +35,13 @@ impl<'a> Outline<'a> {
 
         let written = file.document.value().get("transforms").map(|steps| steps.to_json(Secrets::Mark));
         let written = Value::from_marked_json(&written.unwrap_or_default());
-        // An unknown can stand for any value, but not for a key.
-        let loaded = if written.contains(&has_reference_in_key) {
-            None
-        } else {
-            let deployment =
-                Deployment { project: "project".into(), stack: "test".into(), preview: true, ..Deployment::default() };
-            Some(file.load(&Value::unknown(), &Map::new(), deployment)?)
-        };
+        let loaded = file.load_for_any()?;
         Ok(Self { file, digest: hex::encode(Sha256::digest(bytes)), parameters, written, loaded })
+    }
+
+    /// Its `parameters`, with their defaults and descriptions.
+    fn declared(&self) -> Option<&Value> {
+        self.file.document.value().get("parameters")
     }
 
     pub(super) fn to_json(&self) -> Json {
@@ -53,6 +50,7 @@ impl<'a> Outline<'a> {
             "file": self.file.path.display().to_string(),
             "sha256": self.digest,
             "parameters": self.parameters,
+            "declared": self.declared().map(|declared| declared.to_json(Secrets::Redact)),
             "steps": self.written.members().map(|step| step.to_json(Secrets::Redact)).collect::<Json>(),
             "runs": runs,
         })
@@ -67,6 +65,9 @@ impl<'a> Outline<'a> {
             format!("sha256: {}", self.digest),
             format!("{heading}: {names}"),
         ];
+        for (name, declared) in self.declared().and_then(Value::as_map).into_iter().flatten() {
+            add_entry(name, declared, 1, &mut lines);
+        }
         for step in self.written.members() {
             add_written(step, &mut lines);
         }
@@ -124,10 +125,6 @@ fn one_line(value: &Value) -> String {
         Some(text) if !text.trim().is_empty() => text.lines().map(str::trim).collect::<Vec<_>>().join(" "),
         _ => value.to_json_text(Secrets::Redact).0,
     }
-}
-
-fn has_reference_in_key(value: &Value) -> bool {
-    value.as_map().is_some_and(|entries| entries.keys().any(|key| key.replace("$$", "").contains("${")))
 }
 
 /// Notes each name that is asked for.

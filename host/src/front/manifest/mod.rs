@@ -6,7 +6,9 @@
 
 mod function;
 pub mod helm_plugin;
+mod places;
 mod stream;
 
 pub use self::function::ResourceList;
+pub use self::places::Places;
 pub use self::stream::patch;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::charts::Charts;
+use super::declared::Declared;
 use super::expression::Expressions;
 use super::order::{self, Declaration, Kind};
 use super::program::Program;
@@ -11,18 +12,32 @@ use super::registry::Registry;
 use super::scope::{GatheredMarks, ProgramScope};
 use super::types::STACK_REFERENCE;
 use super::unevaluated::Unevaluated;
-use super::{config, options, props, types, version};
+use super::{config, options, policy, props, types, version};
 use crate::base::budget::Budget;
 use crate::base::diagnostic::Diagnostic;
 use crate::kubernetes::chart;
 use crate::model::value::{MAX_DEPTH, Map, Path, Value};
-use crate::model::{Class, Resource, STACK_TYPE};
+use crate::model::{Class, Deployment, Resource, STACK_TYPE};
 use crate::project::{StackConfig, qualify};
 use crate::report::{Event, Failure, NotRendered};
 use crate::run::Run;
 use crate::steps::{Outcome, TRANSFORMS_TYPE};
 
 const RESOURCE_KEYS: [&str; 6] = ["type", "name", "defaultProvider", "properties", "options", "get"];
+
+/// What a program would register.
+pub struct Evaluation {
+    /// The project and the stack.
+    pub deployment: Deployment,
+    /// Each resource after the steps, parents before their children.
+    pub resources: Vec<Outcome>,
+    /// The stack's outputs.
+    pub outputs: Value,
+    /// Where each resource comes from.
+    pub declared: Declared,
+    /// What the engine would show a policy.
+    pub(super) shown: Vec<Resource>,
+}
 
 /// The state of an evaluation.
 pub(super) struct Evaluator<'a> {
@@ -36,6 +51,8 @@ pub(super) struct Evaluator<'a> {
     registry: Registry,
     gathered: GatheredMarks,
     unevaluated: Unevaluated,
+    declared: Declared,
+    shown: Vec<Resource>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -51,11 +68,13 @@ impl<'a> Evaluator<'a> {
             registry: Registry::default(),
             gathered: GatheredMarks::default(),
             unevaluated: Unevaluated::default(),
+            declared: Declared::in_document(&program.document),
+            shown: Vec::new(),
         }
     }
 
-    /// The program's resources after the steps, and its outputs. `stored` is the stack's config.
-    pub(super) fn evaluate(mut self, stored: &BTreeMap<String, Value>) -> Result<(Vec<Outcome>, Value), Failure> {
+    /// Goes through the whole program. `stored` is the stack's config.
+    pub(super) fn evaluate(mut self, stored: &BTreeMap<String, Value>) -> Result<Evaluation, Failure> {
         let project = &self.run.deployment().project;
         for setting in config::settings(self.program)? {
             let value = setting.evaluate(project, stored, &self.expressions())?;
@@ -82,7 +101,8 @@ impl<'a> Evaluator<'a> {
         for (gap, subject) in gaps {
             self.run.leave_unjudged(gap, subject, &outcomes);
         }
-        Ok((outcomes, outputs.into()))
+        let (deployment, declared, shown) = (self.run.deployment().clone(), self.declared, self.shown);
+        Ok(Evaluation { deployment, resources: outcomes, outputs: outputs.into(), declared, shown })
     }
 
     /// The resource that stands for the whole stack.
@@ -125,6 +145,7 @@ impl<'a> Evaluator<'a> {
         let (outcome, hooks) = self.register(resource, is_read, path)?;
         let registered = outcome.resource.clone();
         let inputs = outcome.props.clone().unwrap_or_else(|| registered.props.clone());
+        self.declared.add(&registered.urn, path, true);
         self.registry.declare(key, &registered.urn, order::default_provider_for(declared));
         if registered.type_token == TRANSFORMS_TYPE {
             let added = self.run.add_transforms(&registered, &self.program.folder);
@@ -175,10 +196,14 @@ impl<'a> Evaluator<'a> {
         if resource.renders_children() || resource.type_token == chart::RELEASE {
             self.charts.set_provider_namespace(&resource, self.provider_namespace(&resource));
         }
-        if self.run.needs_provider_of(&resource) {
-            resource.provider = Some(self.provider_inputs(&resource));
-        }
+        resource.provider = Some(self.provider_inputs(&resource));
         let decision = if is_read { self.run.pass(resource) } else { self.run.admit(resource)? };
+        for outcome in decision.objects.iter().chain([&decision.outcome]) {
+            self.declared.add(&outcome.resource.urn, path, false);
+        }
+        if !is_read && !decision.outcome.is_omitted() {
+            self.shown.push(policy::as_shown(&decision));
+        }
         Ok((self.registry.add(decision.outcome, decision.objects), decision.post_rendering.hooks))
     }
 

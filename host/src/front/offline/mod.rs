@@ -10,6 +10,7 @@
 mod charts;
 mod config;
 mod config_type;
+mod declared;
 mod evaluator;
 mod expression;
 mod files;
@@ -20,6 +21,7 @@ mod manifests;
 mod options;
 mod order;
 mod outputs;
+mod policy;
 mod preview;
 mod program;
 mod props;
@@ -34,5 +36,7 @@ mod unevaluated;
 mod version;
 
 pub use self::charts::renderer;
-pub use self::preview::{Evaluation, Preview};
+pub use self::declared::Declared;
+pub use self::evaluator::Evaluation;
+pub use self::preview::{Preview, steps_of_project};
 pub use self::stack::StackChoice;

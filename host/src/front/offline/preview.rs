@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use super::StackChoice;
 use super::charts::Charts;
-use super::evaluator::Evaluator;
+use super::evaluator::{Evaluation, Evaluator};
 use super::program::Program;
-use super::stack;
+use super::{policy, stack};
 use crate::base::diagnostic::{Diagnostic, Location};
 use crate::model::Deployment;
 use crate::model::value::{Data, Value};
-use crate::project::{Project, StackConfig};
+use crate::project::{PolicyFile, Project, StackConfig};
 use crate::report::{Event, Reporter, Summary};
 use crate::run::{Profile, Run};
-use crate::steps::{Outcome, StepSource, Steps};
+use crate::steps::{StepSource, Steps};
 
 /// A project whose program, config and steps have been read.
 pub struct Preview {
@@ -25,17 +25,7 @@ pub struct Preview {
     stored: BTreeMap<String, Value>,
     steps: Steps,
     ignored_transforms: Vec<Location>,
-    kube_version: Option<String>,
-}
-
-/// What a program would register.
-pub struct Evaluation {
-    /// The project and the stack.
-    pub deployment: Deployment,
-    /// Each resource after the steps, parents before their children.
-    pub resources: Vec<Outcome>,
-    /// The stack's outputs.
-    pub outputs: Value,
+    charts: Arc<Charts>,
 }
 
 impl Preview {
@@ -58,7 +48,9 @@ impl Preview {
             StepSource::of_value(&Data::Null.into(), folder)?
         };
         let steps = Steps::load(&source, &Profile::OFFLINE.capabilities, deployment)?;
-        Ok(Self { program, config, stored, steps, ignored_transforms, kube_version: choice.kube_version.clone() })
+        let charts =
+            Charts::new(&program.folder, choice.kube_version.clone()).with_config(&steps.deployment.project, &stored);
+        Ok(Self { program, config, stored, steps, ignored_transforms, charts: Arc::new(charts) })
     }
 
     /// Its own steps, for a caller that runs them in another way.
@@ -67,25 +59,44 @@ impl Preview {
     }
 
     /// Evaluates the program. There is no evaluation if the run has failed, and the summary then says why.
-    pub fn run(self, mut reporter: Reporter) -> (Option<Evaluation>, Summary) {
-        let Self { program, config, stored, steps, ignored_transforms, kube_version } = self;
-        let charts =
-            Arc::new(Charts::new(&program.folder, kube_version).with_config(&steps.deployment.project, &stored));
-        reporter.learn_secrets(&config.secrets());
-        let run = Run::new(steps, Profile::OFFLINE, Some(Box::new(charts.clone())), reporter);
-        for location in ignored_transforms {
+    pub fn run(&self, mut reporter: Reporter) -> (Option<Evaluation>, Summary) {
+        reporter.learn_secrets(&self.config.secrets());
+        let run = Run::new(self.steps.clone(), Profile::OFFLINE, Some(Box::new(self.charts.clone())), reporter);
+        for location in self.ignored_transforms.iter().cloned() {
             run.warn(Event::IgnoredTransforms { location });
         }
-        let evaluation = match Evaluator::new(&program, &config, &run, &charts).evaluate(&stored) {
-            Ok((resources, outputs)) => {
-                run.set_outputs(outputs.clone());
-                Some(Evaluation { deployment: run.deployment().clone(), resources, outputs })
-            }
-            Err(failure) => {
-                run.fail(failure);
-                None
-            }
-        };
-        (evaluation, run.finish())
+        let evaluation = Evaluator::new(&self.program, &self.config, &run, &self.charts).evaluate(&self.stored);
+        match &evaluation {
+            Ok(evaluation) => run.set_outputs(evaluation.outputs.clone()),
+            Err(failure) => _ = run.fail(failure.clone()),
+        }
+        (evaluation.ok(), run.finish())
     }
+
+    /// Loads the policy pack in `folder` for this stack.
+    pub fn load_policy(&self, folder: &Path) -> Result<Steps, Diagnostic> {
+        let file = if folder.is_file() { folder.to_owned() } else { folder.join(PolicyFile::NAME) };
+        Steps::load(&PolicyFile::read(&file)?.steps, &Profile::POLICY_CHECK.capabilities, self.steps.deployment.clone())
+    }
+
+    /// Has `policy` judge the `evaluation` that has come with the summary `earlier`.
+    pub fn run_policy(
+        &self,
+        policy: Steps,
+        evaluation: &mut Evaluation,
+        earlier: &Summary,
+        mut reporter: Reporter,
+    ) -> Summary {
+        reporter.learn_secrets(&self.config.secrets());
+        policy::judge(policy, &mut evaluation.shown, earlier, Box::new(self.charts.clone()), reporter)
+    }
+}
+
+/// The steps of the project whose Pulumi.yaml is `file`, for one stack. Its program may be in any language.
+pub fn steps_of_project(file: &Path, choice: &StackChoice) -> Result<(StepSource, Deployment), Diagnostic> {
+    let project = Project::read(file)?;
+    project.check_runs_steps()?;
+    let (deployment, stored) = stack::load(&project, choice)?;
+    let config = StackConfig::new(&project, &deployment, stack::ORGANIZATION, stored);
+    Ok((project.steps(&config)?, deployment))
 }

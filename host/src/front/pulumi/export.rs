@@ -1,29 +1,30 @@
-//! The way in for a `pulumi stack export`.
+//! The way in for a `pulumi stack export`, and for a `pulumi preview --json`.
 
 use std::collections::HashMap;
 use std::fmt;
 
 use rayon::prelude::*;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
-use super::wire::options;
-use super::wire::properties::unwrap;
+use super::plan::Plan;
+use super::stored::{decode, resource, text_at};
 use crate::admission::Namespaces;
 use crate::base::diagnostic::{Diagnostic, Location};
-use crate::model::options::{Form, OPTIONS};
-use crate::model::value::{Data, Map, Value};
-use crate::model::{Ancestor, Class, Resource, SIGNATURE_KEY, UNKNOWN_SENTINELS};
-use crate::report::Failure;
+use crate::model::value::{Map, Value};
+use crate::model::{Class, Resource, STACK_TYPE};
+use crate::report::{Failure, Gap, Subject};
 use crate::run::Run;
 
 const NOT_WHOLE: &str = "this is not a whole stack export";
 
-/// A stack's state. An encrypted value in it is unknown.
+/// A stack's state, as it is or as a preview foresees it. An encrypted value in it is unknown.
 pub struct Export<'a> {
     name: &'a str,
     text: &'a str,
     resources: Vec<Json>,
+    /// For a preview, how many unchanged resources it leaves out.
+    unlisted: Option<u64>,
 }
 
 /// The keys at the top of a JSON object that tell an export from a manifest, as far as it could be read.
@@ -33,6 +34,8 @@ struct Top {
     has_version: bool,
     /// Null while it is being read.
     deployment: Option<Json>,
+    /// The entries that a preview has, of which the same holds.
+    preview: serde_json::Map<String, Json>,
 }
 
 impl<'de> Visitor<'de> for &mut Top {
@@ -54,6 +57,10 @@ impl<'de> Visitor<'de> for &mut Top {
                     let deployment = self.deployment.insert(Json::Null);
                     *deployment = entries.next_value()?;
                 }
+                "steps" | "diagnostics" | "changeSummary" => {
+                    let entry = self.preview.entry(key).or_insert(Json::Null);
+                    *entry = entries.next_value()?;
+                }
                 _ => _ = entries.next_value::<IgnoredAny>()?,
             }
         }
@@ -62,12 +69,18 @@ impl<'de> Visitor<'de> for &mut Top {
 }
 
 impl<'a> Export<'a> {
-    /// The export in `text`, which messages call `name`, if it is one: JSON with a `deployment` and no `kind`.
+    /// The export in `text`, which messages call `name`, if it is one: JSON with a `deployment` or `steps`, and no `kind`.
     pub fn recognise(name: &'a str, text: &'a str) -> Result<Option<Self>, Diagnostic> {
         let text = text.trim_start_matches('\u{feff}');
         let (mut top, mut reader) = (Top::default(), serde_json::Deserializer::from_str(text));
         let read = reader.deserialize_map(&mut top).and_then(|()| reader.end());
-        let Top { is_manifest: false, has_version, deployment: Some(deployment) } = top else { return Ok(None) };
+        let Top { is_manifest: false, has_version, deployment, preview } = top else { return Ok(None) };
+        if deployment.is_none() && !preview.is_empty() {
+            let at = |diagnostic: Diagnostic| diagnostic.at(Location::new(name, 1, 1));
+            let Plan { resources, unlisted } = Plan::of(read.ok().map(|()| preview.into())).map_err(at)?;
+            return Ok(Some(Self { name, text, resources, unlisted: Some(unlisted) }));
+        }
+        let Some(deployment) = deployment else { return Ok(None) };
         let refuse = |cause: &str, line: usize, column: usize| {
             let location = Location::new(name, line.max(1), column.max(1));
             Diagnostic::new(cause).hint("write one with `pulumi stack export`").at(location)
@@ -78,11 +91,12 @@ impl<'a> Export<'a> {
             refuse(if is_deep { "this is nested more than 127 deep" } else { NOT_WHOLE }, error.line(), error.column())
         })?;
         let resources = resources_of(deployment).filter(|_| has_version).ok_or_else(|| refuse(NOT_WHOLE, 1, 1))?;
-        Ok(Some(Self { name, text, resources }))
+        Ok(Some(Self { name, text, resources, unlisted: None }))
     }
 
     /// Hands the inputs of each resource that the stack manages to `run`, on all cores.
     pub fn check(&self, run: &Run) -> Result<(), Failure> {
+        self.check_stack(run)?;
         for stored in &self.resources {
             run.introduce(text_at(stored, "urn"), text_at(stored, "parent"));
             if stored["type"] == Namespaces::TYPE
@@ -101,8 +115,30 @@ impl<'a> Export<'a> {
             let provider =
                 text_at(stored, "provider").rsplit_once("::").and_then(|(urn, _)| providers.get(urn)).cloned();
             let resource = Resource { provider, ..resource(stored).map_err(refuse)? };
-            run.admit_stored(resource, &location).map(drop)
+            if self.unlisted.is_some() {
+                run.admit_planned(resource, &location)
+            } else {
+                run.admit_stored(resource, &location)
+            }
+            .map(drop)
         })
+    }
+
+    /// Refuses steps that were filled in for another stack, and notes what a preview leaves out.
+    fn check_stack(&self, run: &Run) -> Result<(), Failure> {
+        let urn = self.resources.first().map_or("", |stored| text_at(stored, "urn")).to_owned();
+        let whole = Resource { urn, ..Resource::new(STACK_TYPE, self.name, Map::new().into()) };
+        let (location, chosen) = (Location::new(self.name, 1, 1), &run.deployment().stack);
+        let (_, stack) = whole.project_and_stack(run.deployment());
+        if !chosen.is_empty() && stack != chosen {
+            let other =
+                Diagnostic::new(format!("this is the stack `{stack}`, and the steps have the config of `{chosen}`"));
+            return Err(run.fail(other.hint(format!("add `--stack {stack}`")).at(location).into()));
+        }
+        if let Some(unlisted @ 1..) = self.unlisted {
+            run.leave_unjudged(Gap::NotListed(unlisted), Subject::of(&whole, Some(&location)), &[]);
+        }
+        Ok(())
     }
 
     /// The inputs of each provider, by its URN.
@@ -143,57 +179,4 @@ fn resources_of(mut deployment: Json) -> Option<Vec<Json>> {
 fn has_key_in_other_case(object: &Json, keys: &[&str]) -> bool {
     let mut found = object.as_object().into_iter().flat_map(serde_json::Map::keys);
     found.any(|found| keys.iter().any(|key| found != key && found.eq_ignore_ascii_case(key)))
-}
-
-fn text_at<'a>(stored: &'a Json, key: &str) -> &'a str {
-    stored[key].as_str().unwrap_or_default()
-}
-
-fn resource(stored: &Json) -> Result<Resource, String> {
-    let urn = text_at(stored, "urn").to_owned();
-    let name = Ancestor::of_urn(&urn).map(|own| own.name).unwrap_or_default();
-    let mut resource = Resource::new(text_at(stored, "type"), name, decode(stored.get("inputs").unwrap_or(&json!({}))));
-    if stored["custom"] == true {
-        resource = resource.typed_as_created()?;
-    } else {
-        resource.class = Class::Component;
-    }
-    Ok(Resource {
-        urn,
-        parent: Some(text_at(stored, "parent").to_owned()),
-        options: stored_options(stored),
-        ..resource
-    })
-}
-
-fn stored_options(stored: &Json) -> Value {
-    let mut found = Map::new();
-    for option in &OPTIONS {
-        let Some(json) = option.state_key.and_then(|key| stored.get(key)) else { continue };
-        let value = if option.form == Some(Form::Timeouts) {
-            let seconds = options::OPERATIONS.map(|operation| json[operation].as_f64().unwrap_or_default());
-            Value::from_marked_json(&options::timeouts_of_seconds(seconds))
-        } else {
-            decode(json)
-        };
-        found.insert(option.name.to_owned(), value);
-    }
-    found.sort_keys();
-    found.into()
-}
-
-fn decode(json: &Json) -> Value {
-    match json {
-        Json::Array(items) => items.iter().map(decode).collect::<Vec<_>>().into(),
-        Json::Object(entries) if entries.contains_key(SIGNATURE_KEY) && entries.contains_key("plaintext") => {
-            let inside = entries["plaintext"].as_str().and_then(|text| serde_json::from_str(text).ok());
-            inside.as_ref().map_or_else(Value::unknown, decode).into_secret()
-        }
-        Json::Object(entries) => {
-            let (data, marks) = unwrap(entries.iter().map(|(key, entry)| (key.clone(), decode(entry))).collect());
-            Value::new(data, marks)
-        }
-        Json::String(text) if UNKNOWN_SENTINELS.contains(&text.as_str()) => Data::Unknown.into(),
-        _ => Value::from_marked_json(json),
-    }
 }

@@ -21,6 +21,7 @@ use super::wire::proto::{
     SupportsFeatureRequest, SupportsFeatureResponse,
 };
 use super::wire::{MAX_MESSAGE_BYTES, properties};
+use crate::kubernetes::chart::PROVIDER_ENDED;
 use crate::model::value::{Map, Secrets, Value};
 use crate::model::{Deployment, Resource};
 
@@ -92,7 +93,7 @@ impl Renderer {
     async fn cause_of(&self, status: &Status) -> String {
         // A status that the provider sent has no source.
         let ended = if std::error::Error::source(status).is_some() { self.provider.exit_status().await } else { None };
-        ended.map_or_else(|| status.message().to_owned(), |ended| format!("a copy of its provider ended ({ended})"))
+        ended.map_or_else(|| status.message().to_owned(), |ended| format!("{PROVIDER_ENDED} ({ended})"))
     }
 
     /// Ends the provider.

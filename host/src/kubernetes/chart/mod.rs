@@ -32,7 +32,7 @@ pub use downloads::{Downloads, LocalChart};
 pub use encodings::forms_of;
 pub use files::ChartFiles;
 pub use hooks::{HOOK, Hooks};
-pub use render::{ClusterFacts, Render, Rendering, Template, Templating};
+pub use render::{ClusterFacts, PROVIDER_ENDED, Render, Rendering, Template, Templating};
 pub use search::{SecretTexts, mark_all_but_name};
 pub(super) use templates::actions_in;
 pub use types::{CHART, CONFIG_FILE, CONFIG_GROUP, RELEASE, is_traceable};

@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::forms_of;
+use super::render::PROVIDER_ENDED;
 use crate::model::value::{Data, Marks, Value};
 
 /// The keys that name an object. They are in its URN, so marking them would hide nothing.
@@ -53,7 +54,8 @@ impl SecretTexts {
     /// A template can put a value into it in any form.
     pub fn complaint(inputs: &Value, message: &str) -> String {
         let has_secret_values = inputs.get("values").is_some_and(|values| values.marks_within().secret);
-        if has_secret_values || Self::of(inputs).found_in(message) {
+        let is_helms = !message.starts_with(PROVIDER_ENDED);
+        if has_secret_values && is_helms || Self::of(inputs).found_in(message) {
             return "Helm failed, and its message is withheld since it may hold a secret".to_owned();
         }
         message.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -200,7 +200,17 @@ impl<'a> Parsed<'a> {
 
     /// Where in the whole stream the value at `path` is, or else its nearest ancestor. It shows no text.
     pub fn locate(&self, path: &[Segment]) -> Location {
-        let (chunk, position) = (&self.chunk, self.position_of(path).min(self.chunk.text.len()));
+        self.location_of(self.position_of(path))
+    }
+
+    /// The same for the key or the dash before that value, which a map or a list may follow on another line.
+    pub fn locate_key(&self, path: &[Segment]) -> Location {
+        let member = self.tree().and_then(|tree| tree.find(path).0);
+        self.location_of(member.map_or_else(|| self.position_of(path), |member| member.start))
+    }
+
+    fn location_of(&self, position: usize) -> Location {
+        let (chunk, position) = (&self.chunk, position.min(self.chunk.text.len()));
         let index = position.saturating_sub(chunk.lead) / LANDMARK_DISTANCE;
         if index == 0 {
             return chunk.location_of(position);

@@ -1,11 +1,9 @@
 //! What `--policy-pack-config` says of a policy pack's steps.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::Context;
 
-use crate::base::diagnostic::Diagnostic;
 use crate::front::pulumi::wire::properties;
 use crate::front::pulumi::wire::proto::{EnforcementLevel, PolicyConfig};
 use crate::steps::{Level, Steps};
@@ -29,17 +27,12 @@ fn level_of(config: &PolicyConfig) -> Option<Level> {
 ///
 /// The engine does nothing with levels, not even `disabled`: they are ours to apply.
 pub(super) fn configure(written: &Steps, configs: &BTreeMap<String, PolicyConfig>) -> anyhow::Result<Steps> {
-    let names: Vec<&str> = written.list.iter().map(|step| step.name.as_str()).collect();
-    if let Some(name) = configs.keys().find(|name| *name != "all" && !names.contains(&name.as_str())) {
-        let unknown = Diagnostic::new(format!("the policy configuration names `{name}`, which is no step"));
-        return Err(unknown.suggest(name, names).into());
+    let mut decoded = BTreeMap::new();
+    for (name, config) in configs {
+        let level = level_of(config).context("the engine names a level that inlay does not know")?;
+        decoded.insert(name.clone(), (Some(level), properties::decode(&config.properties)?));
     }
-    let mut configured = written.clone();
-    for step in &mut configured.list {
-        if let Some(config) = configs.get(&step.name) {
-            let level = level_of(config).context("the engine names a level that inlay does not know")?;
-            *step = Arc::new(step.configured(level, &properties::decode(&config.properties)?)?);
-        }
-    }
-    Ok(configured)
+    // The engine has given each step the level of `all` already.
+    decoded.remove("all");
+    Ok(written.configured(&decoded)?)
 }

@@ -17,7 +17,7 @@ use crate::front::pulumi::transform::{STACK_HAS_CHART_OUTPUTS, StackTransform};
 use crate::front::pulumi::wire::proto::resource_provider_server::{ResourceProvider, ResourceProviderServer};
 use crate::front::pulumi::wire::proto::{
     ConfigureRequest, ConfigureResponse, ConstructRequest, ConstructResponse, Empty, GetSchemaRequest,
-    GetSchemaResponse, InvokeRequest, PluginInfo, RegisterResourceRequest, ResourceInvokeResponse,
+    GetSchemaResponse, InvokeRequest, InvokeResponse, PluginInfo, RegisterResourceRequest,
 };
 use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, properties};
 use crate::front::pulumi::{Plugins, config, turns};
@@ -141,7 +141,7 @@ impl ResourceProvider for Provider {
         Ok(Response::new(ConstructResponse { urn: self.add_steps(request.into_inner()).await.map_err(refuse)? }))
     }
 
-    async fn invoke(&self, _: Request<InvokeRequest>) -> Result<Response<ResourceInvokeResponse>, Status> {
+    async fn invoke(&self, _: Request<InvokeRequest>) -> Result<Response<InvokeResponse>, Status> {
         Err(Status::unimplemented("inlay has no functions"))
     }
 

@@ -11,7 +11,8 @@ use crate::model::value::{Data, MAX_DEPTH, Map, Marks, Number, Opaque, Source, V
 use crate::model::{RESOURCE_REFERENCE, SIGNATURE_KEY, UNKNOWN_SENTINELS};
 
 const OUTPUT_SIGNATURE: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
-const SECRET_SIGNATURE: &str = "1b47061264138c4ac30d75fd1eb44270";
+/// What marks a secret, on the wire and in state.
+pub const SECRET_SIGNATURE: &str = "1b47061264138c4ac30d75fd1eb44270";
 
 // The fields of `google.protobuf.Value`.
 const NULL: u32 = 1;
