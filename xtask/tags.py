@@ -21,10 +21,12 @@ def parameters(source: str, class_name: str) -> dict[str, str]:
 
 
 def camel(name: str) -> str:
+    """A property's name in the SDK for Python, as Pulumi itself spells it."""
     return re.sub(r"_(\w)", lambda found: found[1].upper(), name)
 
 
 def shape(wheel: ZipFile, file: str, annotation: str) -> str:
+    """How a property with this `annotation` holds tags."""
     if "Mapping[str, pulumi.Input[_builtins.str]]" in annotation and "Sequence" not in annotation:
         return "map"
     if "Sequence[pulumi.Input[_builtins.str]]" in annotation:
@@ -63,6 +65,7 @@ def tagging(wheel: ZipFile, file: str, source: str, package: str, name: str) -> 
 
 
 def main() -> None:
+    """Prints the table for the wheels that are named."""
     rows: dict[str, set[str]] = defaultdict(set)
     for path in sys.argv[1:]:
         with ZipFile(path) as wheel:
@@ -70,7 +73,9 @@ def main() -> None:
                 source = wheel.read(file).decode()
                 if found := RESOURCE.search(source):
                     package, module, name = found[1].split(":")
-                    rows[f"{package}:{module.split('/')[0]} {tagging(wheel, file, source, package, found[2])}"].add(name)
+                    rows[f"{package}:{module.split('/')[0]} {tagging(wheel, file, source, package, found[2])}"].add(
+                        name
+                    )
     print("# Written by `cargo xtask tags-table`. tagging.rs explains it.")
     for start, names in sorted(rows.items()):
         print(start, *sorted(names))

@@ -5,20 +5,39 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value as Json, json};
 
-use crate::Bench;
 use crate::job::{self, ANNOTATION, MIRROR};
 use crate::manifest::Manifest;
 use crate::rounds::interleave;
 use crate::support::stack::Stack;
 use crate::table::{self, size, time};
 use crate::usage::Usage;
+use crate::{Bench, generate};
 
 const COMMANDS: [&[&str]; 2] = [&["inlay", "apply", "objects.yaml"], &["kustomize", "build", "."]];
 const COPIES: usize = 10;
+/// They come to about 10 KB.
+const SMALL_OBJECTS: usize = 8;
 
 pub fn measure(bench: &Bench) -> Result<()> {
     let [ours, theirs] = race(&project(bench, &bench.manifest)?, &bench.manifest, bench.rounds)?;
-    table::at_least("times as fast", theirs.elapsed / ours.elapsed, 20.0);
+    table::at_least("times as fast", theirs.elapsed / ours.elapsed, 40.0);
+    Ok(())
+}
+
+pub fn measure_small(bench: &Bench) -> Result<()> {
+    let manifest = Manifest::new("a small manifest", generate::stream(generate::applications().take(SMALL_OBJECTS)))?;
+    let stack = project(bench, &manifest)?;
+    let [ours, theirs] = race(&stack, &manifest, 3 * bench.rounds)?;
+    table::at_most("of kustomize's time", ours.elapsed / theirs.elapsed, 0.4);
+    let runs = interleave(bench.rounds, |contender| {
+        if contender == 0 {
+            Bench::forget_compiled(&stack)?;
+        }
+        Ok(Usage::of(&stack, COMMANDS[contender])?.0)
+    })?;
+    let [cold, theirs] = runs.map(|runs| Usage::median(&runs));
+    table::row("with an empty cache", &[time(cold.elapsed), time(cold.processor), size(cold.memory)]);
+    table::at_most("times kustomize's time", cold.elapsed / theirs.elapsed, 4.0);
     Ok(())
 }
 
@@ -49,13 +68,12 @@ pub fn measure_everywhere(bench: &Bench) -> Result<()> {
 
 /// A folder in which both commands do the job, with inlay's cache warm.
 fn project(bench: &Bench, manifest: &Manifest) -> Result<Stack> {
-    let stack = bench.stack()?;
+    let stack = bench.warm_stack()?;
     stack.write("objects.yaml", &manifest.text)?;
     stack.write("inlay.yaml", job::STEPS)?;
     stack.write("kustomization.yaml", kustomization(manifest).to_string())?;
     let images = json!({"images": [{"path": "spec/image"}, {"path": "spec/thanos/image"}]});
     stack.write("more-images.yaml", images.to_string())?;
-    Usage::of(&stack, COMMANDS[0])?;
     Ok(stack)
 }
 

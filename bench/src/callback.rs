@@ -25,7 +25,7 @@ const NAMES: [&str; 5] =
 
 pub fn measure(bench: &Bench) -> Result<()> {
     let engine = Engine::start()?;
-    let stacks = [bench.stack()?, bench.stack()?, bench.stack()?];
+    let stacks = [bench.warm_stack()?, bench.warm_stack()?, bench.warm_stack()?];
     let mut transforms = [
         Transform::of_inlay(&engine, &stacks[0], job::STEPS)?,
         Transform::of_node(&engine, &stacks[0])?,
@@ -33,7 +33,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
         Transform::of_inlay(&engine, &stacks[1], "transforms: [{uses: patch-force}]\n")?,
         Transform::of_inlay(&engine, &stacks[2], job::IDLE_STEPS)?,
     ];
-    for (object, calls, aim) in [(&bench.manifest.deployment()?, 300, 10.0), (&bench.manifest.definition()?, 10, 30.0)]
+    for (object, calls, aim) in [(&bench.manifest.deployment()?, 300, 8.0), (&bench.manifest.definition()?, 10, 100.0)]
     {
         table::heading(format_args!("One transform callback, {}", manifest::describe(object)));
         let ours = transforms[0].result(object)?;

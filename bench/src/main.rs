@@ -30,6 +30,7 @@ use clap::{Parser, ValueEnum};
 
 use crate::manifest::Manifest;
 use crate::support::stack::Stack;
+use crate::usage::Usage;
 
 /// Runs inlay and its peers in turn on one job, checks that they agree, and prints the ratios.
 #[derive(Parser)]
@@ -80,6 +81,8 @@ enum Measure {
     Policy,
     /// `inlay apply`, against kustomize
     Apply,
+    /// The same on 10 KB, with an empty cache and with a warm one
+    Small,
     /// The same on ten times the manifest
     Scale,
     /// `inlay apply` with `everywhere`, against itself without
@@ -88,7 +91,7 @@ enum Measure {
     Rule,
     /// A whole `pulumi preview`, against `runtime: yaml`
     Preview,
-    /// One pack in Rust, Python and TypeScript
+    /// One pack in each language
     Languages,
 }
 
@@ -105,6 +108,21 @@ impl Bench {
         let stack = Stack::new(&self.inlay)?;
         let cache = stack.pulumi_home().with_file_name("cache");
         Ok(stack.with_env("INLAY_CACHE_DIR", cache))
+    }
+
+    /// The same, whose cache has the optimised builds of the job's packs. A pack's second run makes that.
+    fn warm_stack(&self) -> Result<Stack> {
+        let stack = self.stack()?;
+        stack.write("inlay.yaml", job::STEPS)?;
+        for _ in 0..2 {
+            Usage::of(&stack, &["inlay", "apply", "/dev/null"])?;
+        }
+        Ok(stack)
+    }
+
+    /// Empties the cache of `stack` of compiled packs.
+    fn forget_compiled(stack: &Stack) -> Result<()> {
+        Ok(std::fs::remove_dir_all(stack.pulumi_home().with_file_name("cache/compiled"))?)
     }
 }
 
@@ -155,6 +173,7 @@ fn main() -> Result<()> {
             Measure::Callback => callback::measure(&bench),
             Measure::Policy => policy::measure(&bench),
             Measure::Apply => apply::measure(&bench),
+            Measure::Small => apply::measure_small(&bench),
             Measure::Scale => apply::measure_at_scale(&bench),
             Measure::Everywhere => apply::measure_everywhere(&bench),
             Measure::Rule => rule::measure(&bench),

@@ -33,10 +33,10 @@ pub fn measure(bench: &Bench) -> Result<()> {
     table::heading(
         "A policy pack, from its start to its first remediation, with warm caches: time, peak memory, own memory",
     );
-    let (engine, stack, object) = (Engine::start()?, bench.stack()?, bench.manifest.deployment()?);
+    let (engine, stack, object) = (Engine::start()?, bench.warm_stack()?, bench.manifest.deployment()?);
     stack.write("PulumiPolicy.yaml", format!("name: bench\nruntime: inlay\n{}", job::STEPS))?;
     let live = |contender: usize| [of_inlay, of_python][contender](&engine, &stack, &object);
-    // This also fills inlay's cache and Python's.
+    // This also fills Python's cache.
     job::check_agreement(&live(0)?.remediated, &live(1)?.remediated, NAMES[1])?;
     let figures: [fn(&Life) -> f64; 3] = [|life| life.seconds, |life| life.peak_memory, |life| life.own_memory];
     let medians = interleave(3 * bench.rounds, live)?.map(|lives| figures.map(|it| median(lives.iter().map(it))));
@@ -44,7 +44,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
         table::row(name, &[time(seconds), size(peak), size(own)]);
     }
     let [ours, theirs] = medians;
-    table::at_least("times as fast", theirs[0] / ours[0], 10.0);
+    table::at_least("times as fast", theirs[0] / ours[0], 40.0);
     table::at_most("of the peak memory", ours[1] / theirs[1], 0.5);
     Ok(())
 }

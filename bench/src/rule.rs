@@ -84,6 +84,7 @@ fn compare_sizes(bench: &Bench) -> Result<()> {
         deployment: &deployment,
         capabilities: &Capabilities::ALL,
         namespaces: &Default::default(),
+        relations: None,
         cancellation: &cancellation,
     };
     let objects = [bench.manifest.deployment()?, bench.manifest.definition()?];

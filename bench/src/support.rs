@@ -12,5 +12,7 @@ pub mod chart_server;
 pub mod cluster;
 #[path = "../../tests/support/stack.rs"]
 pub mod stack;
+#[path = "../../tests/support/toolchains.rs"]
+pub mod toolchains;
 #[path = "../../tests/support/tools.rs"]
 pub mod tools;

@@ -1,7 +1,7 @@
 //! `inlay test` on packs that are built already.
 
 use crate::support::stack::{Run, Stack};
-use crate::support::{folder, pack, tools};
+use crate::support::{folder, tools};
 
 fn cases(text: &str) -> Stack {
     folder(&[("cases/a.yaml", text)])
@@ -25,16 +25,6 @@ fn passes(folder_name: &str, pack: &str) {
 #[test]
 fn every_built_in_pack_passes_its_cases() {
     inlay::pack::built_in_names().for_each(|name| passes(&format!("examples/packs/{name}"), name));
-}
-
-#[test]
-fn the_python_sdk_passes_its_cases() {
-    passes("tests/foreign/python", pack("foreign-python").to_str().unwrap());
-}
-
-#[test]
-fn the_typescript_sdk_passes_its_cases() {
-    passes("tests/foreign/typescript", pack("foreign-typescript").to_str().unwrap());
 }
 
 #[test]

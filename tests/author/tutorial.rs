@@ -1,6 +1,6 @@
 //! `docs/tutorial.md`, as a reader would follow it.
 
-use super::with_rust;
+use super::workshop;
 use crate::support::tools;
 
 /// Each `sh` block is run, each block with a title is written to that file, and each line of a `text`
@@ -8,7 +8,7 @@ use crate::support::tools;
 #[test]
 fn every_command_does_what_the_tutorial_says() {
     let tutorial = std::fs::read_to_string(tools::root().join("docs/tutorial.md")).unwrap();
-    let stack = with_rust().with_env("PULUMI_OPTION_COLOR", "never");
+    let stack = workshop().with_env("PULUMI_OPTION_COLOR", "never");
     let (mut output, mut commands) = (String::new(), String::new());
     for block in tutorial.split("```").skip(1).step_by(2) {
         match block.split_once('\n').unwrap() {

@@ -66,14 +66,14 @@ fn a_cache_that_cannot_be_made_or_is_full_changes_nothing() {
 }
 
 #[test]
-fn runs_that_share_an_empty_cache_agree_and_leave_one_entry() {
+fn runs_that_share_an_empty_cache_agree_and_leave_one_entry_for_each_compiler() {
     let stack = project(1);
     let expected = stack.inlay(&["apply", "in.yaml"]).succeeds().transcript();
     let stack = stack.with_env("INLAY_CACHE_DIR", "cache");
     let apply = || assert_eq!(stack.inlay(&["apply", "in.yaml"]).transcript(), expected);
     std::thread::scope(|scope| (0..3).for_each(|_| _ = scope.spawn(apply)));
     apply();
-    assert_eq!(stack.list("cache/compiled").len(), 1);
+    assert_eq!(stack.list("cache/compiled").len(), 2);
 }
 
 #[test]

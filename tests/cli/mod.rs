@@ -20,6 +20,7 @@ mod preview;
 mod preview_language;
 mod recipes;
 mod registries;
+mod related;
 mod rollout;
 mod saved_forms;
 mod schema;

@@ -21,6 +21,7 @@ mod migration;
 mod offline;
 mod options;
 mod policy;
+mod related;
 mod release;
 mod release_rendering;
 mod remote_charts;

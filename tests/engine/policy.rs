@@ -25,7 +25,7 @@ pub fn governed(steps: &str, resources: &str) -> Stack {
     stack
 }
 
-fn under_policy(stack: &Stack, command: &[&str], config: Json) -> Run {
+pub fn under_policy(stack: &Stack, command: &[&str], config: Json) -> Run {
     stack.write("config.json", config.to_string()).unwrap();
     stack.pulumi(&[command, &["--policy-pack", "policy", "--policy-pack-config", "config.json"]].concat()).unwrap()
 }
@@ -164,10 +164,10 @@ fn packs_in_python_and_typescript_run_as_policies() {
     type: kubernetes:core/v1:Pod
     properties: {metadata: {name: pod}, spec: {containers: [{name: a, image: busybox}, {name: b, image: 'b:latest'}]}}
 ";
-    for (language, message) in [("python", "busybox has no tag"), ("typescript", "b:latest floats")] {
+    for language in ["python", "typescript"] {
         let steps = format!("[{{uses: '{}#workloads'}}]", pack(&format!("foreign-{language}")).display());
         let stack = governed(&steps, pod);
-        under_policy(&stack, PREVIEW, json!({})).fails().says("pinned at spec.containers[").says(message);
+        under_policy(&stack, PREVIEW, json!({})).fails().says("pinned at spec.containers[").says("busybox has no tag");
         stack.edit("policy/PulumiPolicy.yaml", "}]", ", limits: {memory: 1MiB}}]");
         under_policy(&stack, PREVIEW, json!({})).fails().says("more than its limit of 1.0 MiB of memory");
     }

@@ -12,6 +12,11 @@ const UP: &[&str] = &["up", "--yes", "--skip-preview", "--policy-pack", "policy"
 /// The recipe's program and policy.
 fn recipe() -> Stack {
     let [program, policy] = &blocks_of("docs/tags.md", "yaml")[..] else { panic!("the recipe has changed") };
+    on_aws(program, policy)
+}
+
+/// A program and a policy, with a provider for `aws` that echoes its inputs.
+pub fn on_aws(program: &str, policy: &str) -> Stack {
     let stack = folder(&[("Pulumi.yaml", program), ("policy/PulumiPolicy.yaml", policy)]);
     let (python, source) = (tools::python_sdks().join("bin/python"), tools::root().join("tests/providers/echo.py"));
     let plugin = stack.bin().join("pulumi-resource-aws");

@@ -147,7 +147,9 @@ async fn each_callback_gets_its_own_answer_and_nothing_of_it_is_kept() {
 async fn a_hundred_transforms_resources_share_their_packs() {
     let stack = folder(&[("inlay.yaml", &json!({"transforms": many_packs()}).to_string()), ("empty.yaml", "")]);
     // Compiling takes more memory than anything here, so it is done first.
-    stack.inlay(&["apply", "empty.yaml"]).succeeds();
+    for _quick_and_then_optimised in 0..2 {
+        stack.inlay(&["apply", "empty.yaml"]).succeeds();
+    }
     let plugin = Plugin::start(&stack, "resource");
     let mut peaks = Vec::new();
     for index in 0..100 {

@@ -131,3 +131,21 @@ fn many_references_lead_into_one_map() {
     });
     folder(&[("Pulumi.yaml", &program.to_string())]).inlay(&["preview"]).succeeds().says("1 changed");
 }
+
+#[test]
+fn many_resources_are_joined_by_a_key() {
+    let count = 5_000;
+    let thing = |kind: &str, name: usize, around: usize| json!({"apiVersion": "a.test/v1", "kind": kind, "metadata": {"name": format!("n{name}")}, "around": format!("n{around}")});
+    // All but the first have a fence.
+    let things = (0..count).flat_map(|index| [thing("Thing", index, 0), thing("Fence", index, index + 1)]);
+    let objects: Vec<_> = things.map(|thing| thing.to_string()).collect();
+    let (subjects, related) = (json!({"kind": "Thing"}), json!({"fences": {"kind": "Fence"}}));
+    let that = "related.fences.exists(f, f.object.around == object.metadata.name)";
+    let steps = json!({"transforms": [
+        {"uses": "require", "name": "line", "match": subjects, "related": related, "with": {"that": that}},
+        {"uses": "./conforming.wasm#fenced", "name": "pack", "match": subjects, "related": related},
+    ]});
+    let stack = folder(&[("inlay.yaml", &steps.to_string()), ("in.yaml", &objects.join("\n---\n"))]);
+    let run = stack.with_pack("conforming").inlay(&["check", "in.yaml"]).fails();
+    run.says("line: 5000 matched, 1 with findings").says("pack: 5000 matched, 1 with findings");
+}

@@ -7,18 +7,29 @@ import grpc
 from google.protobuf.empty_pb2 import Empty
 from pulumi.runtime.proto import plugin_pb2, provider_pb2, provider_pb2_grpc
 
+# The protocol names the methods, and documents them.
+# ruff: noqa: N802, D102
+
 ANY = {"$ref": "pulumi.json#/Any"}
-TYPES = ["aws:s3/bucket:Bucket", "aws:autoscaling/group:Group", "aws:iam/rolePolicyAttachment:RolePolicyAttachment"]
+TYPES = [
+    "s3/bucket:Bucket",
+    "autoscaling/group:Group",
+    "iam/role:Role",
+    "iam/rolePolicyAttachment:RolePolicyAttachment",
+]
+PROPERTIES = dict.fromkeys(["tags", "managedPolicyArns", "role", "id"], ANY)
 SCHEMA = {
     "name": "aws",
     "version": "7.0.0",
     "meta": {"moduleFormat": "(.*)(?:/[^/]*)"},
     "provider": {"inputProperties": {"defaultTags": ANY, "secretKey": ANY}},
-    "resources": {name: {"inputProperties": {"tags": ANY}, "properties": {"tags": ANY}} for name in TYPES},
+    "resources": {f"aws:{name}": {"inputProperties": PROPERTIES, "properties": PROPERTIES} for name in TYPES},
 }
 
 
 class Echo(provider_pb2_grpc.ResourceProviderServicer):
+    """The methods of the protocol that a deployment of plain resources calls."""
+
     def GetPluginInfo(self, request, context):
         return plugin_pb2.PluginInfo(version=SCHEMA["version"])
 

@@ -232,7 +232,10 @@ fn only_a_private_cache_entry_of_the_same_pack_is_loaded() {
     apply("unreachable").fails();
     let crashing = entries().next().unwrap();
     apply("").succeeds();
-    let entry = entries().find(|entry| *entry != crashing).unwrap();
+    let earlier: Vec<_> = entries().collect();
+    // The second run makes the optimised build, which is the one that later runs load.
+    apply("").succeeds();
+    let entry = entries().find(|entry| !earlier.contains(entry)).unwrap();
     // An entry that is not loaded is replaced by a new file.
     let is_replaced = || {
         let before = entry.metadata().unwrap().ino();

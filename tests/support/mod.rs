@@ -10,6 +10,7 @@ pub mod open_api;
 pub mod process;
 pub mod registry;
 pub mod stack;
+pub mod toolchains;
 pub mod tools;
 
 use std::path::{Path, PathBuf};

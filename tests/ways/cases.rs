@@ -388,3 +388,17 @@ fn a_stack_is_matched_where_there_is_one_and_an_exception_ends() {
         ..Case::default()
     });
 }
+
+#[test]
+fn a_rule_sees_the_other_resources() {
+    assert_ways_agree(&Case {
+        name: "ways-related",
+        steps: "[{uses: require, name: named, level: mandatory, match: {kind: PodTemplate}, \
+                  related: {maps: {kind: ConfigMap}}, \
+                  with: {that: 'related.maps.exists(map, map.object.data.owner == object.metadata.name)'}}]",
+        objects: &[WEB, NOSY, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: owners}\ndata: {owner: web}"],
+        result: Expected { findings: &["nosy named "], ..blocks() },
+        refusals: &[(Transforms, "cannot use `related`")],
+        ..Case::default()
+    });
+}

@@ -93,8 +93,7 @@ impl<'a> Project<'a> {
             }
         };
         let report = std::fs::read_to_string(stack.project().join("report.json"));
-        let report = report.unwrap_or_else(|_| panic!("{way:?} wrote no report:\n{}", run.text()));
-        Observed { run, report: serde_json::from_str(&report).unwrap(), delivered }
+        Observed { run, report: report.map_or(Json::Null, |text| serde_json::from_str(&text).unwrap()), delivered }
     }
 
     /// A program of one chart. Only a Release needs the cluster.

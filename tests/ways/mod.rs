@@ -54,6 +54,8 @@ struct Case {
     is_strict: bool,
     result: Expected,
     differences: Vec<(&'static [Way], Expected)>,
+    /// The ways that refuse the steps, and what they say.
+    refusals: &'static [(Way, &'static str)],
 }
 
 /// What a run comes to. Objects are named by their `metadata.name`.
@@ -133,7 +135,12 @@ fn assert_ways_agree(case: &Case) {
         let difference = case.differences.iter().find(|(ways, _)| ways.contains(&way));
         let expected = difference.map_or(&case.result, |(_, expected)| expected);
         let drive::Observed { run, report, delivered } = project.run(way);
+        if let Some((_, refusal)) = case.refusals.iter().find(|(refusing, _)| *refusing == way) {
+            run.fails().says(refusal);
+            continue;
+        }
         let context = format!("{way:?}:\n{}", run.text());
+        assert!(report.is_object(), "there is no report from {context}");
         assert_eq!(run.code == 0, expected.passes, "{context}");
         assert_eq!(findings(&report), sorted(expected.findings), "{context}");
         assert_eq!(unjudged(&report), sorted(expected.unjudged), "{context}");

@@ -6,7 +6,6 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::process::{CommandExt, cargo};
-use crate::support::tools::root;
 use crate::tools::{self, node, python};
 use crate::{host, packs, progress};
 
@@ -27,6 +26,5 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> Result<()> {
     cargo("build").args(["--locked", "--release", "--package", host::PACKAGE, "--package", "inlay-bench"]).run()?;
     tools::install(&PEERS)?;
     packs::build(false)?;
-    packs::foreign::build("teaching", "examples/packs/teaching", &root().join(packs::BUILD_FOLDER))?;
     Command::new(inlay.with_file_name("inlay-bench")).args(args).run()
 }

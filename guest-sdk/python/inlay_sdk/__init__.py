@@ -6,7 +6,9 @@ from ._outputs import Outputs
 from ._pack import KUBERNETES_OBJECTS, Pack
 from ._path import Path
 from ._resource import CONTAINER_LISTS, Ancestor, Context, ObjectType, Place, Resource
+from ._rule import Rule
 from ._sandbox import SandboxError, log
+from ._unknown import Unknown
 from ._value import Kind, Output, Value
 
 __all__ = [
@@ -24,8 +26,10 @@ __all__ = [
     "Place",
     "ReadError",
     "Resource",
+    "Rule",
     "SandboxError",
     "Schema",
+    "Unknown",
     "Value",
     "log",
 ]

@@ -19,6 +19,7 @@ class BuildError(Exception):
 def _load() -> tuple[Pack, str]:
     sys.dont_write_bytecode = True
     _sandbox.install()
+    _imports.explain_native_code()
     try:
         pack = getattr(importlib.import_module("pack"), "pack", None)
         if not isinstance(pack, Pack):

@@ -14,7 +14,7 @@ def own_file(file: str) -> str | None:
 
 
 def explain(error: BaseException) -> str:
-    """The exception's type and message, and the last line of the pack's own code that it passed through."""
+    """The exception's type and message, the line that raised it, and the line of `pack.py` that led there."""
     places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     message = str(error)
     if isinstance(error, SyntaxError):
@@ -22,4 +22,5 @@ def explain(error: BaseException) -> str:
         message = error.msg
     said = f"{type(error).__name__}: {message}" if message else type(error).__name__
     own = [f"{name}:{line}" for file, line in places if (name := own_file(file))]
-    return (f"{said} (at {own[-1]})" if own else said).encode(errors="replace").decode()
+    lines = dict.fromkeys(own[-1:] + [place for place in own if place.startswith("pack.py:")][-1:])
+    return (f"{said} (at {', from '.join(lines)})" if own else said).encode(errors="replace").decode()

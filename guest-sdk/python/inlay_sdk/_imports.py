@@ -5,8 +5,10 @@ import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
+import linecache
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import NoReturn
 
@@ -14,12 +16,13 @@ from ._failure import own_file
 
 # What the standard library itself imports late.
 _LATE = ("_strptime", "encodings.ascii", "encodings.latin_1", "encodings.utf_16", "traceback", "warnings")
+_LATE_IN_TRACEBACK = ("_colorize", "_suggestions", "ast", "difflib", "linecache", "tokenize", "unicodedata")
 
 
 def preload() -> None:
     """Loads each module that an `import` statement anywhere in the pack's own modules names."""
     seen: set[str] = set()
-    wanted = list(_LATE)
+    wanted = [*_LATE, *_LATE_IN_TRACEBACK]
     while wanted:
         for name in wanted:
             # A missing module may be optional, or the name that of a function. If it matters, the call says so.
@@ -36,6 +39,8 @@ def _imported_by(module: ModuleType) -> Iterator[str]:
         return
     with open(file, "rb") as source:
         tree = ast.parse(source.read())
+    # Keeps the file's text for tracebacks.
+    linecache.getlines(file)
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -43,6 +48,21 @@ def _imported_by(module: ModuleType) -> Iterator[str]:
             parent = importlib.util.resolve_name("." * node.level + (node.module or ""), module.__package__)
             yield parent
             yield from (f"{parent}.{alias.name}" for alias in node.names)
+
+
+class _NoNativeCode:
+    """The last finder, which says why a module that is there is not found."""
+
+    def find_spec(self, name: str, folders: Sequence[str] | None, *_: object) -> None:
+        start = f"{name.rpartition('.')[2]}."
+        for folder in filter(os.path.isdir, folders or sys.path):
+            if any(file.startswith(start) and file.endswith((".so", ".pyd")) for file in os.listdir(folder)):
+                raise ImportError(f"`{name}` is native code, which cannot run in a pack's sandbox", name=name)
+
+
+def explain_native_code() -> None:
+    """Makes the import of a native module say what is wrong with it."""
+    sys.meta_path.append(_NoNativeCode())
 
 
 class _NoFiles:

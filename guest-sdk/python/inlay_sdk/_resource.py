@@ -10,7 +10,8 @@ from . import _host
 from ._annotations import Key
 from ._call import text
 from ._path import Path
-from ._value import UNKNOWN, Output, Value, decode
+from ._unknown import Unknown
+from ._value import UNKNOWN, Kind, Output, Value, decode
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -94,6 +95,46 @@ class Resource:
         return cast(Context, Value(self._target.context()).read(Context).known())
 
     @property
+    def urn(self) -> str:
+        """Its URN."""
+        return self._needed("urn").read(str).get()
+
+    @property
+    def provider(self) -> Value:
+        """Its provider's `urn`, `type`, `name` and `inputs`. This takes the need `provider`."""
+        return self._needed("provider")
+
+    @property
+    def stack_tags(self) -> Value:
+        """The map of the stack's tags. This takes the need `stack-tags`."""
+        return self._needed("stack-tags")
+
+    @property
+    def outputs(self) -> Value:
+        """Its outputs. This takes the need `outputs`."""
+        return self._needed("outputs")
+
+    def related(self, name: str) -> Iterator[Value]:
+        """Each related resource called `name`. At their end it raises `Unknown` if there may be more.
+
+        Each has the `object`, `name`, `urn`, `dependencies` and so on that an expression sees.
+        """
+        resources = self._needed("related").get(name)
+        if resources.kind is Kind.ABSENT:
+            raise LookupError(f"it asks for `{name}`, which is not among its `related`")
+        return _items(resources)
+
+    def related_by(self, name: str, path: str, wanted: str) -> Iterator[Value]:
+        """The same for those that have `wanted` at `path`, or in a list there. It does not go through the others."""
+        return _items(Value(self._target.find_related(text(name), text(path), text(wanted))))
+
+    def _needed(self, need: str) -> Value:
+        value = Value(self._target.context()).get(need)
+        if value.kind is Kind.ABSENT:
+            raise LookupError(f"it is not told of `{need}`: declare that need, or upgrade inlay")
+        return value
+
+    @property
     def props(self) -> Value:
         """All its properties."""
         return Value(self._target.props())
@@ -162,6 +203,14 @@ class Resource:
     def omit(self) -> None:
         """Leaves the resource out. Where that cannot be done, the step fails and says so."""
         self._target.omit()
+
+
+def _items(resources: Value) -> Iterator[Value]:
+    for index in range(resources._handle.length()):
+        item = resources.at(f"[{index}]")
+        if item.kind is Kind.UNKNOWN:
+            raise Unknown
+        yield item
 
 
 def _places(root: Value, *paths: str) -> list[Place]:

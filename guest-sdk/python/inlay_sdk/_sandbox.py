@@ -5,6 +5,7 @@ A system call would be a bare trap. So printing goes to the host's log, and what
 
 import builtins
 import io
+import linecache
 import os
 import random
 import sys
@@ -64,6 +65,10 @@ def _deny(owner: object, names: str, lack: str) -> None:
             setattr(owner, name, denied(name, getattr(owner, name)))
 
 
+def _without_files(original: Callable[..., Any], answer: object) -> Callable[..., Any]:
+    return lambda *arguments, **keywords: answer if _call.is_running() else original(*arguments, **keywords)
+
+
 def install() -> None:
     """Replaces what would trap. This runs before the pack is imported, so that it binds the replacements."""
     sys.stdout, sys.stderr = _Log(sys.stdout), _Log(sys.stderr)
@@ -75,6 +80,9 @@ def install() -> None:
     # The shared generator is seeded by the build, and would give every call the same numbers.
     shared = [name for name in random.__all__ if name.islower()]
     _deny(random, " ".join([*shared, "_urandom"]), "randomness")
+    # A traceback shows the lines that the build has kept, and looks for no others.
+    linecache.checkcache = _without_files(linecache.checkcache, None)
+    linecache.updatecache = _without_files(linecache.updatecache, [])
     _deny(builtins, "open input", "files")
     _deny(io, "open", "files")
     _deny(os, "open stat lstat listdir scandir mkdir", "files")

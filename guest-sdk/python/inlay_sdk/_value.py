@@ -16,6 +16,7 @@ from ._call import text
 from ._decode import Decoder, UnknownError, WithheldError
 from ._encode import plain_form
 from ._path import Path
+from ._unknown import Unknown
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -143,6 +144,13 @@ class Output(Generic[T_co]):
         """
         value = self._read()
         return otherwise if value is UNKNOWN else value
+
+    def get(self) -> T_co:
+        """The value, for a plain rule. If it is unknown this raises `Unknown`, which leaves the rule undecided."""
+        value = self._read()
+        if value is UNKNOWN:
+            raise Unknown
+        return cast(T_co, value)
 
     def map(self, compute: Callable[[T_co], U]) -> Output[U]:
         """Computes from the value, if it is known."""

@@ -38,7 +38,10 @@ mod output;
 mod outputs;
 mod pack;
 mod path;
+pub mod print;
 mod resource;
+mod rule;
+mod unknown;
 mod value;
 
 // The host's own modules, so that `cargo test` applies the same rules as a deployment.
@@ -53,10 +56,14 @@ pub use host::log;
 pub use kind::Kind;
 pub use output::Output;
 pub use outputs::Outputs;
-pub use pack::{KUBERNETES_OBJECTS, NoSettings, Pack, Transform};
+pub use pack::{KUBERNETES_OBJECTS, Need, Pack, Transform, rule};
 pub use path::Path;
 pub use resource::{Ancestor, CONTAINER_LISTS, Context, ObjectType, Place, Places, Resource, TagShape, Tags};
+pub use rule::{Check, NoSettings, Severity};
 pub use schemars::JsonSchema;
+/// Writes the match of [`Transform::related`].
+pub use serde_json::json as matching;
+pub use unknown::Unknown;
 pub use value::Value;
 
 /// Declares the crate's pack, with its name and its [`Transform`]s in the order in which they run.

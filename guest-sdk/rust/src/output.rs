@@ -1,6 +1,7 @@
 //! A value that may be unknown or secret.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use anyhow::{Error, Result};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::decode::{self, Stop};
 use crate::encode;
 use crate::host::{self, Handle};
+use crate::unknown::Unknown;
 
 /// A `T` that may be unknown in a preview, or secret.
 ///
@@ -45,6 +47,11 @@ impl<T> Output<T> {
                 read(&revealed).unwrap_or_else(|error| host::fail(&error)).known()
             }
         }
+    }
+
+    /// The value, for a plain [`rule`](crate::rule()): `?` leaves that undecided if it is unknown.
+    pub fn get(self) -> Result<T, Unknown> {
+        self.known().ok_or_else(Unknown::met)
     }
 
     /// Computes from the value, if it is known.
@@ -100,6 +107,17 @@ impl<T> From<T> for Output<T> {
 impl From<&str> for Output<String> {
     fn from(text: &str) -> Self {
         text.to_owned().into()
+    }
+}
+
+/// It reads no secret.
+impl<T: fmt::Debug> fmt::Debug for Output<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            State::Known(value) => formatter.debug_tuple("Output").field(value).finish(),
+            State::Unknown => formatter.write_str("Output([unknown])"),
+            State::Secret(..) => formatter.write_str("Output([secret])"),
+        }
     }
 }
 

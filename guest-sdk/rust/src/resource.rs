@@ -7,8 +7,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::host;
+use crate::kind::Kind;
 use crate::output::Output;
 use crate::path::Path;
+use crate::unknown::Unknown;
 use crate::value::Value;
 
 /// The keys of a pod spec that hold containers.
@@ -122,17 +124,64 @@ impl Resource {
 
     /// The deployment, and this resource's place in it.
     pub fn context(&self) -> Context {
-        serde_json::from_str(&self.0.context().json()).unwrap_or_else(|error| host::fail(&error.into()))
+        // Only these keys are read. Another may be large, or stand for something that cannot be seen here.
+        let context = self.0.context();
+        let entry = |key: &str| format!("\"{key}\": {}", context.at(key).json());
+        let entries = ["project", "stack", "preview", "ancestors", "kubernetes"].map(entry).join(",");
+        serde_json::from_str(&format!("{{{entries}}}")).unwrap_or_else(|error| host::fail(&error.into()))
+    }
+
+    /// Its URN.
+    pub fn urn(&self) -> Result<String> {
+        Ok(self.needed("urn")?.read()?.get()?)
     }
 
     /// Where it has its tags. The transform must say that it [needs](crate::Transform::needs_tags) that.
     pub fn tags(&self) -> Result<Tags> {
-        let tags = Value::from_host(self.0.context()).get("tags");
+        self.needed("tags")?.read()?.known().ok_or_else(|| anyhow::anyhow!("where its tags are is unknown"))
+    }
+
+    /// Its provider's `urn`, `type`, `name` and `inputs`. This takes [`Need::Provider`](crate::Need).
+    pub fn provider(&self) -> Result<Value> {
+        self.needed("provider")
+    }
+
+    /// The map of the stack's tags. This takes [`Need::StackTags`](crate::Need).
+    pub fn stack_tags(&self) -> Result<Value> {
+        self.needed("stack-tags")
+    }
+
+    /// Its outputs. This takes [`Need::Outputs`](crate::Need).
+    pub fn outputs(&self) -> Result<Value> {
+        self.needed("outputs")
+    }
+
+    /// Each [related](crate::Transform::related) resource called `name`, and then [`Unknown`] if there may be more.
+    ///
+    /// Each has the `object`, `name`, `urn`, `dependencies` and so on that an expression sees.
+    pub fn related(&self, name: &str) -> Result<impl Iterator<Item = Result<Value, Unknown>> + use<>> {
+        let list = self.needed("related")?.get(name);
+        anyhow::ensure!(list.kind() != Kind::Absent, "it asks for `{name}`, which is not among its `related`");
+        Ok(items(list))
+    }
+
+    /// The same for those that have `text` at `path`, or in a list there. It does not go through the others.
+    pub fn related_by(
+        &self,
+        name: &str,
+        path: &str,
+        text: &str,
+    ) -> Result<impl Iterator<Item = Result<Value, Unknown>> + use<>> {
+        Ok(items(Value::from_host(self.0.find_related(name, path, text))))
+    }
+
+    fn needed(&self, need: &str) -> Result<Value> {
+        let value = Value::from_host(self.0.context()).get(need);
         anyhow::ensure!(
-            tags.kind() != crate::Kind::Absent,
-            "it is not told of tags: declare `needs_tags`, or upgrade inlay"
+            value.kind() != Kind::Absent,
+            "it is not told of `{need}`: declare that need, or upgrade inlay"
         );
-        tags.read()?.known().ok_or_else(|| anyhow::anyhow!("where its tags are is unknown"))
+        Ok(value)
     }
 
     /// All its properties.
@@ -214,6 +263,13 @@ impl Resource {
     pub fn omit(&self) {
         self.0.omit();
     }
+}
+
+fn items(list: Value) -> impl Iterator<Item = Result<Value, Unknown>> {
+    (0..list.0.length()).map(move |index| match list.at(format!("[{index}]")) {
+        item if item.kind() == Kind::Unknown => Err(Unknown::met()),
+        item => Ok(item),
+    })
 }
 
 fn places(root: &Value, paths: &[impl AsRef<str>]) -> Vec<Place> {

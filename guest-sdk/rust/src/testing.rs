@@ -87,6 +87,12 @@ impl Case {
         self
     }
 
+    /// Does what `allow: [read-secrets]` does.
+    pub fn allow_reading_secrets(mut self) -> Self {
+        self.grants.read_secrets = true;
+        self
+    }
+
     /// Does what `allow: [programs]` does.
     pub fn allow_programs(mut self) -> Self {
         self.grants.programs = true;

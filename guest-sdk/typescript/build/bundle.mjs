@@ -3,6 +3,7 @@
 import { SourceMap } from "node:module";
 import { join, resolve, sep } from "node:path";
 import { build } from "esbuild";
+import { withPropertiesSpelt } from "./patterns.mjs";
 
 /** The module's text. It ends with the table through which `src/failure.ts` finds the author's lines. */
 export async function bundle({ sdk, pack }) {
@@ -26,7 +27,7 @@ export async function bundle({ sdk, pack }) {
   const isAuthors = (source) =>
     source !== "<stdin>" && !source.includes("node_modules/") && !resolve(pack, source).startsWith(sdk + sep);
   const table = origins(text(".js"), new SourceMap(JSON.parse(text(".map"))), isAuthors);
-  return `${text(".js")}\nglobalThis.inlayOrigins = ${JSON.stringify(table)};\n`;
+  return `${withPropertiesSpelt(text(".js"))}\nglobalThis.inlayOrigins = ${JSON.stringify(table)};\n`;
 }
 
 /** For each line of `code` that the author wrote, the columns at which its `file:line` changes. All count from 1. */

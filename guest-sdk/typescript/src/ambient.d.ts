@@ -37,6 +37,7 @@ declare module "inlay:pack/host@0.1.1" {
     type(): string;
     name(): string;
     context(): Value;
+    findRelated(name: string, path: string, text: string): Value;
     props(): Value;
     options(): Value;
     keyOf(path: string): string | undefined;

@@ -3,6 +3,7 @@
 import * as host from "inlay:pack/host@0.1.1";
 import { encode, STAND_IN } from "./encode.ts";
 import { Held } from "./held.ts";
+import { Unknown } from "./unknown.ts";
 
 /** A `T`, or an output of one. */
 export type Input<T> = T | Output<T>;
@@ -58,6 +59,13 @@ export class Output<T> {
     const { state } = this;
     if (state.is === "secret") return state.reveal().known();
     return state.is === "known" ? { value: state.value } : undefined;
+  }
+
+  /** The value, for a plain rule. If it is unknown this throws {@link Unknown}, which leaves the rule undecided. */
+  get(): T {
+    const known = this.known();
+    if (!known) throw new Unknown();
+    return known.value;
   }
 
   /** Computes from the value, if it is known. */

@@ -5,7 +5,7 @@ import type { Fields, InferFields } from "./infer.ts";
 import { Outputs } from "./outputs.ts";
 import type { Resource } from "./resource.ts";
 import { object } from "./shapes.ts";
-import type { Value } from "./value.ts";
+import type { Json, Value } from "./value.ts";
 
 /** Type globs for every Kubernetes object, without the provider's Charts, Releases and file loaders. */
 export const KUBERNETES_OBJECTS = [
@@ -14,6 +14,18 @@ export const KUBERNETES_OBJECTS = [
   "!kubernetes:yaml/*",
   "!kubernetes:kustomize/*",
 ] as const;
+
+/** What a rule demands, and what else the user is told with each finding. */
+export interface Guidance {
+  /** What it demands. */
+  readonly description: string;
+  /** How much a finding matters. The step's level alone decides whether it blocks. */
+  readonly severity?: "low" | "medium" | "high" | "critical";
+  /** Where to read more. */
+  readonly url?: string;
+  /** What to do about a finding. */
+  readonly remediation?: string;
+}
 
 /** A transform, as its author declares it. */
 export interface TransformSpec<Settings extends Fields, Rule extends string> {
@@ -24,7 +36,13 @@ export interface TransformSpec<Settings extends Fields, Rule extends string> {
   /** Globs over the types that it is called for; one that starts with `!` excludes. The default is every type. */
   readonly types?: readonly string[];
   /** The rules that it may report, each with what it demands. */
-  readonly rules?: Readonly<Record<Rule, string>>;
+  readonly rules?: Readonly<Record<Rule, string | Guidance>>;
+  /** What it is to be told beyond the resource's inputs and options. */
+  readonly needs?: readonly ("related" | "provider" | "stack-tags" | "outputs")[];
+  /** Names for other resources, each with a match as in a step. It then runs once all are seen, and makes no edit. */
+  readonly related?: Readonly<Record<string, { readonly [key: string]: Json }>>;
+  /** The top-level properties that it may add even after it has read a secret. */
+  readonly adds?: readonly string[];
   /** The shape of each setting. Wrap one in `t.output` if it may be unknown or secret. */
   readonly settings?: Settings;
   /** Called for each resource. It cannot be `async`. */
@@ -53,11 +71,14 @@ export interface Pack {
 export function transform<Settings extends Fields = Record<never, never>, Rule extends string = never>(
   spec: TransformSpec<Settings, Rule>,
 ): Transform {
-  const { name, summary = "", types = [] } = spec;
+  const { name, summary = "", types = [], related, adds } = spec;
+  const needs = [...new Set([...(spec.needs ?? []), ...(related ? ["related"] : [])])];
   const shape = object(spec.settings ?? ({} as Settings));
-  const rules = Object.entries(spec.rules ?? {}).map(([id, description]) => ({ id, description }));
+  const rules = Object.entries<string | Guidance>(spec.rules ?? {}).map(([id, rule]) =>
+    typeof rule === "string" ? { id, description: rule } : { id, ...rule },
+  );
   return {
-    description: { name, summary, types, rules, settings: shape.schema },
+    description: { name, summary, types, rules, needs, related, adds, settings: shape.schema },
     run(resource, given) {
       const settings = decode(shape, given, "with").known();
       if (!settings)

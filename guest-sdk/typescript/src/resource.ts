@@ -3,6 +3,7 @@
 import type { Target } from "inlay:pack/host@0.1.1";
 import { type Input, Output } from "./output.ts";
 import { Place, places } from "./place.ts";
+import { Unknown } from "./unknown.ts";
 import { type Shape, Value } from "./value.ts";
 
 /** The keys of a pod spec that hold containers. */
@@ -43,7 +44,54 @@ export class Resource<Rule extends string = never> {
 
   /** The deployment, and this resource's place in it. */
   get context(): Context {
-    return JSON.parse(this.#target.context().json());
+    // Only these keys are read. Another may be large, or stand for something that cannot be seen here.
+    const context = this.#target.context();
+    const keys = ["project", "stack", "preview", "ancestors", "kubernetes"];
+    const entries = keys.map((key) => [key, JSON.parse(context.at(key).json())]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== null));
+  }
+
+  /** Its URN. */
+  get urn(): string {
+    return String(this.#needed("urn").json());
+  }
+
+  /** Its provider's `urn`, `type`, `name` and `inputs`. This takes the need `provider`. */
+  get provider(): Value {
+    return this.#needed("provider");
+  }
+
+  /** The map of the stack's tags. This takes the need `stack-tags`. */
+  get stackTags(): Value {
+    return this.#needed("stack-tags");
+  }
+
+  /** Its outputs. This takes the need `outputs`. */
+  get outputs(): Value {
+    return this.#needed("outputs");
+  }
+
+  /**
+   * Each related resource called `name`. At their end it throws {@link Unknown} if there may be more.
+   *
+   * Each has the `object`, `name`, `urn`, `dependencies` and so on that an expression sees.
+   */
+  related(name: string): Generator<Value, void> {
+    const resources = this.#needed("related").get(name);
+    if (resources.kind() === "absent") throw new Error(`it asks for \`${name}\`, which is not among its \`related\``);
+    return items(resources);
+  }
+
+  /** The same for those that have `text` at `path`, or in a list there. It does not go through the others. */
+  relatedBy(name: string, path: string, text: string): Generator<Value, void> {
+    return items(new Value(this.#target.findRelated(name, path, text)));
+  }
+
+  #needed(need: string): Value {
+    const value = new Value(this.#target.context()).get(need);
+    if (value.kind() === "absent")
+      throw new Error(`it is not told of \`${need}\`: declare that need, or upgrade inlay`);
+    return value;
   }
 
   /** All its properties. */
@@ -125,5 +173,14 @@ export class Resource<Rule extends string = never> {
   /** Leaves the resource out. Where that cannot be done, the step fails and says so. */
   omit(): void {
     this.#target.omit();
+  }
+}
+
+function* items(resources: Value): Generator<Value, void> {
+  const count = resources.handle.length();
+  for (let index = 0; index < count; index++) {
+    const item = resources.at(`[${index}]`);
+    if (item.kind() === "unknown") throw new Unknown();
+    yield item;
   }
 }

@@ -41,7 +41,7 @@ impl Sources {
                 return Err(Diagnostic::new(cause).hint("give each pack a folder of its own"));
             }
             (None, _) => {
-                let cause = format!("`{}` has no `Cargo.toml`, `pack.py` or `pack.ts`", folder.display());
+                let cause = format!("`{}` has no `Cargo.toml`, `pack.py`, `pack.ts` or `pack.go`", folder.display());
                 return Err(Diagnostic::new(cause).hint("name a pack's folder, or make one with `inlay new NAME`"));
             }
         };
@@ -50,8 +50,13 @@ impl Sources {
         Ok(Self { folder: absolute, language, component })
     }
 
-    /// Builds the component. The old one stays unless the new one loads.
+    /// Builds the component, unless that could only give it other bytes. The old one stays unless the new one loads.
     pub fn build(&self, environment: &BuildEnvironment) -> Result<Subject> {
+        // A pack in another language may import files outside its folder, and the same source gives the same bytes.
+        if self.language == Language::Python { self.current(environment) } else { self.build_anew(environment) }
+    }
+
+    fn build_anew(&self, environment: &BuildEnvironment) -> Result<Subject> {
         let label = self.component.display().to_string();
         tell(&format!("Building {} from {}", printable(&label), self.language));
         // A crate may take the SDK from somewhere else.
@@ -60,7 +65,7 @@ impl Sources {
             templates::vendor(self.language, &self.folder)?;
         }
         // Taken first, so that an edit during the build counts as a change.
-        let sources = if self.language == Language::Rust { None } else { Some(self.digest()?) };
+        let sources = if self.language.tracks_changes() { None } else { Some(self.digest(environment)?) };
         let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
         let built = scratch.path().join("pack.wasm");
         toolchain::compile(self.language, &self.folder, &built, environment)?;
@@ -75,18 +80,18 @@ impl Sources {
         Ok(subject)
     }
 
-    /// The component, built again unless it was built from just these files. For Rust, cargo decides.
+    /// The component, built again unless it was built from just these files. For Rust and Go, their toolchains decide.
     pub fn current(&self, environment: &BuildEnvironment) -> Result<Subject> {
-        if self.language != Language::Rust
+        if !self.language.tracks_changes()
             && let Ok(stamp) = std::fs::read_to_string(self.stamp())
             && let Ok(file) = PackFile::read(&self.component)
-            && stamp == format!("{} {}", self.digest()?, file.digest())
+            && stamp == format!("{} {}", self.digest(environment)?, file.digest())
         {
             let label = self.component.display().to_string();
             tell(&format!("Using {}: no source in its folder has changed", printable(&label)));
             return Ok(Subject::of_file(&label, &file)?);
         }
-        self.build(environment)
+        self.build_anew(environment)
     }
 
     /// Whether a source was changed after the file `component` was written.
@@ -105,9 +110,15 @@ impl Sources {
         walk.filter_entry(is_source).flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path)
     }
 
-    /// Covers this binary's SDK too.
-    fn digest(&self) -> Result<String, Diagnostic> {
+    /// Covers this binary's SDK too, and which of Python's libraries are installed.
+    fn digest(&self, environment: &BuildEnvironment) -> Result<String, Diagnostic> {
         let mut hasher = Sha256::new();
+        if let (Language::Python, Some(libraries)) = (self.language, &environment.virtual_environment) {
+            // Down to `lib/python3.N/site-packages/NAME-VERSION.dist-info`.
+            for entry in WalkDir::new(libraries).max_depth(4).sort_by_file_name().into_iter().flatten() {
+                hasher.update(entry.path().as_os_str().as_encoded_bytes());
+            }
+        }
         for (_, text) in templates::sdk(self.language) {
             hasher.update(Sha256::digest(text));
         }

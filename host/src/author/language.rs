@@ -12,6 +12,8 @@ pub enum Language {
     /// Built by Node.js
     #[value(name = "typescript")]
     TypeScript,
+    /// Built by Go
+    Go,
 }
 
 impl fmt::Display for Language {
@@ -32,6 +34,12 @@ impl Language {
             Self::Rust => "Cargo.toml",
             Self::Python => "pack.py",
             Self::TypeScript => "pack.ts",
+            Self::Go => "pack.go",
         }
+    }
+
+    /// Whether its toolchain knows by itself what has changed, and is quick if nothing has.
+    pub(super) fn tracks_changes(self) -> bool {
+        matches!(self, Self::Rust | Self::Go)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::StepFile;
 use crate::base::diagnostic::Diagnostic;
-use crate::pack::{self, Limits, Pack, PackFile};
+use crate::pack::{self, Pack, PackFile};
 
 /// What is inspected or tested.
 pub enum Subject {
@@ -34,12 +34,12 @@ impl Subject {
             let cause = format!("`{name}` is not a built-in pack, a `.wasm` pack or a `.yaml` file of steps");
             return Err(Diagnostic::new(cause).suggest(&name, pack::built_in_names()));
         };
-        Ok(Self::Pack { pack: Pack::load(&name, &file, Limits::default())?, built_in: true })
+        Ok(Self::Pack { pack: Pack::load_for_author(&name, &file)?, built_in: true })
     }
 
     /// Loads a user's own pack, which messages call `label`.
     pub(super) fn of_file(label: &str, file: &PackFile) -> Result<Self, Diagnostic> {
-        Ok(Self::Pack { pack: Pack::load(label, file, Limits::default())?, built_in: false })
+        Ok(Self::Pack { pack: Pack::load_for_author(label, file)?, built_in: false })
     }
 
     pub(super) fn is_pack(&self) -> bool {

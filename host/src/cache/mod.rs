@@ -53,9 +53,7 @@ impl Shelf {
 
     /// Its folder, unless there can be none that only this user can write to.
     pub fn folder(self) -> Option<PathBuf> {
-        let folder = ROOT.get()?.join(self.name());
-        create_private_folder(&folder).ok()?;
-        only_this_user_can_write(&std::fs::metadata(&folder).ok()?).then_some(folder)
+        private_folder(self.name())
     }
 
     /// What it holds.
@@ -67,6 +65,17 @@ impl Shelf {
         };
         files.into_iter().flatten().flatten().filter_map(entry).collect()
     }
+}
+
+/// The folder of the toolchains that build packs. They are whole folders of files, so they are not pruned.
+pub fn toolchains() -> Option<PathBuf> {
+    private_folder("toolchains")
+}
+
+fn private_folder(name: &str) -> Option<PathBuf> {
+    let folder = ROOT.get()?.join(name);
+    create_private_folder(&folder).ok()?;
+    only_this_user_can_write(&std::fs::metadata(&folder).ok()?).then_some(folder)
 }
 
 /// Opens the entry at `path`, which counts as a use.

@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 use super::environment::Environment;
 use super::output;
 use crate::base::terminal::printable;
-use crate::cache::{MAX_BYTES, Shelf};
+use crate::cache::{MAX_BYTES, Shelf, toolchains};
 use crate::report::Verdict;
 
 #[derive(clap::Args)]
@@ -27,6 +27,9 @@ pub(super) fn run(arguments: &Arguments, environment: &Environment) -> anyhow::R
     if let Some(Action::Clear) = arguments.action {
         for entry in Shelf::ALL.into_iter().flat_map(Shelf::entries) {
             std::fs::remove_file(&entry.path).with_context(|| format!("cannot remove `{}`", entry.path.display()))?;
+        }
+        if let Some(folder) = toolchains() {
+            std::fs::remove_dir_all(&folder).with_context(|| format!("cannot remove `{}`", folder.display()))?;
         }
     }
     let mut lines = vec![format!("{}, at most {}\n", printable(&folder.to_string_lossy()), ByteSize(MAX_BYTES))];

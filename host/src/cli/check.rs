@@ -101,6 +101,7 @@ pub(super) fn load(sources: &Sources, stack: &StackChoice) -> Result<(Steps, Pro
         ((StepSource::read(&file)?, any), Profile::DRY_RUN)
     };
     let steps = Steps::load(&source, &profile.capabilities, deployment)?;
+    steps.check_configured()?;
     let inputs = sources.inputs()?;
     // A failed `pulumi stack export` or `helm template` leaves nothing, and nothing must not pass.
     if inputs.iter().all(|input| input.text.trim_start_matches('\u{feff}').trim().is_empty()) {

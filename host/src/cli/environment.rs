@@ -33,6 +33,7 @@ impl Environment {
             rust_flags: env::var("RUSTFLAGS").ok(),
             encoded_rust_flags: env::var("CARGO_ENCODED_RUSTFLAGS").ok(),
             cargo_home: env::var_os("CARGO_HOME").map(PathBuf::from),
+            virtual_environment: path_in("VIRTUAL_ENV"),
             home: env::home_dir(),
         };
         let settings = Settings {

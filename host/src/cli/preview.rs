@@ -82,6 +82,7 @@ fn load(arguments: &Arguments) -> Result<(Preview, Vec<Steps>), Diagnostic> {
     for (policy, file) in policies.iter_mut().zip(configs) {
         *policy = policy.configured(&PolicyFile::read_configuration(file)?)?;
     }
+    policies.iter().try_for_each(Steps::check_configured)?;
     Ok((preview, policies))
 }
 

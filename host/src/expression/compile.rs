@@ -330,6 +330,9 @@ impl<'a> Resolver<'a> {
         let known = self.locals.iter().copied().chain(self.names.iter().map(|declared| declared.name));
         let diagnostic = match name {
             "self" => unknown.hint("`self` is the place that a step's `each` names. The resource is `object`"),
+            "related" => {
+                unknown.hint("name the resources on the step, as in `related: {fences: {kind: NetworkPolicy}}`")
+            }
             _ => unknown.suggest(name, known),
         };
         self.error(written, diagnostic)

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::compare::sorted;
 use super::error::Located;
 use super::fault::Fault;
+use super::join::{RelatedList, joins};
 use super::reader::Reader;
 use super::tree::{Comprehension, Form, Node};
 use super::value::{CelValue, Key, Map, VALUE_BYTES, entry};
@@ -94,7 +95,14 @@ pub(super) fn evaluate<'a>(
     comprehension: &Comprehension,
     part: &Range<usize>,
 ) -> Result<CelValue, Located> {
-    let range = walk.opened(&comprehension.range)?;
+    let range = walk.value(&comprehension.range)?;
+    let (range, may_be_more) = match range.as_special::<RelatedList>() {
+        Some(list) => (items_that_count(walk, comprehension, list), list.related.may_be_more()),
+        None => {
+            let opened = walk.reader().open(range);
+            (opened.map_err(|fault| Located { fault, part: comprehension.range.span.clone() })?, false)
+        }
+    };
     let length = match &range {
         CelValue::Unknown => return Ok(range),
         CelValue::List(items) => items.len(),
@@ -105,18 +113,38 @@ pub(super) fn evaluate<'a>(
             return Err(Located { fault: Fault::invalid(cause), part: comprehension.range.span.clone() });
         }
     };
-    let mut turns = Turns { walk, comprehension, range, part };
+    let mut turns = Turns { walk, comprehension, range, may_be_more, part };
     match comprehension.form {
         Form::All | Form::Exists => turns.search(length, comprehension.form == Form::Exists),
         Form::ExistsOne => turns.count(length),
+        _ if may_be_more => Ok(CelValue::Unknown),
         Form::List | Form::Map | Form::Entries | Form::Sorted => turns.gather(length),
     }
+}
+
+/// The known items of `list`, less those that a join shows to count for nothing.
+fn items_that_count<'a>(walk: &mut impl Walk<'a>, comprehension: &Comprehension, list: &RelatedList) -> CelValue {
+    let mut fewest: Option<Vec<usize>> = None;
+    for join in joins(comprehension, walk.locals().len()) {
+        // A key that is known though the item is not is the same for every item.
+        walk.locals().push(CelValue::Unknown);
+        let key = walk.opened(join.key);
+        walk.locals().pop();
+        if let Ok(CelValue::Text(key)) = key {
+            let positions = list.related.candidates(&join.path, &[join.link], &key);
+            fewest = fewest.into_iter().chain([positions]).min_by_key(Vec::len);
+        }
+    }
+    let positions = fewest.unwrap_or_else(|| (0..list.related.known().len()).collect());
+    CelValue::List(positions.into_iter().map(|position| list.item(position)).collect())
 }
 
 struct Turns<'w, W> {
     walk: &'w mut W,
     comprehension: &'w Comprehension,
     range: CelValue,
+    /// Whether the range may lack items.
+    may_be_more: bool,
     part: &'w Range<usize>,
 }
 
@@ -155,7 +183,7 @@ impl<'a, W: Walk<'a>> Turns<'_, W> {
     }
 
     fn search(&mut self, length: usize, decisive: bool) -> Result<CelValue, Located> {
-        let mut search = Search::new(decisive);
+        let mut search = Search { has_unknown: self.may_be_more, ..Search::new(decisive) };
         for index in 0..length {
             let turn = self.turn(index);
             if search.add(self.test(&turn, &self.comprehension.body, !decisive))? {
@@ -166,7 +194,7 @@ impl<'a, W: Walk<'a>> Turns<'_, W> {
     }
 
     fn count(&mut self, length: usize) -> Result<CelValue, Located> {
-        let (mut count, mut has_unknown) = (0, false);
+        let (mut count, mut has_unknown) = (0, self.may_be_more);
         for index in 0..length {
             let turn = self.turn(index);
             match self.test(&turn, &self.comprehension.body, false)? {

@@ -17,6 +17,9 @@ mod error;
 mod evaluate;
 mod export;
 mod fault;
+mod join;
+#[cfg(test)]
+mod join_tests;
 mod library;
 #[cfg(test)]
 mod library_tests;
@@ -32,6 +35,7 @@ mod value;
 
 pub use compile::{MAX_LENGTH, MAX_NESTING, Name};
 pub use error::{Error, SyntaxError};
+pub use join::related_list;
 pub use messages::without_message_types;
 pub use program::{Evaluated, Expression, Inputs};
 pub use value::{Access, CelValue, Key};

@@ -1,6 +1,7 @@
 //! Looking into inputs, one level at a time, and keeping track of what was seen.
 
 use super::fault::Fault;
+use super::join::RelatedList;
 use super::meter::Meter;
 use super::value::{Access, CelValue, Key, Map, Special, Text, VALUE_BYTES, entry, whole_number};
 use crate::model::value::{Data, MAX_DEPTH, Marks, Number, Truth, Value};
@@ -75,6 +76,10 @@ impl<'a> Reader<'a> {
 
     /// `value` with its top level read. Its members may still be unread.
     pub fn open(&mut self, value: CelValue) -> Result<CelValue, Fault> {
+        if let Some(RelatedList { related, access }) = value.as_special() {
+            let list = if related.may_be_more() { Value::unknown() } else { related.listed().clone() };
+            return self.open(CelValue::Unread(list, *access));
+        }
         let CelValue::Unread(value, access) = value else { return Ok(value) };
         let unread = |member: &Value| CelValue::Unread(member.clone(), access);
         Ok(match self.look(&value, access)? {
@@ -149,6 +154,10 @@ impl<'a> Reader<'a> {
             CelValue::Map(entries) => entry(entries, key).cloned(),
             CelValue::List(items) => return item(items, key, CelValue::clone),
             CelValue::Unknown => Some(CelValue::Unknown),
+            list if list.as_special::<RelatedList>().is_some() => {
+                let list = self.open(list.clone())?;
+                return self.member(&list, key);
+            }
             other => return Ok(Member::NoHolder(other.type_name())),
         };
         Ok(match found {

@@ -12,14 +12,16 @@ mod hidden;
 mod object;
 pub mod options;
 mod reference;
+mod related;
 mod resource;
 mod sentinels;
 mod urn;
 pub mod value;
 
-pub use hidden::Hidden;
+pub use hidden::{Hidden, Unseen};
 pub use object::ObjectType;
 pub use reference::{RESOURCE_REFERENCE, resource_reference};
+pub use related::{Link, Related, Relations};
 pub use resource::{Class, Resource};
 pub use sentinels::{SIGNATURE_KEY, UNKNOWN_SENTINELS};
 pub use urn::{Ancestor, Deployment, STACK_TYPE};

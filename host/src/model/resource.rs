@@ -59,8 +59,10 @@ pub struct Resource {
     pub props: Value,
     /// Its options, under Pulumi YAML's names: a map.
     pub options: Value,
-    /// The inputs of its provider, where a step needs them. No pack is shown them whole.
+    /// The inputs of its provider, where a step needs them.
     pub provider: Option<Value>,
+    /// Its outputs, where a way in has them and a step may read them.
+    pub outputs: Option<Value>,
     /// What cannot be seen of it here.
     pub hidden: Hidden,
 }
@@ -80,6 +82,7 @@ impl Resource {
             props,
             options: Map::new().into(),
             provider: None,
+            outputs: None,
             hidden: Hidden::default(),
         }
     }
@@ -131,9 +134,11 @@ impl Resource {
     pub fn with_secret_data_marked(&self) -> Self {
         let mut marked = self.clone();
         if self.object_type().is_some_and(|object| (object.group, object.kind) == ("core", "Secret")) {
-            for keys in SECRET_DATA {
-                if let Some(data) = marked.props.at_mut(&keys.iter().copied().collect::<Path>()) {
-                    data.mark(&Marks::SECRET);
+            for object in [&mut marked.props].into_iter().chain(&mut marked.outputs) {
+                for keys in SECRET_DATA {
+                    if let Some(data) = object.at_mut(&keys.iter().copied().collect::<Path>()) {
+                        data.mark(&Marks::SECRET);
+                    }
                 }
             }
         }
@@ -173,8 +178,9 @@ impl Resource {
     /// What a pack is told of the run.
     pub(super) fn context(&self, deployment: &Deployment) -> Value {
         let (project, stack) = self.project_and_stack(deployment);
-        let mut context =
-            json!({"project": project, "stack": stack, "preview": deployment.preview, "ancestors": self.ancestors});
+        let mut context = json!({
+            "urn": self.urn, "project": project, "stack": stack, "preview": deployment.preview, "ancestors": self.ancestors,
+        });
         if let Some(object) = self.object_type() {
             context["kubernetes"] = json!(object);
         }

@@ -1,5 +1,7 @@
 //! Pulumi's URNs, which have the form `urn:pulumi:STACK::PROJECT::PARENT_TYPE$TYPE::NAME`.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 /// The type of the resource at the root of every stack.
@@ -32,6 +34,8 @@ pub struct Deployment {
     pub stack: String,
     /// Whether values may be unknown.
     pub preview: bool,
+    /// The stack's tags, where the engine tells them.
+    pub tags: Option<BTreeMap<String, String>>,
 }
 
 impl Deployment {

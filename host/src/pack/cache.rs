@@ -1,5 +1,7 @@
 //! Compiled packs, kept between runs.
 //!
+//! A pack's first run compiles it quickly, since that may be its only one. Its second run optimises it for all that follow.
+//!
 //! An entry is native code, so it is loaded only from a folder that nobody else can write to, and
 //! only if its checksum holds. Whatever goes wrong here, the pack is simply compiled again.
 
@@ -13,6 +15,7 @@ use sha2::{Digest, Sha256};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
+use super::engine::{self, Compiler};
 use super::file::PackFile;
 use crate::base::terminal::{printable, tell};
 use crate::cache::{self, Shelf};
@@ -23,21 +26,49 @@ const SLOW_BYTES: usize = 2 << 20;
 const CHECKSUM_BYTES: usize = 32;
 const REMINDER_INTERVAL: Duration = Duration::from_secs(10);
 
+/// Why a pack is loaded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// For a run. One that finds the quick build of an earlier run makes the optimised build.
+    Running,
+    /// For its author, who is about to change it again. The quick build will do.
+    Authoring,
+}
+
 /// The pack as native code: from the cache, or else compiled and put there.
-pub(super) fn compile(engine: &Engine, label: &str, file: &PackFile) -> wasmtime::Result<Component> {
-    let Some(folder) = Shelf::Compiled.folder() else {
-        tracing::debug!("no cache that only this user can write to");
-        return compile_anew(engine, label, file);
+pub(super) fn compile(label: &str, file: &PackFile, purpose: Purpose) -> wasmtime::Result<Component> {
+    let folder = Shelf::Compiled.folder();
+    let cached = |compiler| {
+        let engine = engine::shared(compiler).ok()?;
+        let (folder, name) = (folder.as_ref()?, entry_name(engine, file));
+        let component = load(engine, folder, &name)?;
+        tracing::debug!(pack = label, entry = ?folder.join(name), "cache hit");
+        Some(component)
     };
-    let name = entry_name(engine, file);
-    if let Some(component) = load(engine, &folder, &name) {
-        tracing::debug!(pack = label, entry = ?folder.join(&name), "cache hit");
-        return Ok(component);
+    if let Some(optimised) = cached(Compiler::Optimising) {
+        return Ok(optimised);
     }
-    tracing::debug!(pack = label, entry = ?folder.join(&name), "cache miss");
-    let component = compile_anew(engine, label, file)?;
+    let anew = |compiler| compile_and_store(compiler, label, file, folder.as_deref());
+    match cached(Compiler::Quick) {
+        Some(quick) if purpose == Purpose::Authoring => Ok(quick),
+        Some(_) => anew(Compiler::Optimising),
+        // The quick compiler lacks some of WebAssembly's features, and some processors.
+        None => anew(Compiler::Quick).or_else(|_| anew(Compiler::Optimising)),
+    }
+}
+
+fn compile_and_store(
+    compiler: Compiler,
+    label: &str,
+    file: &PackFile,
+    folder: Option<&Path>,
+) -> wasmtime::Result<Component> {
+    let (engine, started) = (engine::shared(compiler)?, Instant::now());
+    tracing::debug!(pack = label, ?compiler, has_cache = folder.is_some(), "cache miss");
+    let component = with_progress(label, file, || Component::from_binary(engine, file.bytes()))?;
+    tracing::debug!(pack = label, bytes = file.bytes().len(), elapsed = ?started.elapsed(), "compiled a pack");
     // A full or read-only disk costs only the next run's time.
-    if let Err(error) = store(&component, &folder, &name) {
+    if let Some(Err(error)) = folder.map(|folder| store(&component, folder, &entry_name(engine, file))) {
         tracing::debug!(pack = label, %error, "cannot write to the cache");
     }
     Ok(component)
@@ -48,13 +79,6 @@ fn entry_name(engine: &Engine, file: &PackFile) -> String {
     let mut settings = std::hash::DefaultHasher::new();
     engine.precompile_compatibility_hash().hash(&mut settings);
     format!("{}-{:016x}", file.digest(), settings.finish())
-}
-
-fn compile_anew(engine: &Engine, label: &str, file: &PackFile) -> wasmtime::Result<Component> {
-    let started = Instant::now();
-    let component = with_progress(label, file, || Component::from_binary(engine, file.bytes()))?;
-    tracing::debug!(pack = label, bytes = file.bytes().len(), elapsed = ?started.elapsed(), "compiled a pack");
-    Ok(component)
 }
 
 /// Says that a large pack is being compiled, and at intervals that this goes on.

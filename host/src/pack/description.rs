@@ -11,7 +11,7 @@ const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
 const MAX_TRANSFORMS: usize = 256;
 
 /// What a transform can ask to have in its context.
-const NEEDS: [&str; 1] = ["tags"];
+const NEEDS: [&str; 5] = ["tags", "related", "provider", "stack-tags", "outputs"];
 
 /// An error is the end of a sentence that starts with "its description".
 pub(super) fn parse(json: &str) -> Result<Description, String> {

@@ -1,8 +1,8 @@
-//! The process's one wasmtime engine, and how it gets memory for instances.
+//! The process's wasmtime engines, one for each compiler, and how they get memory for instances.
 
 use std::sync::OnceLock;
 
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
 
 use super::limiter;
 use super::sandbox::{self, Limits, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES};
@@ -25,14 +25,28 @@ pub fn calls_at_once() -> usize {
     })
 }
 
-/// The engine, which starts on first use.
-pub(super) fn shared() -> anyhow::Result<&'static Engine> {
-    static ENGINE: OnceLock<anyhow::Result<Engine>> = OnceLock::new();
-    ENGINE.get_or_init(start).as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))
+/// What turns a pack into native code.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Compiler {
+    /// Winch, which takes one pass over the code.
+    Quick,
+    /// Cranelift, which takes several times as long, for faster code.
+    Optimising,
 }
 
-fn start() -> anyhow::Result<Engine> {
+/// The engine that has this `compiler`. It starts on first use.
+pub(super) fn shared(compiler: Compiler) -> wasmtime::Result<&'static Engine> {
+    static ENGINES: [OnceLock<anyhow::Result<Engine>>; 2] = [const { OnceLock::new() }; 2];
+    let engine = ENGINES[compiler as usize].get_or_init(|| start(compiler));
+    engine.as_ref().map_err(|error| wasmtime::format_err!("cannot start wasmtime: {error:#}"))
+}
+
+fn start(compiler: Compiler) -> anyhow::Result<Engine> {
     let mut config = sandbox::config();
+    config.strategy(match compiler {
+        Compiler::Quick => Strategy::Winch,
+        Compiler::Optimising => Strategy::Cranelift,
+    });
     let engine = match address_space_limit() {
         // The pool is only addresses, but a system may refuse that many.
         None => Engine::new(config.clone().allocation_strategy(pool())).or_else(|_| Engine::new(&config)),

@@ -249,6 +249,11 @@ impl HostTarget for Guest {
         self.hand_over(context)
     }
 
+    fn find_related(&mut self, _: Handle<Target>, name: String, path: String, text: String) -> Result<Handle<View>> {
+        let found = self.call()?.find_related(&name, &path, &text)?;
+        self.hand_over(found)
+    }
+
     fn props(&mut self, _: Handle<Target>) -> Result<Handle<View>> {
         let props = self.call()?.props();
         self.hand_over(props)

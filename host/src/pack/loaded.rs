@@ -8,12 +8,13 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use wasmtime::component::Component;
 
+use super::cache::{self, Purpose};
 use super::cancellation::Cancellation;
+use super::description;
 use super::failure::Failed;
 use super::file::PackFile;
 use super::linked::Linked;
 use super::sandbox::Limits;
-use super::{cache, description, engine};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::call::{Call, Description, Effects};
 use crate::model::value::Value;
@@ -43,10 +44,19 @@ impl Pack {
     ///
     /// This must not be called on a thread of rayon's pool: it may wait for a compilation that needs those threads.
     pub fn load(name: &str, file: &PackFile, limits: Limits) -> Result<Arc<Self>, Diagnostic> {
+        Self::load_for(Purpose::Running, name, file, limits)
+    }
+
+    /// The same for a pack that is being written, and is not worth optimising.
+    pub fn load_for_author(name: &str, file: &PackFile) -> Result<Arc<Self>, Diagnostic> {
+        Self::load_for(Purpose::Authoring, name, file, Limits::default())
+    }
+
+    fn load_for(purpose: Purpose, name: &str, file: &PackFile, limits: Limits) -> Result<Arc<Self>, Diagnostic> {
         let slot = LOADED.lock().entry(file.digest().to_owned()).or_default().clone();
         let mut slot = slot.lock();
         let Some(pack) = slot.clone() else {
-            let pack = Arc::new(Self::load_anew(name, file, limits)?);
+            let pack = Arc::new(Self::load_anew(purpose, name, file, limits)?);
             *slot = Some(pack.clone());
             return Ok(pack);
         };
@@ -57,9 +67,9 @@ impl Pack {
         Ok(pack)
     }
 
-    fn load_anew(name: &str, file: &PackFile, limits: Limits) -> Result<Self, Diagnostic> {
+    fn load_anew(purpose: Purpose, name: &str, file: &PackFile, limits: Limits) -> Result<Self, Diagnostic> {
         let started = Instant::now();
-        let linked = compile_and_link(name, file)?;
+        let linked = compile_and_link(purpose, name, file)?;
         let json = describe(name, &linked, limits)?;
         let description =
             description::parse(&json).map_err(|cause| unusable(name, format_args!("its description {cause}")))?;
@@ -89,15 +99,14 @@ impl Pack {
     }
 }
 
-fn compile_and_link(name: &str, file: &PackFile) -> Result<Linked, Diagnostic> {
+fn compile_and_link(purpose: Purpose, name: &str, file: &PackFile) -> Result<Linked, Diagnostic> {
     if !file.bytes().starts_with(b"\0asm") {
         return Err(unusable(name, "it is not WebAssembly").hint("if it is kept in Git LFS, run `git lfs pull`"));
     }
     if file.bytes().starts_with(b"\0asm\x01\0\0\0") {
         return Err(unusable(name, "it is a core module, not a component").hint("build it with `inlay build`"));
     }
-    let engine = engine::shared().map_err(|error| Diagnostic::new(format!("cannot start wasmtime: {error:#}")))?;
-    let component = cache::compile(engine, name, file).map_err(|error| unusable(name, format_args!("{error:#}")))?;
+    let component = cache::compile(name, file, purpose).map_err(|error| unusable(name, format_args!("{error:#}")))?;
     if let Some(import) = foreign_import(&component) {
         let hint = "a pack may import only inlay's own interface: build it without WASI";
         return Err(unusable(name, format_args!("it imports `{import}`")).hint(hint));

@@ -4,7 +4,7 @@
 //! [`Pack::load`] then compiles it, or finds it in the cache, links it to the host's interface
 //! and asks it to describe itself. From then on any thread may call [`Pack::transform`], which blocks.
 //!
-//! There are three lifetimes. The engine is built once for the process, a pack is compiled and linked once for the
+//! There are three lifetimes. An engine is built once for the process, a pack is compiled and linked once for the
 //! process, and every call gets a fresh instance, so no call can leave anything for the next. An instance reaches the
 //! host only through `guest`, which passes each request to [`crate::model::call`]. What it may use is set in `sandbox`
 //! and enforced by `limiter`.

@@ -9,7 +9,7 @@ use super::Project;
 use super::spelling::{WrittenConfig, respell};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::Deployment;
-use crate::model::value::{Data, Number, Value};
+use crate::model::value::{Data, Map, Number, Value};
 use crate::steps::{Reference, Scope};
 
 /// What `${...}` in a project's steps can refer to: config, and `pulumi.stack` and its like.
@@ -78,6 +78,13 @@ impl StackConfig {
         };
         let is_secret = field("secret").is_some_and(Value::is_true);
         Some(if is_secret { value.into_secret() } else { value })
+    }
+
+    /// The config in the namespace of a provider's `package`, by its short names.
+    pub fn of_package(&self, package: &str) -> Map {
+        let declared = self.project.get(&["config"]).and_then(Value::as_map).into_iter().flat_map(Map::keys);
+        let entry = |name: &String| Some((name.strip_prefix(package)?.strip_prefix(':')?.to_owned(), self.get(name)?));
+        self.values.keys().chain(declared).filter_map(entry).collect()
     }
 
     /// A name without the project's namespace, and with it.

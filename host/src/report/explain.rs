@@ -107,6 +107,7 @@ fn status(status: &StepStatus, resource: &Resource) -> Option<String> {
         StepStatus::OutOfScope(transforms) => format!(
             "skipped: neither this resource nor an ancestor is a sibling of `{transforms}` that names it in `dependsOn`"
         ),
+        StepStatus::Later => "waits until all resources are seen".to_owned(),
         StepStatus::AlreadyOmitted => "skipped: an earlier step left the resource out".to_owned(),
     })
 }

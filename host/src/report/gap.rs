@@ -89,6 +89,15 @@ pub enum NotRendered {
     NoneSeen,
 }
 
+/// The resources that may exist though they have not come by.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unreached {
+    /// Objects of a chart.
+    pub objects: bool,
+    /// Resources of any type.
+    pub any: bool,
+}
+
 /// A step that a gap bears on.
 #[derive(Clone, Debug)]
 pub struct Affected {
@@ -125,10 +134,13 @@ impl Gap {
             Self::Obstacle(Obstacle::Options(_)) => "option-not-visible",
             Self::Obstacle(Obstacle::Inputs) => "inputs-not-visible",
             Self::Obstacle(Obstacle::Dependencies) => "dependencies-not-visible",
-            Self::Obstacle(Obstacle::EncryptedSecret | Obstacle::Grant(Grant::Secrets)) => "secret-not-readable",
+            Self::Obstacle(Obstacle::EncryptedSecret | Obstacle::Grant(Grant::Secrets | Grant::ReadSecrets)) => {
+                "secret-not-readable"
+            }
+            Self::Obstacle(Obstacle::Grant(Grant::Provider)) => "provider-not-readable",
             Self::Obstacle(Obstacle::Grant(Grant::Programs)) => "program-not-allowed",
             Self::Obstacle(Obstacle::UnknownSetting) | Self::UnknownStep => "step-not-previewed",
-            Self::Obstacle(Obstacle::Fact(_)) => "fact-not-known",
+            Self::Obstacle(Obstacle::Fact(_) | Obstacle::Need(_)) => "fact-not-known",
             Self::Obstacle(Obstacle::Expression { .. }) => "expression-failed",
             Self::Obstacle(Obstacle::Policy { .. }) => "policy-not-evaluated",
             Self::Obstacle(Obstacle::Tags) => "type-not-known",
@@ -157,6 +169,17 @@ impl Gap {
             Self::ReleaseNotCovered(_) | Self::Crds(_) | Self::IgnoredInput(_) | Self::NotListed(_) => true,
             _ => false,
         }
+    }
+
+    /// Whether a rule has read something that it cannot have here. It then never passes, in this run or another.
+    pub fn is_unmet_need(&self) -> bool {
+        matches!(self, Self::Obstacle(Obstacle::Need(_) | Obstacle::Grant(Grant::Provider)))
+    }
+
+    /// Which resources may not have come by because of it.
+    pub(super) fn unreached(&self) -> Unreached {
+        let hides_some = matches!(self, Self::Hooks { .. } | Self::Crds(_) | Self::IgnoredInput(_));
+        Unreached { objects: hides_some || self.hides_all_objects(), any: matches!(self, Self::NotListed(_)) }
     }
 
     /// Whether it is a preview's alone, so that the update will judge what it hides.

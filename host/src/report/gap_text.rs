@@ -20,7 +20,8 @@ pub(super) fn headline(Unjudged { gap, subject, steps }: &Unjudged) -> String {
             message += &format!(" (excepted from `{}`: {reason})", affected.step);
         }
     }
-    if let Some(mandatory) = steps.iter().find(|affected| affected.consequence == Consequence::Mandatory) {
+    let mandatory = steps.iter().find(|affected| affected.consequence == Consequence::Mandatory);
+    if let Some(mandatory) = mandatory.filter(|_| !gap.is_unmet_need()) {
         return format!("{message}, and step `{}` is mandatory. {}", mandatory.step, remedy(gap));
     }
     match (gap, steps.first()) {
@@ -139,7 +140,13 @@ fn obstacle_message(obstacle: &Obstacle) -> String {
         Obstacle::Inputs => "its inputs cannot be seen here".to_owned(),
         Obstacle::Dependencies => "Pulumi does not tell which of its values came from other resources".to_owned(),
         Obstacle::EncryptedSecret => "a rule needs a secret that is encrypted. Export with `--show-secrets`".to_owned(),
-        Obstacle::Grant(Grant::Secrets) => {
+        Obstacle::Grant(Grant::Provider) => {
+            "the pack reads the inputs of its provider. If you trust it, add `allow: [provider]` to the step".to_owned()
+        }
+        Obstacle::Need(need) => {
+            format!("a rule reads {need}, which cannot be seen here. Run the step in a policy, under Pulumi")
+        }
+        Obstacle::Grant(Grant::Secrets | Grant::ReadSecrets) => {
             "the pack reads or copies a secret. If you trust it, add `allow: [secrets]` to the step".to_owned()
         }
         Obstacle::Grant(Grant::Programs) => {

@@ -13,6 +13,7 @@ use super::text::headline;
 use super::{Event, Failure, KnownSecrets};
 use crate::base::diagnostic::Location;
 use crate::base::terminal::printable;
+use crate::model::call::Guidance;
 use crate::model::value::{Change, Value};
 use crate::steps::{Exemption, Finding, Level, Outcome, Step, StepOutcome};
 
@@ -96,6 +97,8 @@ struct FindingEntry {
     message: String,
     decided: bool,
     blocks: bool,
+    #[serde(flatten)]
+    guidance: Guidance,
     #[serde(flatten)]
     position: Option<Position>,
 }
@@ -211,9 +214,20 @@ impl Report {
         match event {
             Event::Finding { step, subject, finding } => {
                 let Finding { rule, path, message, level, decided, blocks } = finding.clone();
-                let (step, urn) = (step.name.clone(), subject.urn.clone());
+                let (guidance, step, urn) = (step.guidance(&rule), step.name.clone(), subject.urn.clone());
                 let position = subject.location.as_ref().map(Position::of);
-                self.findings.push(FindingEntry { step, rule, urn, path, level, message, decided, blocks, position });
+                self.findings.push(FindingEntry {
+                    step,
+                    rule,
+                    urn,
+                    path,
+                    level,
+                    message,
+                    decided,
+                    blocks,
+                    guidance,
+                    position,
+                });
             }
             Event::Unjudged(unjudged) => {
                 for affected in unjudged.counted() {

@@ -4,7 +4,7 @@
 
 use serde_json::Value as Json;
 
-use super::text::headline;
+use super::text::{guidance_lines, headline};
 use super::{Event, Line, Severity, Summary, Verdict};
 use crate::base::terminal::printable;
 
@@ -60,7 +60,9 @@ fn entry(event: &Event, line: &Line) -> String {
     let verb = if finding.decided { "breaks" } else { "is undecided on" };
     let rule = code(&format!("{}/{}", step.name, finding.rule));
     let at = if finding.path.is_empty() { String::new() } else { format!(" at {}", code(&finding.path)) };
-    format!("{} {verb} {rule}{at}: {}", code(&subject.label.replace('`', "")), code(&finding.message))
+    let guidance: String =
+        guidance_lines(&step.guidance(&finding.rule)).iter().map(|it| format!("\n  - {}", code(it))).collect();
+    format!("{} {verb} {rule}{at}: {}{guidance}", code(&subject.label.replace('`', "")), code(&finding.message))
 }
 
 fn changes(report: &Json) -> Vec<String> {

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::gap_text::{gap_message, remedy};
-use super::text::headline;
+use super::text::{guidance_lines, headline};
 use super::{Affected, Consequence, Event, Failure, Gap, Line, Unjudged};
 use crate::base::terminal::printable;
+use crate::model::call::Severity;
 use crate::steps::{Exemption, Finding, Level, Outcome};
 
 /// A violation in Pulumi's policy output.
@@ -18,11 +19,28 @@ pub struct Violation {
     pub message: String,
     /// Whether it is mandatory.
     pub blocks: bool,
+    /// How much it matters, if its rule says.
+    pub severity: Option<Severity>,
 }
 
 impl Violation {
     fn new(step: &str, urn: &str, message: &str, blocks: bool) -> Self {
-        Self { step: step.to_owned(), urn: urn.to_owned(), message: printable(message).into_owned(), blocks }
+        Self {
+            step: step.to_owned(),
+            urn: urn.to_owned(),
+            message: printable(message).into_owned(),
+            blocks,
+            severity: None,
+        }
+    }
+
+    /// Puts it on the resource `urn`, and has it say that it is about the one with this `label`.
+    pub fn move_to(&mut self, urn: &str, label: &str) {
+        let label = printable(label);
+        if !self.message.starts_with(&*label) {
+            self.message = format!("{label}: {}", self.message);
+        }
+        urn.clone_into(&mut self.urn);
     }
 }
 
@@ -30,14 +48,22 @@ impl Violation {
 pub fn violations(event: &Event, update_follows: bool) -> Vec<Violation> {
     match event {
         Event::Finding { step, subject, finding } => {
-            vec![Violation::new(&step.name, &subject.urn, &finding_message(finding, update_follows), finding.blocks)]
+            let message = finding_message(finding, update_follows);
+            let mut violation = Violation::new(&step.name, &subject.urn, &message, finding.blocks);
+            // Pulumi shows the severity itself. It has a place for the rest only on a whole policy, and does not print that.
+            let mut guidance = step.guidance(&finding.rule);
+            violation.severity = guidance.severity.take();
+            for line in guidance_lines(&guidance).iter().filter(|_| finding.decided) {
+                violation.message += &format!("\n{}", printable(line));
+            }
+            vec![violation]
         }
         Event::Unjudged(unjudged) => unjudged_violations(unjudged),
         Event::DroppedRemediation { step, subject, .. } => {
             vec![Violation::new(&step.name, &subject.urn, &headline(event), true)]
         }
         Event::StepTotal { step, blocks: true, .. } => {
-            vec![Violation { step: step.name.clone(), urn: String::new(), message: Line::of(event).text, blocks: true }]
+            vec![Violation { message: Line::of(event).text, ..Violation::new(&step.name, "", "", true) }]
         }
         Event::NoSteps => vec![Violation::new("inlay", "", &headline(event), true)],
         _ => Vec::new(),
@@ -51,11 +77,7 @@ pub fn move_to_release(violations: &mut [Violation], release: &str, objects: &[O
     let labels: HashMap<_, _> = objects.iter().map(|object| (&object.resource.urn, object.resource.label())).collect();
     for violation in violations {
         let Some(label) = labels.get(&violation.urn) else { continue };
-        let label = printable(label);
-        if !violation.message.starts_with(&*label) {
-            violation.message = format!("{label}: {}", violation.message);
-        }
-        violation.urn = release.to_owned();
+        violation.move_to(release, label);
     }
 }
 
@@ -75,7 +97,7 @@ pub fn exemptions(outcome: &Outcome) -> Vec<Violation> {
 /// The violation that blocks a resource once a step has failed.
 pub fn of_failure(failure: &Failure, urn: &str) -> Option<Violation> {
     let Failure::Step(failed, _) = failure.unredacted() else { return None };
-    Some(Violation { step: failed.step.clone(), urn: urn.to_owned(), message: failure.to_string(), blocks: true })
+    Some(Violation { message: failure.to_string(), ..Violation::new(&failed.step, urn, "", true) })
 }
 
 fn finding_message(Finding { rule, path, message, level, decided, blocks }: &Finding, update_follows: bool) -> String {

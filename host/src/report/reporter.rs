@@ -11,7 +11,9 @@ use super::file::ReportFile;
 use super::redaction::with_inner_secrets_marked;
 use super::tally::Tally;
 use super::text::headline;
-use super::{Consequence, Event, Failure, KnownSecrets, Report, Settings, Subject, Summary, Unjudged, Verdict};
+use super::{
+    Consequence, Event, Failure, KnownSecrets, Report, Settings, Subject, Summary, Unjudged, Unreached, Verdict,
+};
 use crate::base::diagnostic::Location;
 use crate::kubernetes::chart::RELEASE;
 use crate::model::value::Value;
@@ -116,9 +118,17 @@ impl Reporter {
     /// Counts one outcome, and adds an event for each of its findings and for its explanation.
     pub fn record(&mut self, outcome: &Outcome, location: Option<&Location>, is_hook: bool) {
         let props = self.learn_from(outcome);
+        self.record_steps(outcome, location, false);
+        if let Some(report) = &mut self.report {
+            report.add_resource(outcome, props, location, is_hook);
+        }
+    }
+
+    /// The same for a resource that the report has already. Its steps may have counted it too.
+    pub fn record_steps(&mut self, outcome: &Outcome, location: Option<&Location>, is_counted: bool) {
         for done in outcome.steps.iter().filter(|done| done.matched()) {
             if let Some((_, tally)) = self.steps.get_mut(&address(&done.step)) {
-                tally.add(&outcome.resource, done);
+                tally.add(&outcome.resource, done, is_counted);
             }
             for exception in done.exemptions.iter().map(|it| &it.exception).chain(&done.open_exceptions) {
                 self.use_exception(exception);
@@ -134,9 +144,11 @@ impl Reporter {
         if let Some(explanation) = self.explainer.as_mut().and_then(|it| it.explain(outcome, location)) {
             self.add(explanation);
         }
-        if let Some(report) = &mut self.report {
-            report.add_resource(outcome, props, location, is_hook);
-        }
+    }
+
+    /// The resources that may have been kept from `step`.
+    pub fn unreached(&self, step: &Arc<Step>) -> Unreached {
+        self.steps.get(&address(step)).map(|(_, tally)| tally.unreached).unwrap_or_default()
     }
 
     /// Notes that an exception has made a difference, or may.
@@ -186,6 +198,11 @@ impl Reporter {
             self.is_blocked_by_strictness |= affected.consequence == Consequence::Strict;
             if unjudged.gap.hides_all_objects() {
                 self.note_unseen_objects(&affected.step);
+            }
+            let Unreached { objects, any } = unjudged.gap.unreached();
+            for (_, tally) in self.steps.values_mut().filter(|(step, _)| step.name == affected.step) {
+                tally.unreached =
+                    Unreached { objects: tally.unreached.objects || objects, any: tally.unreached.any || any };
             }
         }
     }

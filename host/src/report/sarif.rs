@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Event, KnownSecrets, Line, Severity, Subject, Summary};
 use crate::base::diagnostic::Location;
+use crate::model::call::{self, Rule};
 use crate::model::value::{Path, Pattern};
 use crate::steps::{Finding, Step};
 
@@ -24,7 +25,7 @@ pub fn log(summaries: &[Summary], locate: &mut Locate<'_>) -> Json {
     let mut fingerprints = Fingerprints::default();
     for Summary { steps, events, secrets, .. } in summaries {
         for step in steps {
-            rules.extend(step.rules().map(|rule| (rule_id(step, &rule.id), rule.description.as_str())));
+            rules.extend(step.rules().map(|rule| (rule_id(step, &rule.id), rule.clone())));
         }
         for event in events {
             if let Event::Finding { step, subject, finding } = event {
@@ -35,7 +36,8 @@ pub fn log(summaries: &[Summary], locate: &mut Locate<'_>) -> Json {
                 let fingerprint = fingerprints.next(&[&id, &secrets.redact(&subject.urn), &finding.path]);
                 result["partialFingerprints"] = json!({"primaryLocationLineHash": fingerprint});
                 results.push(result);
-                rules.entry(id).or_insert("The step has nothing to change");
+                let unchanged = || Rule { description: "The step has nothing to change".to_owned(), ..Rule::default() };
+                rules.entry(id).or_insert_with(unchanged);
             } else if let Some(mut notification) = notification(event) {
                 let place = event.subject().map(|it| location(it, locate(it, &Path::default()), secrets));
                 notification["locations"] = place.into_iter().collect();
@@ -43,7 +45,7 @@ pub fn log(summaries: &[Summary], locate: &mut Locate<'_>) -> Json {
             }
         }
     }
-    let rules: Json = rules.iter().map(|(id, description)| rule(id, description)).collect();
+    let rules: Json = rules.iter().map(|(id, declared)| rule(id, declared)).collect();
     let driver = json!({"name": "inlay", "version": env!("CARGO_PKG_VERSION"), "rules": rules});
     let is_complete = summaries.iter().all(|summary| summary.is_complete);
     let invocation = json!({"executionSuccessful": is_complete, "toolExecutionNotifications": notifications});
@@ -55,10 +57,28 @@ fn rule_id(step: &Step, rule: &str) -> String {
     format!("{}/{rule}", step.name)
 }
 
-fn rule(id: &str, description: &str) -> Json {
+fn rule(id: &str, Rule { description, guidance, .. }: &Rule) -> Json {
     let description = if description.is_empty() { id } else { description };
-    let help = format!("{description}. Change the resource, or give the step an exception with its reason.");
-    json!({"id": id, "shortDescription": {"text": description}, "fullDescription": {"text": description}, "help": {"text": help}})
+    let usual = "Change the resource, or give the step an exception with its reason.";
+    let help = format!("{description}. {}", guidance.remediation.as_deref().unwrap_or(usual));
+    let mut rule = json!({"id": id, "shortDescription": {"text": description}, "fullDescription": {"text": description}, "help": {"text": help}});
+    if let Some(url) = &guidance.url {
+        rule["helpUri"] = json!(url);
+    }
+    if let Some(severity) = guidance.severity {
+        rule["properties"] = json!({"tags": ["security"], "severity": severity, "security-severity": score(severity)});
+    }
+    rule
+}
+
+/// A score that GitHub shows as this severity.
+fn score(severity: call::Severity) -> &'static str {
+    match severity {
+        call::Severity::Low => "2.0",
+        call::Severity::Medium => "5.5",
+        call::Severity::High => "8.0",
+        call::Severity::Critical => "9.5",
+    }
 }
 
 fn result(id: &str, subject: &Subject, finding: &Finding) -> Json {

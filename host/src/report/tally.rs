@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::KnownSecrets;
+use super::{KnownSecrets, Unreached};
 use crate::model::Resource;
 use crate::model::call::{Note, PathUse};
 use crate::steps::{Exemption, Step, StepOutcome};
@@ -37,6 +37,7 @@ pub struct Tally {
     pub(super) counts: Counts,
     /// Whether there are objects that it could have matched, and did not get to see.
     pub(super) has_unseen_objects: bool,
+    pub(super) unreached: Unreached,
     pub(super) has_notes: bool,
     pub(super) exemptions: Vec<(String, Exemption)>,
     /// By resource, and for each in the order in which they came.
@@ -48,10 +49,13 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts a resource that the step matched.
-    pub(super) fn add(&mut self, resource: &Resource, outcome: &StepOutcome) {
+    /// Adds what the step did with a resource that it matched, which `is_counted` if it has had a turn before.
+    pub(super) fn add(&mut self, resource: &Resource, outcome: &StepOutcome, is_counted: bool) {
+        if is_counted && !outcome.ran() {
+            return;
+        }
         let counts = &mut self.counts;
-        counts.matched += 1;
+        counts.matched += usize::from(!is_counted);
         counts.changed += usize::from(!outcome.changes.is_empty());
         counts.omitted += usize::from(outcome.omits);
         counts.deferred += usize::from(outcome.is_deferred());

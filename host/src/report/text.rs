@@ -3,6 +3,7 @@
 use super::tally::{Detail, MAX_DETAILS, Tally};
 use super::{Edit, Event, gap_text};
 use crate::base::terminal::printable;
+use crate::model::call::Guidance;
 use crate::steps::{Exception, Exemption, Finding, Level, Step, Unmatched};
 
 /// The most edits that are listed for one Release.
@@ -167,12 +168,20 @@ pub(super) fn headline(event: &Event) -> String {
 
 fn details(event: &Event) -> Vec<String> {
     match event {
+        Event::Finding { step, finding, .. } if finding.decided => guidance_lines(&step.guidance(&finding.rule)),
         Event::Explanation { lines, .. } => lines.clone(),
         Event::StepTotal { step, tally, .. } => step_details(step, tally),
         Event::ReleaseEdits { edits, .. } => edit_details(edits),
         Event::Unjudged(unjudged) => gap_text::detail(unjudged).into_iter().collect(),
         _ => Vec::new(),
     }
+}
+
+/// What a rule tells the user with each finding.
+pub fn guidance_lines(Guidance { severity, url, remediation }: &Guidance) -> Vec<String> {
+    let severity = severity.map(|severity| format!("severity: {severity}"));
+    let remediation = remediation.as_ref().map(|text| format!("remediation: {text}"));
+    [severity, remediation, url.as_ref().map(|url| format!("see: {url}"))].into_iter().flatten().collect()
 }
 
 fn edit_details(edits: &[(String, String, Edit)]) -> Vec<String> {

@@ -70,9 +70,9 @@ impl Charts {
         }
     }
 
-    /// The events for those whose objects never came.
-    pub(super) fn take_unrendered(&mut self) -> impl Iterator<Item = Event> + use<> {
-        std::mem::take(&mut self.awaited).into_values()
+    /// The events for those whose objects never came, by their URNs.
+    pub(super) fn take_unrendered(&mut self) -> BTreeMap<String, Event> {
+        std::mem::take(&mut self.awaited)
     }
 }
 

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::charts::Charts;
 use super::decision::Judged;
 use super::gaps::Strictness;
+use super::last::Kept;
 use super::lineage::Lineage;
 use super::profile::{Order, Sight, Telling};
 use super::remediations::Remediations;
@@ -19,12 +20,14 @@ use crate::kubernetes::chart::{RELEASE, Render};
 use crate::model::value::Value;
 use crate::model::{Deployment, Resource, STACK_TYPE};
 use crate::pack::Cancellation;
-use crate::report::{Affected, Event, Failure, Gap, NotRendered, Reporter, Subject, Summary, Unjudged};
+use crate::report::{Affected, Event, Failure, Gap, NotRendered, Reporter, Subject, Unjudged};
 use crate::steps::{Conditions, Level, Outcome, Step, StepFailure, Steps};
 
 /// One run of steps over many resources.
 pub struct Run {
     pub(super) steps: Vec<Arc<Step>>,
+    /// Those of them that wait until every resource has come by.
+    pub(super) last_steps: Vec<Arc<Step>>,
     deployment: Arc<Deployment>,
     pub(super) profile: Profile,
     pub(super) strictness: Strictness,
@@ -41,9 +44,10 @@ pub(super) struct State {
     lineage: Lineage,
     pub transforms: AllTransforms,
     pub charts: Charts,
-    remediations: Remediations,
-    failure: Option<Failure>,
-    is_finished: bool,
+    pub remediations: Remediations,
+    pub kept: Kept,
+    pub failure: Option<Failure>,
+    pub is_finished: bool,
 }
 
 impl Run {
@@ -54,6 +58,7 @@ impl Run {
         reporter.expect(&steps);
         let update_decides = profile.update_follows && deployment.preview;
         Self {
+            last_steps: steps.iter().filter(|step| step.runs_last()).cloned().collect(),
             steps,
             deployment: Arc::new(deployment),
             profile,
@@ -160,15 +165,18 @@ impl Run {
             return Ok(Decision::quiet(Outcome::untouched(&resource)));
         }
         let is_marked = self.place(&mut resource, sight);
-        let outcome = match self.profile.order {
-            Order::AsWritten => self.run_in_order(&resource, false),
-            Order::RemediationsFirst => sequence::as_policy(&self.steps, resource.clone(), self.conditions()),
-        };
-        let mut outcome = outcome.map_err(|failure| self.fail_step(failure, at))?;
+        let mut outcome = self.outcome_of(&resource).map_err(|failure| self.fail_step(failure, at))?;
         if is_marked {
             outcome.props.get_or_insert(resource.props);
         }
         self.decide(outcome, sight, at)
+    }
+
+    pub(super) fn outcome_of(&self, resource: &Resource) -> Result<Outcome, Box<StepFailure>> {
+        match self.profile.order {
+            Order::AsWritten => self.run_in_order(resource, false),
+            Order::RemediationsFirst => sequence::as_policy(&self.steps, resource.clone(), self.conditions()),
+        }
     }
 
     /// The first half of [`Run::admit`] for a policy: the properties after each step that changes them.
@@ -195,14 +203,6 @@ impl Run {
         self.decide(outcome, self.profile.sight, None)
     }
 
-    /// Looks for each remediation of a resource in its outputs, which are the `props` of `deployed`.
-    pub fn check_outputs(&self, deployed: &Resource) {
-        let state = &mut *self.state.lock();
-        for event in state.remediations.dropped(deployed) {
-            state.reporter.add(event);
-        }
-    }
-
     /// Fills in what the run knows of `resource`. Returns whether its chart's inputs have marked its properties.
     pub(super) fn place(&self, resource: &mut Resource, sight: Sight) -> bool {
         resource.hidden = sight.hidden(resource);
@@ -216,12 +216,13 @@ impl Run {
         true
     }
 
-    fn conditions(&self) -> Conditions<'_> {
+    pub(super) fn conditions(&self) -> Conditions<'_> {
         let capabilities = &self.profile.capabilities;
         Conditions {
             deployment: &self.deployment,
             capabilities,
             namespaces: &self.namespaces,
+            relations: None,
             cancellation: &self.cancellation,
         }
     }
@@ -253,6 +254,7 @@ impl Run {
     /// Does all that follows once the steps have run on a resource.
     fn decide(&self, mut outcome: Outcome, sight: Sight, location: Option<&Location>) -> Result<Decision, Failure> {
         let mut events = self.strictness.review(&mut outcome, sight, location);
+        self.keep(&outcome, location, sight);
         let (mut post_rendering, mut objects) = (PostRendering::default(), Vec::new());
         if outcome.resource.type_token == RELEASE {
             (post_rendering, objects) = self.look_below_release(&outcome.resource, location, &mut events)?;
@@ -363,40 +365,5 @@ impl Run {
     pub fn abandon(&self, reason: &str) {
         self.state.lock().failure.get_or_insert_with(|| Failure::Other(reason.to_owned()));
         self.cancellation.cancel();
-    }
-
-    /// Ends the run, and writes its report.
-    pub fn finish(self) -> Summary {
-        self.summarise(&mut self.state.lock())
-    }
-
-    /// As [`Run::finish`], for a plugin, which can end in several ways. Only the first call gives a summary.
-    pub fn finish_once(&self) -> Option<Summary> {
-        let state = &mut *self.state.lock();
-        if std::mem::replace(&mut state.is_finished, true) {
-            return None;
-        }
-        Some(self.summarise(state))
-    }
-
-    /// After a run that ended early, what is missing and the steps' counts would mislead, so they are left out.
-    fn summarise(&self, state: &mut State) -> Summary {
-        let mut reporter = std::mem::take(&mut state.reporter);
-        match &state.failure {
-            Some(failure) if self.profile.telling == Telling::AtTheEnd => reporter.add(Event::Failed(failure.clone())),
-            Some(_) => {}
-            None => {
-                for event in state.charts.take_unrendered().chain(state.transforms.unused()) {
-                    reporter.add(event);
-                }
-                let totals_block = reporter.add_totals();
-                if totals_block && self.profile.telling == Telling::OnlyAtOnce {
-                    reporter.add(Event::TooLateToFail);
-                }
-            }
-        }
-        let summary = reporter.finish(state.failure.as_ref());
-        tracing::debug!(verdict = ?summary.verdict, complete = summary.is_complete, "run ends");
-        summary
     }
 }

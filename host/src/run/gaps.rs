@@ -21,7 +21,8 @@ pub(super) struct Strictness {
 impl Strictness {
     /// What `gap` means for a step at `level`.
     pub(super) fn consequence(self, gap: &Gap, level: Option<Level>) -> Consequence {
-        if level == Some(Level::Mandatory) && gap.lets_objects_through() {
+        let findings_block = matches!(level, Some(Level::Mandatory | Level::Remediate));
+        if level == Some(Level::Mandatory) && gap.lets_objects_through() || findings_block && gap.is_unmet_need() {
             Consequence::Mandatory
         } else if self.is_strict && !(self.update_decides && gap.closes_in_update()) {
             Consequence::Strict
@@ -88,10 +89,14 @@ impl<'a> Parent<'a> {
     }
 
     fn add_steps(&mut self, steps: &[Arc<Step>], ancestors: &[Ancestor], reporter: &mut Reporter) {
-        for step in steps.iter().filter(|step| step.may_match_under(ancestors)) {
-            match step.exception_under(ancestors) {
-                Some(exception) => reporter.use_exception(exception),
-                None => self.steps.push(step.clone()),
+        for step in steps {
+            let may_match = step.may_match_under(ancestors);
+            let exception = step.exception_under(ancestors).filter(|_| may_match);
+            if let Some(exception) = exception {
+                reporter.use_exception(exception);
+            }
+            if may_match && exception.is_none() || step.may_relate_under(ancestors) {
+                self.steps.push(step.clone());
             }
         }
     }

@@ -9,6 +9,7 @@
 //! that a step should have seen and did not (`gaps`), and tells the reporter. A policy is asked twice about each
 //! resource, so it calls the two halves of `admit` itself (`remediations`). A Release is rendered privately
 //! and judged before Helm runs (`releases`). What Helm then renders for it enters through a [`PostRenderer`].
+//! Rules across resources run at the `ending`, on the resources that were kept for them (`last`).
 //!
 //! The first failure stops every pack, and each later call returns that same failure. A finding that blocks is no
 //! failure: the run goes on, unless the decision tells the way in to stop.
@@ -16,7 +17,9 @@
 mod charts;
 mod decision;
 mod driver;
+mod ending;
 mod gaps;
+mod last;
 mod lineage;
 mod objects;
 mod parents;

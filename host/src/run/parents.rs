@@ -21,7 +21,7 @@ impl Run {
 
     /// Judges a Release's objects, and adds the gaps to `events`. Returns what a post-renderer has to do, too.
     ///
-    /// A new post-renderer upgrades the Release, which an advisory step must not cause. Such steps run in one that
+    /// A new post-renderer upgrades the Release, which a step must not cause that could change or stop nothing in it. Such steps run in one that
     /// others need, and otherwise judge only the private rendering.
     pub(super) fn look_below_release(
         &self,
@@ -33,7 +33,8 @@ impl Run {
         if parent.steps.is_empty() {
             return Ok(Default::default());
         }
-        let binding: Vec<_> = parent.steps.iter().filter(|step| step.level != Level::Advisory).cloned().collect();
+        let binding = parent.steps.iter().filter(|step| step.level != Level::Advisory && step.runs_at_once());
+        let binding: Vec<_> = binding.cloned().collect();
         let has_arguments = release.props.get("postrender").is_some_and(|own| own.as_map().is_some());
         let is_post_rendered = self.profile.reaches_releases && (has_arguments || !binding.is_empty());
 

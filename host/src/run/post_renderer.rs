@@ -131,6 +131,7 @@ impl Rendering<'_> {
         {
             self.objects.children.remove_default_namespace(props);
         }
+        self.run.keep(&outcome, None, Sight::Source);
         if outcome.is_blocked() || events.iter().any(Event::blocks) {
             self.is_blocked.store(true, Ordering::Relaxed);
         } else if self.recorded_earlier.contains(&child.urn) {

@@ -107,6 +107,7 @@ impl Profile {
             omit: Err("a policy cannot drop a resource: use `level: mandatory` to block it"),
             secrecy: Ok(()),
             chart_outputs: Err("a policy is not shown a chart's inputs"),
+            is_configured_later: true,
         },
         order: Order::RemediationsFirst,
         sight: Sight::Policy,

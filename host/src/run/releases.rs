@@ -158,6 +158,8 @@ impl Judge<'_> {
         }
         let mut events = run.strictness.review(&mut outcome, Sight::Source, self.parent.location);
         self.objects.drop_option_edits(&mut outcome, &child, &mut events);
+        // Helm does not render a Release that has not changed.
+        run.keep(&outcome, self.parent.location, Sight::Source);
         // An update counts the object when it is post-rendered, unless it keeps Helm from starting.
         if !comes_again || outcome.is_blocked() || events.iter().any(Event::blocks) {
             outcome.hide_secret_changes();
@@ -193,6 +195,7 @@ impl Judge<'_> {
             }
             events.push(event);
         }
+        self.run.keep(&outcome, self.parent.location, Sight::Source);
         verdicts.objects.push(Judged { outcome, is_hook: part == Part::Hook });
         verdicts.events.append(&mut events);
         Ok(())

@@ -69,7 +69,7 @@ fn a_remediation_that_the_outputs_lack_blocks() {
         let run = start(json!([{"level": "remediate", "with": {"set": {"a": 1}}}]), Profile::POLICY, UPDATE, false);
         let props = run.remediate(config_map("map")).unwrap().remove(0).props;
         run.judge(Resource { props, ..config_map("map") }).unwrap();
-        run.check_outputs(&Resource { props: Value::from_marked_json(&outputs), ..config_map("map") });
+        run.take_deployed(&Resource { props: Value::from_marked_json(&outputs), ..config_map("map") });
         assert_eq!(run.finish().verdict, verdict);
     }
 }

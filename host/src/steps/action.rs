@@ -64,6 +64,8 @@ impl Callable for Pack {
 pub(super) struct PackCalls {
     pub pack: Arc<dyn Callable>,
     pub settings: Settings,
+    /// The error for a required setting that a policy's configuration has yet to give.
+    pub lack: Option<Diagnostic>,
 }
 
 impl PackCalls {
@@ -82,7 +84,28 @@ impl PackCalls {
             };
             chosen = std::slice::from_ref(found);
         }
-        Ok(Self { settings: Settings::new(chosen, settings, origin)?, pack })
+        Ok(Self { settings: Settings::new(chosen, settings, origin)?, pack, lack: None })
+    }
+
+    /// The same for a policy's step, whose `with` may leave required settings to its configuration.
+    pub(super) fn before_configuration(
+        pack: Arc<dyn Callable>,
+        picked: Option<&str>,
+        settings: &Value,
+        origin: &Origin,
+    ) -> Result<Self, Diagnostic> {
+        let lack = match Self::new(pack.clone(), picked, settings, origin) {
+            Ok(calls) => return Ok(calls),
+            Err(lack) => lack,
+        };
+        let chosen = pack.description().transforms.iter().filter(|it| picked.is_none_or(|name| it.name == name));
+        let mut filled = settings.as_map().cloned().unwrap_or_default();
+        for key in chosen.filter_map(|it| it.settings.as_ref()?["required"].as_array()).flatten() {
+            filled.entry(key.as_str().unwrap_or_default().to_owned()).or_insert_with(Value::unknown);
+        }
+        let mut calls = Self::new(pack.clone(), picked, &Value::from(filled).marked(settings.marks()), origin)?;
+        calls.settings.written = settings.clone();
+        Ok(Self { lack: Some(lack.hint("give it in `with`, or with `--policy-pack-config`")), ..calls })
     }
 
     /// The same calls, with each top-level key of `overrides` in place of that of the settings.
@@ -91,6 +114,6 @@ impl PackCalls {
         merged.extend(overrides.as_map().cloned().unwrap_or_default());
         let merged = Value::from(merged).marked(self.settings.written.marks());
         let chosen: Vec<_> = self.settings.transforms.iter().map(|transform| transform.description.clone()).collect();
-        Ok(Self { settings: Settings::new(&chosen, &merged, &Origin::default())?, pack: self.pack.clone() })
+        Ok(Self { settings: Settings::new(&chosen, &merged, &Origin::default())?, pack: self.pack.clone(), lack: None })
     }
 }

@@ -71,7 +71,11 @@ impl Admission {
             let none = Diagnostic::new("these files hold no ValidatingAdmissionPolicy or MutatingAdmissionPolicy");
             return Err(blame(none.hint("the kinds of Kyverno and Gatekeeper are not read")));
         }
-        let rule = |name: &str| Rule { id: name.to_owned(), description: format!("the admission policy `{name}`") };
+        let rule = |name: &str| Rule {
+            id: name.to_owned(),
+            description: format!("the admission policy `{name}`"),
+            ..Rule::default()
+        };
         let rules = library.names().map(rule).collect();
         Ok(Self { library, rules, takes_workloads: settings.get("workloads").is_some_and(Value::is_true) })
     }

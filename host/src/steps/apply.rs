@@ -26,6 +26,9 @@ pub fn apply(
     conditions: Conditions<'_>,
 ) -> Result<(StepOutcome, Option<Resource>), Box<StepFailure>> {
     let mut outcome = select(step, resource);
+    if outcome.matched() && !step.has_work(&resource.type_token, conditions.relations.is_some()) {
+        return Ok((StepOutcome::new(step, StepStatus::Later), None));
+    }
     if !outcome.ran() {
         return Ok((outcome, None));
     }
@@ -39,15 +42,16 @@ pub fn apply(
             return excuse(halt, &mut outcome).map(|()| (outcome, None)).map_err(failure);
         }
     };
-    let Proposal { resource: edited, mut changes, mut findings, advice, omit, missed, .. } = proposal;
+    let Proposal { resource: edited, mut changes, mut findings, advice, omit, missed, unseen, .. } = proposal;
     if step.level != Level::Remediate {
         // Whether a hidden option would change is just what cannot be told.
         changes.retain(|change| !is_to_hidden_option(change, resource));
         findings.extend(edits_as_findings(&changes, &outcome, omit));
     }
     outcome.obstacles.extend(obstacles(missed));
-    if !missed.options.is_empty() {
-        // A hidden option reads as an unknown, but no update will decide it. The obstacle says so instead.
+    outcome.obstacles.extend(unseen.iter().copied().map(Obstacle::from));
+    if !missed.options.is_empty() || !unseen.is_empty() {
+        // What cannot be seen reads as an unknown, but no update will decide it. The obstacle says so instead.
         findings.retain(|finding| finding.decided);
         if changes.iter().any(writes_unknown) {
             changes.clear();
@@ -78,7 +82,7 @@ fn propose(resource: &Resource, conditions: Conditions<'_>, outcome: &mut StepOu
     };
     let (count, may_not_match) = (places.len(), outcome.status != StepStatus::Ran);
     let shown = with_distinct_places(resource, &places);
-    let facts = Facts::new(resource, conditions.deployment, step.grants, step.limits.time, conditions.cancellation);
+    let facts = Facts::new(resource, conditions, step.grants, step.limits.time);
     let mut gathered = Gathered::new(resource);
     for mut place in places {
         match propose_at((&shown, &mut place, &facts), may_not_match, conditions, outcome) {

@@ -15,10 +15,18 @@ pub struct Capabilities {
     pub secrecy: Result<(), &'static str>,
     /// The step `chart-outputs`.
     pub chart_outputs: Result<(), &'static str>,
+    /// Whether a configuration may still give a step the settings that its pack requires.
+    pub is_configured_later: bool,
 }
 
 impl Capabilities {
     /// Everything can be carried out.
-    pub const ALL: Self =
-        Self { default_level: Level::Remediate, options: Ok(()), omit: Ok(()), secrecy: Ok(()), chart_outputs: Ok(()) };
+    pub const ALL: Self = Self {
+        default_level: Level::Remediate,
+        options: Ok(()),
+        omit: Ok(()),
+        secrecy: Ok(()),
+        chart_outputs: Ok(()),
+        is_configured_later: false,
+    };
 }

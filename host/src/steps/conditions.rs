@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Capabilities;
+use super::{Capabilities, RelatedResources};
 use crate::admission::Namespaces;
 use crate::model::Deployment;
 use crate::pack::Cancellation;
@@ -16,6 +16,8 @@ pub struct Conditions<'a> {
     pub capabilities: &'a Capabilities,
     /// The Namespaces that have come by.
     pub namespaces: &'a Namespaces,
+    /// The step's related resources, if all have come by. Only the work that has waited for that is then done.
+    pub relations: Option<&'a RelatedResources>,
     /// Stops the pack once the run is lost.
     pub cancellation: &'a Cancellation,
 }

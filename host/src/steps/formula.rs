@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::identity;
 use super::origin::Origin;
 use super::recognise::{CEL_KEY, content_of, expression, is_expression, paths_where};
 use crate::base::diagnostic::Diagnostic;
 use crate::expression::{Expression, Name};
 use crate::model::value::{Data, Map, Marks, Path, Source, Value};
 
-const RESOURCE_FIELDS: [&str; 8] = ["type", "name", "urn", "kind", "namespaced", "options", "provider", "ancestors"];
 const STACK_FIELDS: [&str; 4] = ["name", "project", "organization", "preview"];
 
 pub(super) struct Formula {
@@ -56,13 +56,18 @@ pub(super) fn compile_all(step: &Value, origin: &Origin) -> Result<Value, Diagno
     let mut names = vec![
         Name { name: "object", fields: None },
         Name { name: "pod", fields: None },
-        Name { name: "resource", fields: Some(&RESOURCE_FIELDS) },
+        Name { name: "resource", fields: Some(&identity::FIELDS) },
         Name { name: "stack", fields: Some(&STACK_FIELDS) },
         // The keys of a secret map are secret too.
         Name { name: "vars", fields: (!vars.is_unknown() && !vars.is_secret()).then_some(&names_of_vars) },
     ];
     if step.get("each").is_some_and(|each| !each.is_null()) {
         names.push(Name { name: "self", fields: None });
+    }
+    let related = step.get("related").and_then(Value::as_map);
+    let names_of_related: Vec<&str> = related.into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+    if related.is_some() {
+        names.push(Name { name: "related", fields: Some(&names_of_related) });
     }
     for key in paths {
         let Some(place) = compiled.at_mut(&key) else { continue };

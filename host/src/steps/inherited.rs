@@ -30,11 +30,7 @@ impl Inherited {
     pub(super) fn with_step(&self, written: &mut Written<'_>, deployment: &Deployment) -> Result<Self, Diagnostic> {
         let Written { spec, condition, origin, home, .. } = written;
         // A file from a registry cannot trust itself.
-        let allows = |grant| home.bundle.is_none() && spec.allow.contains(&grant);
-        let grants = Grants {
-            secrets: self.grants.secrets || allows(Grant::Secrets),
-            programs: self.grants.programs || allows(Grant::Programs),
-        };
+        let grants = if home.bundle.is_some() { self.grants } else { Grant::added_to(self.grants, &spec.allow) };
         let name = format!("{}{}", self.name, spec.name.as_ref().unwrap_or(&spec.uses));
         let mut exceptions = Vec::new();
         for (index, exception) in spec.except.drain(..).enumerate() {

@@ -8,6 +8,7 @@ use super::action::{Action, PackCalls};
 use super::load::Loader;
 use super::matcher::Matcher;
 use super::origin::Origin;
+use super::related::Relation;
 use super::spec::{Globs, MatchSpec};
 use super::{Capabilities, Level, Step, StepSource, Unmatched, written};
 use crate::base::diagnostic::Diagnostic;
@@ -65,7 +66,14 @@ impl Steps {
             *step =
                 Arc::new(step.configured(level.or(level_of_all).unwrap_or(step.level), &config, &self.deployment)?);
         }
+        configured.check_configured()?;
         Ok(configured)
+    }
+
+    /// Refuses a policy's steps if one lacks a setting that its pack requires.
+    pub fn check_configured(&self) -> Result<(), Diagnostic> {
+        let mut enabled = self.list.iter().filter(|step| step.level != Level::Disabled);
+        enabled.find_map(|step| step.action.calls()?.lack.clone()).map_or(Ok(()), Err)
     }
 
     /// Loads the steps of an `inlay:index:Transforms` resource, whose paths are relative to `folder`.
@@ -88,6 +96,7 @@ impl Steps {
         let name = &trial.pack.description().name;
         let selects = MatchSpec { type_token: Globs(vec![trial.type_token.to_owned()]), ..MatchSpec::default() };
         let calls = PackCalls::new(trial.pack.clone(), trial.transform, settings, &Origin::default())?;
+        let action = Action::Transform(calls);
         let step = Step {
             name: name.clone(),
             uses: name.clone(),
@@ -98,10 +107,11 @@ impl Steps {
             matchers: vec![Arc::new(Matcher::new(&selects, &deployment))],
             each: Vec::new(),
             conditions: Vec::new(),
+            relations: Relation::all(&BTreeMap::new(), &action, &deployment, &Origin::default())?,
             grants: trial.grants,
             limits: Limits::default(),
             may_wait: false,
-            action: Action::Transform(calls),
+            action,
         };
         Ok(Self { list: vec![Arc::new(step)], ..Self::none(deployment) })
     }

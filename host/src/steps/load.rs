@@ -11,6 +11,7 @@ use super::home::Home;
 use super::inherited::Inherited;
 use super::matcher::Matcher;
 use super::migrate::Migration;
+use super::related::Relation;
 use super::require::Requirement;
 use super::step::WOULD_CHANGE;
 use super::uses::{CHART_OUTPUTS, IMAGES, MIGRATE_CHART, OMIT, PackName, RELATIVE, REQUIRE, Uses};
@@ -115,6 +116,7 @@ impl<'a> Loader<'a> {
         let first = self.steps.len();
         let uses = Uses::parse(&written.spec.uses);
         written.check_each(uses)?;
+        written.check_related(uses)?;
         written.check_verify(uses)?;
         parse::check_no_slip(&written.settings, written.spec.each.is_some(), &written.origin.join("with"))?;
         match uses {
@@ -166,7 +168,11 @@ impl<'a> Loader<'a> {
             let digests = serde_json::json!(Lock::read(&self.folder)?.images);
             entries.insert("digests".to_owned(), Value::from_marked_json(&digests));
         }
-        let calls = PackCalls::new(pack, picked, &settings, &written.origin)?;
+        let calls = if self.capabilities.is_configured_later {
+            PackCalls::before_configuration(pack, picked, &settings, &written.origin)?
+        } else {
+            PackCalls::new(pack, picked, &settings, &written.origin)?
+        };
         let action = if name == PackName::BuiltIn(OMIT) { Action::Omit(calls) } else { Action::Transform(calls) };
         self.add(action, written, context)
     }
@@ -194,6 +200,7 @@ impl<'a> Loader<'a> {
             }
             Artifact::Steps(bundle) => {
                 written.check_each(Uses::File(&written.spec.uses))?;
+                written.check_related(Uses::File(&written.spec.uses))?;
                 let (file, home) = Home::of_bundle(bundle.unpack(&reference).map_err(blame)?);
                 self.shared_file(&file, &home, written, context)
             }
@@ -214,7 +221,7 @@ impl<'a> Loader<'a> {
         let is_for_other_stacks = context.matchers.iter().any(|matcher| matcher.is_for_other_stacks());
         let (ended_exceptions, exceptions) =
             context.exceptions.into_iter().partition(|exception| exception.has_ended());
-        self.steps.push(Step {
+        let step = Step {
             name: context.name,
             uses: written.spec.uses.clone(),
             level: context.level.unwrap_or(self.capabilities.default_level),
@@ -228,11 +235,19 @@ impl<'a> Loader<'a> {
             matchers: context.matchers,
             each: parse::each(written.spec.each.as_ref(), &written.origin.join("each"))?,
             conditions: context.conditions,
+            relations: Relation::all(&written.spec.related, &action, self.deployment, &written.origin)?,
             grants: if needs_grants { context.grants } else { Grants::ALL },
             limits: context.limits,
             may_wait: self.in_transforms,
             action,
-        });
+        };
+        if self.in_transforms && step.runs_last() {
+            let cause =
+                "a `Transforms` resource cannot fail a run once that has ended, so it cannot use `related` or outputs";
+            let hint = "put the step under `runtime: inlay` or in a policy";
+            return Err(written.origin.blame(Diagnostic::new(cause).hint(hint)));
+        }
+        self.steps.push(step);
         Ok(())
     }
 

@@ -163,10 +163,15 @@ impl Matcher {
         [("type", type_token), ("kind", kind), ("under", under), ("name", name), ("namespace", namespace)]
     }
 
+    /// Whether it could match a Kubernetes object.
+    pub(super) fn may_match_objects(&self) -> bool {
+        self.type_token.may_match_objects()
+    }
+
     /// Whether it could match a Kubernetes object that has these ancestors.
     pub(super) fn may_match_under(&self, ancestors: &[Ancestor]) -> bool {
         let under = &self.under;
-        self.type_token.may_match_objects()
+        self.may_match_objects()
             && !self.is_for_other_stacks()
             && (under.0.is_empty() || under.has_unknown() || ancestors.iter().any(|it| under.matches(&it.name)))
     }

@@ -1,6 +1,7 @@
 //! What keeps a step from judging a resource that it has matched.
 
 use super::Grant;
+use crate::model::Unseen;
 use crate::model::options::OptionSet;
 
 /// What a step needed of a resource that it matched, and did not get.
@@ -20,6 +21,8 @@ pub enum Obstacle {
     UnknownSetting,
     /// Something that an expression reads, such as `stack.name`, and that this way in does not know.
     Fact(&'static str),
+    /// Something beyond a resource's inputs that a rule reads, in words, and that this way in does not have.
+    Need(&'static str),
     /// Where its type has its tags.
     Tags,
     /// An admission policy needs something that is not at hand.
@@ -36,4 +39,16 @@ pub enum Obstacle {
         /// What to do about it.
         hint: Option<String>,
     },
+}
+
+impl From<Unseen> for Obstacle {
+    fn from(unseen: Unseen) -> Self {
+        match unseen {
+            Unseen::Options(options) => Self::Options(options),
+            Unseen::Inputs => Self::Inputs,
+            Unseen::Fact(name) => Self::Fact(name),
+            Unseen::Need(need) => Self::Need(need),
+            Unseen::ProviderInputs => Self::Grant(Grant::Provider),
+        }
+    }
 }

@@ -68,6 +68,8 @@ pub enum StepStatus {
     ConditionFalse,
     /// An exception skips the whole step.
     Excepted,
+    /// The step matches it, and judges it once every resource has come by.
+    Later,
     /// An earlier step left the resource out.
     AlreadyOmitted,
 }

@@ -41,6 +41,10 @@ pub(super) fn step(written: &Value, origin: &Origin) -> Result<Option<StepSpec>,
                 return refuse_secret(&format!("a step's `{key}`"), &origin.join(key.as_str()));
             }
             "match" | "except" => with_stand_ins(key, value),
+            "related" if value.as_map().is_some() => {
+                let matches = value.as_map().into_iter().flatten();
+                matches.map(|(name, spec)| (name.clone(), with_stand_ins("match", spec))).collect::<Map>().into()
+            }
             _ => value.clone(),
         };
         outline.insert(key.clone(), plain);

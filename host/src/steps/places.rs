@@ -130,7 +130,7 @@ pub(super) fn places(
         let mut has_found = false;
         if let Some(pattern) = resource.resolve(pattern) {
             let search =
-                Search::of(&resource.props, &pattern.selectors, grants.secrets, &InPlace).map_err(|cause| {
+                Search::of(&resource.props, &pattern.selectors, grants.reads_secrets(), &InPlace).map_err(|cause| {
                     refuse(format!("`each` cannot follow `{written}`: {cause}"), "narrow the step with `match`")
                 })?;
             if search.bytes > MAX_PATHS_BYTES || seen.len() + search.places.len() > MAX_PLACES {

@@ -5,16 +5,16 @@ use super::admit::Admission;
 use super::as_text::write_as_text;
 use super::facts::Facts;
 use super::halt::Halt;
-use super::needs::needed;
+use super::needs::{needed, runs_last, sees_related};
 use super::patch::{Conflict, Patch};
 use super::places::Place;
 use super::settings::Transform;
-use super::{Capabilities, Cause, Conditions, Exemption, Level, Step, StepOutcome};
+use super::{Cause, Conditions, Exemption, Level, Step, StepOutcome};
 use crate::admission::Stopped;
 use crate::kubernetes::merge_keys;
 use crate::model::call::{Call, Finding, Refusal, Section};
 use crate::model::value::{Change, EditedFile, Path, Remark, Truth, Value, diff};
-use crate::model::{Hidden, Resource};
+use crate::model::{Hidden, Resource, Unseen};
 use crate::pack::Failure;
 use crate::yaml::stream::InPlace;
 
@@ -28,6 +28,8 @@ pub(super) struct Proposal {
     pub advice: Vec<Finding>,
     pub omit: bool,
     pub missed: Hidden,
+    /// What a pack asked for in its context, and cannot be seen here.
+    pub unseen: Vec<Unseen>,
     files: Vec<EditedFile>,
 }
 
@@ -41,8 +43,8 @@ pub(super) struct Gathered {
 impl Proposal {
     /// One that asks for nothing.
     pub(super) fn of(resource: &Resource) -> Self {
-        let (changes, findings, advice, files) = Default::default();
-        Self { resource: resource.clone(), changes, findings, advice, omit: false, missed: Hidden::default(), files }
+        let (changes, findings, advice, missed, unseen, files) = Default::default();
+        Self { resource: resource.clone(), changes, findings, advice, omit: false, missed, unseen, files }
     }
 
     /// One that asks only for these `options`.
@@ -91,18 +93,25 @@ impl Proposal {
     ) -> Result<Self, Halt> {
         let (step, mut proposal) = (outcome.step.clone(), Self::of(resource));
         let transforms = calls.settings.at(facts, &place.value, may_not_apply)?;
-        for transform in transforms.iter().filter(|transform| transform.takes(&resource.type_token)) {
+        let is_due =
+            |it: &Transform| step.waits_wholly() || runs_last(&it.description) == conditions.relations.is_some();
+        for transform in transforms.iter().filter(|it| it.takes(&resource.type_token) && is_due(it)) {
             if conditions.cancellation.is_cancelled() {
                 return Err(Cause::Pack(Failure::Cancelled).into());
             }
             // Each transform sees the edits of those before it.
             let description = transform.description.clone();
-            let call = Call::new(conditions.deployment.clone(), proposal.resource.clone(), description, step.grants)
-                .with_users_texts(transform.texts.clone())
-                .with_needed(needed(&transform.description, resource).map_err(Halt::Unseen)?)
-                .with_files(&InPlace)
-                .with_merge_keys(merge_keys(resource))
-                .at_place(place.selectors.clone(), &place.read);
+            let needed = needed(&description, resource, conditions.deployment, step.grants).map_err(Halt::Unseen)?;
+            let mut call =
+                Call::new(conditions.deployment.clone(), proposal.resource.clone(), description, step.grants)
+                    .with_users_texts(transform.texts.clone())
+                    .with_needed(needed)
+                    .with_files(&InPlace)
+                    .with_merge_keys(merge_keys(resource))
+                    .at_place(place.selectors.clone(), &place.read);
+            if let Some(relations) = conditions.relations.filter(|_| sees_related(&transform.description)) {
+                call = call.with_relations(relations.of_transform(&transform.description.name));
+            }
             let effects = calls.pack.transform(call, &transform.settings, step.limits, conditions.cancellation);
             let effects = effects.map_err(|failed| match &failed.failure {
                 Failure::Refused(Refusal::Failed(message)) if waits_for(&transforms, calls, &step) => {
@@ -115,6 +124,7 @@ impl Proposal {
             proposal.files.extend(effects.files);
             proposal.omit |= effects.omit;
             proposal.missed = proposal.missed.and(effects.missed);
+            proposal.add_unseen(effects.unseen);
             outcome.remarks.extend(effects.remarks);
             outcome.paths.extend(effects.paths);
             outcome.notes.extend(effects.notes);
@@ -122,12 +132,20 @@ impl Proposal {
         }
         proposal.settle(resource, outcome);
         if step.level == Level::Remediate {
-            proposal.check_effects(conditions.capabilities)?;
+            proposal.check_effects(conditions)?;
         }
         if may_not_apply {
             proposal.make_uncertain(resource, outcome);
         }
         Ok(proposal)
+    }
+
+    fn add_unseen(&mut self, unseen: Vec<Unseen>) {
+        for one in unseen {
+            if !self.unseen.contains(&one) {
+                self.unseen.push(one);
+            }
+        }
     }
 
     /// Finds its changes to `original`, once they are as Kubernetes takes them.
@@ -143,7 +161,11 @@ impl Proposal {
     }
 
     /// An effect that the way in cannot carry out is an error, never a silent no-op.
-    fn check_effects(&self, capabilities: &Capabilities) -> Result<(), Cause> {
+    fn check_effects(&self, Conditions { capabilities, relations, .. }: Conditions<'_>) -> Result<(), Cause> {
+        if relations.is_some() && (self.omit || !self.changes.is_empty()) {
+            let alternative = "what needs `related` or outputs runs once all resources are seen, so it can only judge";
+            return Err(Cause::Unsupported { effect: "changes the resource", alternative });
+        }
         if let Err(alternative) = capabilities.omit
             && self.omit
         {
@@ -193,6 +215,7 @@ impl Gathered {
         self.proposal.findings.extend(one.findings);
         self.proposal.omit |= one.omit;
         self.proposal.missed = self.proposal.missed.and(one.missed);
+        self.proposal.add_unseen(one.unseen);
         let sections = [
             (Section::Props, &shown.props, &one.resource.props),
             (Section::Options, &shown.options, &one.resource.options),

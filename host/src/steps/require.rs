@@ -12,8 +12,9 @@ use super::places::Place;
 use super::recognise::is_expression;
 use super::{Cause, schema};
 use crate::base::diagnostic::Diagnostic;
-use crate::model::call::{Finding, Rule};
+use crate::model::call::{Finding, Guidance, Refusal, Rule};
 use crate::model::value::{Truth, Value};
+use crate::pack::Failure;
 
 pub(super) const SUMMARY: &str = "Requires that an expression is true";
 
@@ -24,6 +25,9 @@ pub(super) fn settings_schema() -> Json {
         "properties": {
             "that": {"type": "string", "description": "An expression in CEL that must be true."},
             "message": {"type": "string", "description": "What to say where it is false. The default quotes the expression."},
+            "severity": {"enum": ["low", "medium", "high", "critical"], "description": "How much a finding matters. The level decides whether it blocks."},
+            "url": {"type": "string", "description": "Where to read more."},
+            "remediation": {"type": "string", "description": "What to do about a finding."},
         },
         "required": ["that"],
         "additionalProperties": false,
@@ -57,7 +61,8 @@ impl Requirement {
             }
         };
         let message = message.filter(|message| !message.is_secret()).and_then(|message| Formula::of(&message).cloned());
-        Ok(Self { rule: Rule { id: name.to_owned(), description }, settings: settings.clone(), that, message })
+        let rule = Rule { id: name.to_owned(), description, guidance: guidance(settings, origin)? };
+        Ok(Self { rule, settings: settings.clone(), that, message })
     }
 
     /// The finding at `place`, unless the rule holds there.
@@ -80,7 +85,7 @@ impl Requirement {
         let Some(formula) = &self.message else { return Ok(None) };
         let message = match facts.compute(formula, &place.value) {
             // The rule is broken all the same.
-            Err(Halt::Unseen(_)) => None,
+            Err(Halt::Unseen(_) | Halt::Failed(Cause::Pack(Failure::Refused(Refusal::SecretRead)), _)) => None,
             computed => computed?,
         };
         let Some(message) = message.filter(|message| !message.is_secret() && !message.is_unknown()) else {
@@ -94,6 +99,21 @@ impl Requirement {
             }
         }
     }
+}
+
+/// What the `settings` at `origin` say of the rule itself. It is the same for every resource, and shown to all.
+fn guidance(settings: &Value, origin: &Origin) -> Result<Guidance, Diagnostic> {
+    let mut given = json!({});
+    for key in ["severity", "url", "remediation"] {
+        let Some(value) = settings.get(key).filter(|value| !value.is_unknown()) else { continue };
+        if is_expression(value) || value.is_secret() || settings.is_secret() {
+            return Err(origin
+                .join(key)
+                .blame(Diagnostic::new(format!("a rule's `{key}` cannot be computed or secret"))));
+        }
+        given[key] = json!(value.spelling());
+    }
+    serde_json::from_value(given).map_err(|error| origin.blame(Diagnostic::new(error.to_string())))
 }
 
 /// A computed message is cut here, so that many places cannot fill the memory.

@@ -36,6 +36,11 @@ pub(super) fn select(step: &Arc<Step>, resource: &Resource) -> StepOutcome {
     outcome
 }
 
+/// Whether `step` will judge `resource` once all have come by.
+pub fn judges_last(step: &Arc<Step>, resource: &Resource) -> bool {
+    step.has_work(&resource.type_token, true) && select(step, resource).matched()
+}
+
 /// `migrate-chart` takes all the children of a chart, or none.
 fn select_by_chart(step: &Arc<Step>, child: &Resource) -> StepOutcome {
     if child.class != Class::Custom || !step.may_match_under(&child.ancestors) {

@@ -8,6 +8,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+use crate::model::call::Grants;
+
 /// The type of a resource that holds steps.
 pub const TRANSFORMS_TYPE: &str = "inlay:index:Transforms";
 
@@ -34,6 +36,9 @@ pub(super) struct StepSpec {
     /// Values for the step's expressions, which see each as `vars.NAME`.
     #[serde(rename = "vars")]
     pub _variables: Option<serde_json::Map<String, Json>>,
+    /// Names for other resources, each with a match. The step sees them as `related.NAME`. It runs once all resources are seen, and only judges.
+    #[serde(default)]
+    pub related: BTreeMap<String, MatchSpec>,
     /// The pack's settings. `{$cel: EXPRESSION}` computes one.
     #[serde(rename = "with")]
     pub _settings: Option<serde_json::Map<String, Json>>,
@@ -169,13 +174,30 @@ pub enum Unmatched {
     Ignore,
 }
 
-/// `secrets`: read and copy the resource's secrets. `programs`: write a property that makes Pulumi run one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
+/// `secrets`: read and copy the resource's secrets. `read-secrets`: only read them. `provider`: read the provider's inputs. `programs`: write a property that makes Pulumi run one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 #[allow(missing_docs, reason = "a comment on a variant would make the schema a `oneOf`, which SDKs cannot use")]
 pub enum Grant {
     Secrets,
+    ReadSecrets,
+    Provider,
     Programs,
+}
+
+impl Grant {
+    /// `grants`, and those in `allow` too.
+    pub fn added_to(mut grants: Grants, allow: &[Self]) -> Grants {
+        for grant in allow {
+            match grant {
+                Self::Secrets => grants.secrets = true,
+                Self::ReadSecrets => grants.read_secrets = true,
+                Self::Provider => grants.provider = true,
+                Self::Programs => grants.programs = true,
+            }
+        }
+        grants
+    }
 }
 
 /// What one call may use.

@@ -9,15 +9,16 @@ use super::admit::{self, Admission};
 use super::formula::Formula;
 use super::matcher::{Match, Matcher};
 use super::migrate::chooses_chart;
-use super::needs::needs_tags;
+use super::needs::{PROVIDER, TAGS, needs};
 use super::places::Each;
+use super::related::Relation;
 use super::settings::Transform;
 use super::uses::{PackName, Uses};
 use super::{Exception, Level, Unmatched, require};
 use crate::admission::Library;
 use crate::cloud::{Tagging, tagging_of};
 use crate::kubernetes::has_former_type;
-use crate::model::call::{Grants, Rule};
+use crate::model::call::{Grants, Guidance, Rule};
 use crate::model::value::Value;
 use crate::model::{Ancestor, Resource};
 use crate::pack::{self, Limits};
@@ -46,6 +47,8 @@ pub struct Step {
     pub(super) each: Vec<Each>,
     /// The `when` of the steps through which its file is used, and then its own.
     pub(super) conditions: Vec<Arc<Formula>>,
+    /// Its own `related`, and then that of its transforms.
+    pub(super) relations: Vec<Arc<Relation>>,
     /// What its pack and its expressions are trusted with.
     pub(super) grants: Grants,
     /// What one call or one expression may use.
@@ -78,7 +81,7 @@ impl Step {
 
     /// Whether it can change a resource.
     pub fn can_edit(&self) -> bool {
-        self.calls_pack() || self.migrates() || self.policies().is_some_and(Library::mutates)
+        self.calls_pack() && self.runs_at_once() || self.migrates() || self.policies().is_some_and(Library::mutates)
     }
 
     /// Its policies, if it is the step `admission`.
@@ -96,7 +99,7 @@ impl Step {
         matches!(self.action, Action::Omit(_)) && self.level == Level::Remediate
     }
 
-    fn transforms(&self) -> &[Transform] {
+    pub(super) fn transforms(&self) -> &[Transform] {
         self.action.calls().map_or(&[], |calls| &calls.settings.transforms)
     }
 
@@ -112,10 +115,12 @@ impl Step {
             || self.transforms().iter().any(|transform| transform.takes(type_token))
     }
 
-    /// Whether it may ask for the default tags of the provider of a resource of this type.
+    /// Whether it may read the provider of a resource of this type, or that one's default tags.
     pub fn needs_provider_of(&self, type_token: &str) -> bool {
-        self.transforms().iter().any(|transform| needs_tags(&transform.description))
-            && matches!(tagging_of(type_token), Tagging::At { has_defaults: true, .. })
+        let has_default_tags = || matches!(tagging_of(type_token), Tagging::At { has_defaults: true, .. });
+        self.transforms().iter().filter(|transform| transform.takes(type_token)).any(|transform| {
+            needs(&transform.description, PROVIDER) || needs(&transform.description, TAGS) && has_default_tags()
+        })
     }
 
     /// Its conditions, and then the expressions in its settings.
@@ -160,6 +165,11 @@ impl Step {
         let declared = self.transforms().iter().flat_map(|transform| &transform.description.rules);
         let of_policies = self.admission().into_iter().flat_map(|admission| &admission.rules);
         declared.chain(of_policies).chain(self.requirement().map(|requirement| &requirement.rule))
+    }
+
+    /// What its rule `id` tells the user with each finding.
+    pub fn guidance(&self, id: &str) -> Guidance {
+        self.rules().find(|rule| rule.id == id).map(|rule| rule.guidance.clone()).unwrap_or_default()
     }
 
     /// Whether, exceptions aside, it could apply to a Kubernetes object that has these ancestors.
@@ -228,6 +238,9 @@ impl Step {
             exceptions.into(),
             transforms.into(),
         ];
+        if self.grants.reads_provider() && !self.grants.secrets {
+            parts.push(Value::from_marked_json(&json!([self.grants.read_secrets, self.grants.provider])));
+        }
         parts.extend(self.each.iter().map(|each| Value::from(each.written.as_str())));
         parts.extend(self.formulas().iter().map(|formula| formula.fingerprint()));
         parts.extend(self.admission().map(Admission::fingerprint));

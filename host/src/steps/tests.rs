@@ -23,7 +23,13 @@ fn try_step(mut keys: Json, resource: &Resource) -> Result<(StepOutcome, Option<
     apply(
         &list[0],
         resource,
-        Conditions { deployment, capabilities: &capabilities, namespaces: &Default::default(), cancellation },
+        Conditions {
+            deployment,
+            capabilities: &capabilities,
+            namespaces: &Default::default(),
+            relations: None,
+            cancellation,
+        },
     )
 }
 

@@ -48,6 +48,20 @@ impl Written<'_> {
             .blame_key(Diagnostic::new(format!("`each` cannot be used on {problem}")).hint(hint)))
     }
 
+    /// Refuses `related` on a step that has no rule to show those resources to.
+    pub(super) fn check_related(&self, uses: Uses<'_>) -> Result<(), Diagnostic> {
+        let hint = match uses {
+            _ if self.spec.related.is_empty() => return Ok(()),
+            Uses::File(_) => "put it on the steps in that file",
+            Uses::Admission | Uses::ChartOutputs | Uses::MigrateChart | Uses::Pack(PackName::BuiltIn(OMIT), _) => {
+                "a step with `related` only judges: use `require`, or a pack's rule"
+            }
+            Uses::Require | Uses::Pack(..) | Uses::Remote(..) => return Ok(()),
+        };
+        let misplaced = Diagnostic::new(format!("`related` cannot be used on `{}`", self.spec.uses));
+        Err(self.origin.join("related").blame_key(misplaced.hint(hint)))
+    }
+
     pub(super) fn check_verify(&self, uses: Uses<'_>) -> Result<(), Diagnostic> {
         if self.spec.verify.is_none() || matches!(uses, Uses::Remote(..)) {
             return Ok(());

@@ -1,4 +1,4 @@
-"""Exercises the Python SDK, with one transform for each group of features."""
+"""The transforms that every SDK is held to, and then those for what is particular to Python."""
 
 import datetime
 import enum
@@ -6,6 +6,7 @@ import importlib
 import logging
 import random
 import time
+import traceback
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -38,7 +39,6 @@ class Everything:
     at: Path
     ratio: float | None
     size: Size = Size.SMALL
-    surge: int | str = 1
     anything: Value | None = None
     ports: list[Port] = field(default_factory=list)
     labels: dict[str, Output[str]] = field(default_factory=dict)
@@ -121,6 +121,48 @@ def context(resource: Resource) -> Outputs:
     return Outputs()
 
 
+@pack.rule("private", severity="high", url="https://example.com/private", remediation="Take out the ACL")
+def private(resource: Resource) -> str | None:
+    """Things are private."""
+    acl = resource.prop("acl", str | None).get()
+    return None if acl in (None, "private") else f"it is {acl}"
+
+
+@pack.transform("encrypt", adds=["encrypted"])
+def encrypt(resource: Resource) -> Outputs:
+    """Adds a property because of another."""
+    return Outputs().set_if_some("encrypted", resource.prop("tags.tier", str).map(lambda tier: tier == "prod"))
+
+
+@pack.rule("fenced", related={"fences": {"type": "test:index:Fence"}})
+def fenced(resource: Resource) -> str | None:
+    """Each thing has a fence."""
+    for _ in resource.related_by("fences", "object.around", resource.name):
+        return None
+    return "not among " + ", ".join(fence.get("name").read(str).get() for fence in resource.related("fences"))
+
+
+@pack.rule("facts", needs=["provider", "stack-tags", "outputs"])
+def facts(resource: Resource) -> str:
+    """Says what it is told."""
+    told = [resource.provider.at("inputs.region"), resource.stack_tags.get("team"), resource.outputs.get("id")]
+    return " ".join([resource.urn, *(value.read(str).get() for value in told)])
+
+
+@dataclass
+class Unions:
+    """Settings of several types."""
+
+    surge: int | str
+    other: int | str = 1
+
+
+@pack.transform("unions")
+def unions(resource: Resource, settings: Unions) -> Outputs:
+    """Writes its settings back."""
+    return Outputs().set("surge", settings.surge).set("other", settings.other)
+
+
 @pack.transform("library")
 def library(resource: Resource) -> Outputs:
     """Prints, and uses the standard library."""
@@ -132,6 +174,11 @@ def library(resource: Resource) -> Outputs:
     logging.warning("from logging")
     day = datetime.datetime.strptime("2020-02-28", "%Y-%m-%d") + datetime.timedelta(days=1)
     results = [base64.b64encode(b"hi").decode(), parse.quote("a b"), f"day {day.day}", random.Random(1).randrange(1)]
+    try:
+        raise ValueError(resource.name)
+    except ValueError:
+        logging.exception("from a handler")
+        results.append("raise ValueError(resource.name)" in traceback.format_exc())
     return Outputs().set("results", results)
 
 

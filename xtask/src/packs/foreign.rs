@@ -12,15 +12,15 @@ use crate::support::tools::root;
 use crate::tools::{self, node, python};
 use crate::{files, progress};
 
-/// Builds `PARENT/LANGUAGE` as `PREFIX-LANGUAGE`. `cache` keeps each with the digest of its sources.
-pub fn build(prefix: &str, parent: &str, cache: &Path) -> Result<Components> {
+/// Builds `tests/foreign/LANGUAGE` as `foreign-LANGUAGE`. `cache` keeps each with the digest of its sources.
+pub fn build(cache: &Path) -> Result<Components> {
     tools::install(&[python::TOOLCHAIN.name, node::TOOLCHAIN.name])?;
     let mut components = Components::new();
     for (language, toolchain, compile) in [
         ("python", python::TOOLCHAIN.name, python as fn(&str, &Path) -> Command),
         ("typescript", node::TOOLCHAIN.name, typescript),
     ] {
-        let (name, folder) = (format!("{prefix}-{language}"), format!("{parent}/{language}"));
+        let (name, folder) = (format!("foreign-{language}"), format!("tests/foreign/{language}"));
         let (component, stamp) = (cache.join(format!("{name}.wasm")), cache.join(format!("{name}.sha256")));
         let sources = [
             folder.clone(),

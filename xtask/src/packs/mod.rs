@@ -1,7 +1,7 @@
 //! Building the example and test packs into components.
 
 mod built_in;
-pub mod foreign;
+mod foreign;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -16,9 +16,10 @@ use crate::tools::{self, wasm};
 use crate::{files, progress};
 
 const EXAMPLES: &str = "examples/packs";
+const RULES: &str = "examples/rules";
 const FIXTURES: &str = "tests/packs";
 /// Where packs are compiled.
-pub const BUILD_FOLDER: &str = "target/packs-build";
+const BUILD_FOLDER: &str = "target/packs-build";
 
 /// Components, by the name of their pack's folder.
 type Components = BTreeMap<String, Vec<u8>>;
@@ -27,7 +28,8 @@ type Components = BTreeMap<String, Vec<u8>>;
 pub fn build(update: bool) -> Result<()> {
     tools::install(&[wasm::NAME])?;
     let root = root();
-    let names = [names_in(&root.join(EXAMPLES))?, names_in(&root.join(FIXTURES))?].concat();
+    let names =
+        [names_in(&root.join(EXAMPLES))?, names_in(&root.join(RULES))?, names_in(&root.join(FIXTURES))?].concat();
     ensure!(!names.is_empty(), "no pack is in {EXAMPLES} or {FIXTURES}");
 
     let target = root.join(BUILD_FOLDER);
@@ -46,7 +48,7 @@ pub fn build(update: bool) -> Result<()> {
         built_in::update(&root, components.clone())?;
         progress::step("Updated", built_in::FOLDER);
     }
-    components.extend(foreign::build("foreign", "tests/foreign", &target)?);
+    components.extend(foreign::build(&target)?);
     write_components(&root.join("target/packs"), &components)
 }
 

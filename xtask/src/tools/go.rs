@@ -18,7 +18,15 @@ const PYTHON_SCRIPT: &str = "pulumi-language-python-exec";
 const PROVIDER_MODULE: &str = "github.com/pulumi/pulumi-kubernetes/provider/v4";
 
 /// The modules that hold Go code of ours, and not only a pin.
-pub const MODULES_WITH_CODE: [&str; 3] = ["xtask/go/pulumi", "xtask/go/kubernetes-provider", "examples/languages/go"];
+pub const MODULES_WITH_CODE: [&str; 7] = [
+    "xtask/go/pulumi",
+    "xtask/go/kubernetes-provider",
+    "examples/languages/go",
+    "guest-sdk/go",
+    "examples/packs/teaching/go",
+    "examples/rules/bucket-region",
+    "tests/foreign/go",
+];
 
 /// Each program and how it is built.
 pub static PROGRAMS: [Program; 7] = [

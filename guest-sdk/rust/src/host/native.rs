@@ -94,7 +94,8 @@ pub(crate) struct Output(OutputId);
 
 impl Output {
     fn write(&self, path: &str, edit: fn(crate::model::value::Value) -> Edit, value: &Value) {
-        ask(|call| call.edit(self.0, path, &edit(call.copy(&value.0)?)));
+        let value = ask(|call| call.copy(&value.0));
+        ask(|call| call.edit(self.0, path, &edit(value)));
     }
 
     pub(crate) fn set(&self, path: &str, to: &Value) {
@@ -155,6 +156,10 @@ impl Target {
 
     pub(crate) fn context(&self) -> Value {
         Value(ask(|call| Ok(call.context())))
+    }
+
+    pub(crate) fn find_related(&self, name: &str, path: &str, text: &str) -> Value {
+        Value(ask(|call| call.find_related(name, path, text)))
     }
 
     pub(crate) fn props(&self) -> Value {

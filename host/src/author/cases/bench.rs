@@ -14,13 +14,13 @@ use crate::model::value::{Map, Value};
 use crate::model::{Ancestor, Deployment, Resource, STACK_TYPE};
 use crate::report::{Failure, Reporter, Settings};
 use crate::run::{Profile, Run};
-use crate::steps::{Cause, Level, Steps, Trial};
+use crate::steps::{Cause, Grant, Level, Outcome, Steps, Trial};
 
 /// All that a case says beside its resources and its expectation.
 #[derive(Default)]
 pub(super) struct Setup {
     pub transform: Option<String>,
-    pub grants: Grants,
+    pub allow: Vec<Grant>,
     pub level: Option<Level>,
     pub stack: StackSpec,
     /// The parent first.
@@ -38,7 +38,7 @@ impl Setup {
             _ if self.transform.is_some() => Some(("transform", "only a pack has transforms: all steps run")),
             Role::Shared => None,
             _ if self.level.is_some() => Some(("level", own)),
-            _ if self.grants.secrets || self.grants.programs => Some(("allow", own)),
+            _ if !self.allow.is_empty() => Some(("allow", own)),
             Role::Policy(_) if settings.members().next().is_some() => Some(("with", "a policy has no parameters")),
             Role::Policy(_) | Role::Project(_) => None,
         }
@@ -46,10 +46,8 @@ impl Setup {
 
     /// The keys that the case gives the step through which a shared file is used.
     fn step_keys(&self) -> Map {
-        let grants = [("secrets", self.grants.secrets), ("programs", self.grants.programs)];
-        let allow: Vec<_> = grants.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name).collect();
         let mut keys = Map::new();
-        keys.insert("allow".to_owned(), Value::from_marked_json(&json!(allow)));
+        keys.insert("allow".to_owned(), Value::from_marked_json(&json!(self.allow)));
         if let Some(level) = self.level {
             keys.insert("level".to_owned(), level.to_string().as_str().into());
         }
@@ -63,13 +61,15 @@ pub(super) struct Bench<'a> {
     setup: &'a Setup,
     /// The case's own settings.
     settings: &'a Value,
-    /// A file's steps for those. Most runs have them, and loading reads every pack that the file names.
+    /// All the case's resources. Each is related to the others.
+    resources: &'a [Resource],
+    /// A file's steps for its settings. Most runs have them, and loading reads every pack that the file names.
     loaded: OnceLock<Result<Steps, Diagnostic>>,
 }
 
 impl<'a> Bench<'a> {
-    pub(super) fn new(subject: &'a Subject, setup: &'a Setup, settings: &'a Value) -> Self {
-        Self { subject, setup, settings, loaded: OnceLock::new() }
+    pub(super) fn new(subject: &'a Subject, setup: &'a Setup, settings: &'a Value, resources: &'a [Resource]) -> Self {
+        Self { subject, setup, settings, resources, loaded: OnceLock::new() }
     }
 
     /// Whether a setting can be an output. Config never is.
@@ -99,20 +99,34 @@ impl<'a> Bench<'a> {
         if let Some(place) = steps.unknown.first() {
             return Err(Stop::Refused(Diagnostic::new(format!("an unknown hides the step at `{place}`"))));
         }
+        steps.check_configured().map_err(Stop::Refused)?;
         let profile = match self.subject {
             Subject::Pack { .. } => Profile::DRY_RUN,
             Subject::Steps(file) => file.profile(&self.setup.ancestors),
         };
         let run = Run::new(steps, profile, None, reporter);
-        let decision = run.admit(self.place(&input.resource, &run)).map_err(|failure| self.stop(&failure))?;
-        Ok(Observed::of(decision.outcome, run.finish().events))
+        let outcome = self.judge(input, &run).map_err(|failure| self.stop(&failure))?;
+        Ok(Observed::of(outcome, run.finish().events))
     }
 
-    fn steps(&self, Input { resource, settings, preview }: &Input) -> Result<Steps, Diagnostic> {
+    fn judge(&self, input: &Input, run: &Run) -> Result<Outcome, Failure> {
+        if run.has_last_steps() {
+            let others = self.resources.iter().enumerate().filter(|(index, _)| *index != input.index);
+            for other in others.map(|(_, other)| other).chain(&input.related) {
+                run.relate(self.place(other, run))?;
+            }
+        }
+        let mut outcome = run.admit(self.place(&input.resource, run))?.outcome;
+        outcome.steps.extend(run.judge_last()?.into_iter().flat_map(|last| last.steps));
+        Ok(outcome)
+    }
+
+    fn steps(&self, Input { resource, settings, preview, .. }: &Input) -> Result<Steps, Diagnostic> {
         let deployment = self.deployment(*preview);
         match self.subject {
             Subject::Pack { pack, built_in } => {
-                let grants = if *built_in { Grants::ALL } else { self.setup.grants };
+                let grants =
+                    if *built_in { Grants::ALL } else { Grant::added_to(Grants::default(), &self.setup.allow) };
                 let transform = self.setup.transform.as_deref();
                 let trial = Trial { pack, transform, grants, type_token: &resource.type_token };
                 Steps::of_trial(&trial, settings, deployment)
@@ -136,7 +150,7 @@ impl<'a> Bench<'a> {
     }
 
     fn deployment(&self, preview: bool) -> Deployment {
-        let StackSpec { name, project, organization, .. } = &self.setup.stack;
+        let StackSpec { name, project, organization, tags, .. } = &self.setup.stack;
         let own_project = match self.subject {
             Subject::Pack { .. } => None,
             Subject::Steps(file) => file.project_name(),
@@ -146,6 +160,7 @@ impl<'a> Bench<'a> {
             project: project.as_deref().or(own_project).unwrap_or("project").to_owned(),
             stack: name.as_deref().unwrap_or("test").to_owned(),
             preview,
+            tags: tags.clone(),
         }
     }
 

@@ -24,7 +24,9 @@ pub struct Case {
     pub(super) setup: Setup,
     /// At least one.
     pub(super) resources: Vec<Resource>,
-    /// Whether those were given as a manifest.
+    /// Those that it only relates to.
+    pub(super) related: Vec<Resource>,
+    /// Whether the first were given as a manifest.
     pub(super) is_manifest: bool,
     pub(super) settings: Value,
     pub(super) preview: bool,
@@ -49,8 +51,8 @@ impl Case {
             let stray = Diagnostic::new(format!("this case cannot have `{key}`"));
             return Err(stray.hint(why).at(self.locate_key(key)));
         }
-        let bench = Bench::new(subject, &self.setup, &self.settings);
-        let inputs: Vec<Input> = self.resources.iter().map(|resource| self.input(resource)).collect();
+        let bench = Bench::new(subject, &self.setup, &self.settings, &self.resources);
+        let inputs: Vec<Input> = (0..self.resources.len()).map(|index| self.input(index)).collect();
         let expects_error = self.expected.as_ref().is_some_and(Expectation::is_error);
         let result = match inputs.iter().map(|input| bench.run(input)).collect::<Result<Vec<_>, _>>() {
             Err(Stop::Refused(refusal)) if !expects_error => return Err(refusal.at(self.locate_key("with"))),
@@ -100,8 +102,9 @@ impl Case {
         CaseResult { update: problems.is_empty().then_some(fresh), problems, previews: 0 }
     }
 
-    fn input(&self, resource: &Resource) -> Input {
-        Input { resource: resource.clone(), settings: self.settings.clone(), preview: self.preview }
+    fn input(&self, index: usize) -> Input {
+        let (resource, related) = (self.resources[index].clone(), self.related.clone());
+        Input { resource, related, index, settings: self.settings.clone(), preview: self.preview }
     }
 
     fn locate_key(&self, key: &str) -> Location {

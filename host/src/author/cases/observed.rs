@@ -13,6 +13,9 @@ use crate::steps::{Finding, Outcome, StepStatus};
 #[derive(Clone)]
 pub(super) struct Input {
     pub resource: Resource,
+    /// Its place among the case's resources.
+    pub index: usize,
+    pub related: Vec<Resource>,
     pub settings: Value,
     pub preview: bool,
 }

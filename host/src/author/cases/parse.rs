@@ -7,10 +7,8 @@ use super::bench::Setup;
 use super::spec::{AncestorSpec, CaseSpec, ResourceSpec, check_expectation, marked};
 use super::{Case, Expectation, manifest};
 use crate::base::diagnostic::{Diagnostic, Location};
-use crate::model::call::Grants;
 use crate::model::value::{self, Map, Secrets, Value};
 use crate::model::{Ancestor, Resource};
-use crate::steps::Grant;
 use crate::yaml::{self, Dialect, Document};
 
 /// The case in one document of a file in `folder`.
@@ -18,10 +16,7 @@ pub(super) fn case(document: &Arc<Document>, folder: &Path) -> Result<Case, Diag
     let spec = CaseSpec::read(document)?;
     let is_manifest = spec.resource.is_none();
     let resources = match spec.resource {
-        Some(ResourceSpec { type_token, name, props, options }) => {
-            let resource = Resource::new(type_token, name.as_deref().unwrap_or("example"), marked(props));
-            vec![Resource { options: marked(options), ..resource }]
-        }
+        Some(resource) => vec![resource.into_resource()],
         None => manifest::read(document, &value::Path::from_iter(["manifest"]), folder)?,
     };
     if resources.is_empty() {
@@ -33,12 +28,11 @@ pub(super) fn case(document: &Arc<Document>, folder: &Path) -> Result<Case, Diag
     };
     let settings = marked(spec.with);
     let preview = spec.preview.or(spec.stack.preview);
+    let related: Vec<_> = spec.related.into_iter().map(ResourceSpec::into_resource).collect();
+    let has_unknown = settings.contains(&Value::is_unknown) || resources.iter().chain(&related).any(has_unknown);
     let setup = Setup {
         transform: spec.transform,
-        grants: Grants {
-            secrets: spec.allow.contains(&Grant::Secrets),
-            programs: spec.allow.contains(&Grant::Programs),
-        },
+        allow: spec.allow,
         level: spec.level,
         stack: spec.stack,
         ancestors: spec
@@ -51,7 +45,8 @@ pub(super) fn case(document: &Arc<Document>, folder: &Path) -> Result<Case, Diag
         name: spec.name,
         location: document.locate(&[]),
         document: Some(document.clone()),
-        preview: preview.unwrap_or_else(|| settings.contains(&Value::is_unknown) || resources.iter().any(has_unknown)),
+        preview: preview.unwrap_or(has_unknown),
+        related,
         setup,
         resources,
         is_manifest,
@@ -83,6 +78,7 @@ pub(super) fn plain_manifest(name: &str, text: &str, beside: &Path) -> Result<Ca
         setup: Setup::default(),
         preview: resources.iter().any(has_unknown),
         resources,
+        related: Vec::new(),
         is_manifest: true,
         settings: Map::new().into(),
         expected: Some(expected),
@@ -124,7 +120,8 @@ fn expectation(
 }
 
 fn has_unknown(resource: &Resource) -> bool {
-    resource.props.contains(&Value::is_unknown) || resource.options.contains(&Value::is_unknown)
+    let mut parts = [&resource.props, &resource.options].into_iter().chain(&resource.provider).chain(&resource.outputs);
+    parts.any(|part| part.contains(&Value::is_unknown))
 }
 
 fn no_object() -> Diagnostic {

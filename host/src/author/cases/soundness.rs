@@ -13,21 +13,28 @@ use crate::steps::Finding;
 #[derive(Clone, Copy)]
 enum Part {
     Resource(Section),
+    /// The properties of the case's `related` resource at this index.
+    Related(usize),
+    Provider,
     Settings,
 }
 
 impl Part {
-    fn of(self, input: &mut Input) -> &mut Value {
+    fn of(self, input: &mut Input) -> Option<&mut Value> {
         match self {
-            Self::Resource(Section::Props) => &mut input.resource.props,
-            Self::Resource(Section::Options) => &mut input.resource.options,
-            Self::Settings => &mut input.settings,
+            Self::Resource(Section::Props) => Some(&mut input.resource.props),
+            Self::Resource(Section::Options) => Some(&mut input.resource.options),
+            Self::Related(index) => Some(&mut input.related[index].props),
+            Self::Provider => input.resource.provider.as_mut(),
+            Self::Settings => Some(&mut input.settings),
         }
     }
 
     fn spell(self, path: &Path) -> String {
         match self {
             Self::Resource(section) => format!("`{}`", section.spell(path)),
+            Self::Related(index) => format!("`{path}` of `related[{index}]`"),
+            Self::Provider => format!("the provider's `{path}`"),
             Self::Settings => format!("the setting `{path}`"),
         }
     }
@@ -38,12 +45,14 @@ pub(super) fn check(input: &Input, real: &Observed, bench: &Bench<'_>) -> (usize
     let mut input = Input { preview: true, ..input.clone() };
     let mut places = Vec::new();
     let settings = bench.may_have_unknown_settings().then_some(Part::Settings);
-    for part in [Part::Resource(Section::Props), Part::Resource(Section::Options)].into_iter().chain(settings) {
-        places.extend(known_places(part.of(&mut input), &Path::default()).into_iter().map(|path| (part, path)));
+    let own = [Part::Resource(Section::Props), Part::Resource(Section::Options), Part::Provider];
+    for part in own.into_iter().chain((0..input.related.len()).map(Part::Related)).chain(settings) {
+        let Some(root) = part.of(&mut input) else { continue };
+        places.extend(known_places(root, &Path::default()).into_iter().map(|path| (part, path)));
     }
     let preview = |(part, path): &(Part, Path)| {
         let mut input = input.clone();
-        let root = part.of(&mut input);
+        let root = part.of(&mut input)?;
         // The keys inside a secret are secret too.
         let hidden = part.spell(&root.public_part(path).into());
         let value = root.at_mut(path)?;

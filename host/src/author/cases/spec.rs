@@ -1,5 +1,6 @@
 //! A case as authors write it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -7,8 +8,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use crate::base::diagnostic::Diagnostic;
-use crate::model::STACK_TYPE;
 use crate::model::value::{Path, Secrets, Value};
+use crate::model::{Resource, STACK_TYPE};
 use crate::steps::{Grant, Level, check_document};
 use crate::yaml::Document;
 
@@ -39,6 +40,9 @@ pub(super) struct CaseSpec {
     #[serde(default)]
     #[schemars(with = "ResourceSpec", skip_serializing_if = "Option::is_none")]
     pub resource: Option<ResourceSpec>,
+    /// Other resources of the stack, which only rules across resources see.
+    #[serde(default)]
+    pub related: Vec<ResourceSpec>,
     #[serde(default)]
     #[schemars(schema_with = "manifest_schema")]
     manifest: Json,
@@ -56,6 +60,17 @@ pub(super) struct ResourceSpec {
     pub props: Values,
     #[serde(default)]
     pub options: Values,
+    /// The inputs of its provider.
+    pub provider: Option<Values>,
+    pub outputs: Option<Values>,
+}
+
+impl ResourceSpec {
+    pub(super) fn into_resource(self) -> Resource {
+        let Self { type_token, name, props, options, provider, outputs } = self;
+        let resource = Resource::new(type_token, name.as_deref().unwrap_or("example"), marked(props));
+        Resource { options: marked(options), provider: provider.map(marked), outputs: outputs.map(marked), ..resource }
+    }
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -65,6 +80,7 @@ pub(super) struct StackSpec {
     pub project: Option<String>,
     pub organization: Option<String>,
     pub preview: Option<bool>,
+    pub tags: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -4,6 +4,7 @@ use serde_json::{Value as Json, json};
 
 use crate::model::call::TransformDescription;
 use crate::pack::Pack;
+use crate::report::guidance_lines;
 
 /// How far settings inside settings are listed. A schema may refer to itself.
 const MAX_NESTING: usize = 4;
@@ -32,7 +33,7 @@ pub(super) fn lines(pack: &Pack) -> Vec<String> {
 }
 
 fn add_transform(transform: &TransformDescription, lines: &mut Vec<String>) {
-    let TransformDescription { name, summary, types, needs, rules, settings } = transform;
+    let TransformDescription { name, summary, types, needs, related, adds, rules, settings } = transform;
     lines.push(String::new());
     lines.push(format!("transform {name}"));
     if !summary.is_empty() {
@@ -42,8 +43,16 @@ fn add_transform(transform: &TransformDescription, lines: &mut Vec<String>) {
     if !needs.is_empty() {
         lines.push(format!("  needs: {}", needs.join(", ")));
     }
-    let rules: Vec<_> = rules.iter().map(|rule| format!("{}: {}", rule.id, rule.description)).collect();
-    add_section("rules", &rules, lines);
+    lines.extend(related.iter().map(|(name, matches)| format!("  related.{name}: {matches}")));
+    if !adds.is_empty() {
+        lines.push(format!("  adds: {}", adds.join(", ")));
+    }
+    let mut listed = Vec::new();
+    for rule in rules {
+        listed.push(format!("{}: {}", rule.id, rule.description));
+        listed.extend(guidance_lines(&rule.guidance).iter().map(|line| format!("  {line}")));
+    }
+    add_section("rules", &listed, lines);
     let mut keys = Vec::new();
     if let Some(root) = settings {
         Schema { root }.list(root, 0, &mut keys);
@@ -77,7 +86,10 @@ impl<'a> Schema<'a> {
                 return;
             }
             let required = schema["required"].as_array().is_some_and(|keys| keys.iter().any(|it| it == key));
-            let required = if required { ", required" } else { "" };
+            let required = match setting.get("default").filter(|default| !default.is_null()) {
+                Some(default) => format!(", default {default}"),
+                None => if required { ", required" } else { "" }.to_owned(),
+            };
             let about = setting["description"].as_str().map(|text| format!(": {}", text.replace('\n', " ")));
             let (indent, form) = ("  ".repeat(depth), self.forms(setting, 0).join(" or "));
             lines.push(format!("{indent}{key} ({form}{required}){}", about.unwrap_or_default()));

@@ -207,14 +207,13 @@ impl<'a> Evaluator<'a> {
         Ok((self.registry.add(decision.outcome, decision.objects), decision.post_rendering.hooks))
     }
 
-    /// Of a default provider, only the config that holds its default tags.
+    /// Those of a default provider are the config of its package.
     fn provider_inputs(&self, resource: &Resource) -> Value {
         if let Some(provider) = self.registry.provider_of(resource) {
             return provider.props.clone();
         }
         let package = resource.type_token.split(':').next().unwrap_or_default();
-        let stated = |key: &str| Some((key.to_owned(), self.config.get(&format!("{package}:{key}"))?));
-        ["defaultTags", "defaultLabels"].into_iter().filter_map(stated).collect::<Map>().into()
+        self.config.of_package(package).into()
     }
 
     fn provider_namespace(&self, chart: &Resource) -> Option<Value> {

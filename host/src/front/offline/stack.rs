@@ -61,7 +61,7 @@ pub(super) fn load(
         values.insert(key, value.marked(&marks));
     }
     // Only the backend knows who owns the stack.
-    Ok((Deployment { organization: String::new(), project: name.to_owned(), stack, preview: true }, values))
+    Ok((Deployment { project: name.to_owned(), stack, preview: true, ..Deployment::default() }, values))
 }
 
 fn stack_files(folder: &std::path::Path) -> BTreeMap<String, PathBuf> {

@@ -114,7 +114,10 @@ impl<'a> Export<'a> {
             // State names a provider as `URN::ID`.
             let provider =
                 text_at(stored, "provider").rsplit_once("::").and_then(|(urn, _)| providers.get(urn)).cloned();
-            let resource = Resource { provider, ..resource(stored).map_err(refuse)? };
+            // A preview lists the outputs of before its update, if any.
+            let has_outputs = run.has_last_steps() && self.unlisted.is_none();
+            let outputs = has_outputs.then(|| stored.get("outputs").map_or_else(|| Map::new().into(), decode));
+            let resource = Resource { provider, outputs, ..resource(stored).map_err(refuse)? };
             if self.unlisted.is_some() {
                 run.admit_planned(resource, &location)
             } else {

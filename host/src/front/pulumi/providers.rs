@@ -19,23 +19,28 @@ pub(super) struct EngineProviders {
     monitor_address: String,
     /// The stack's config, which holds that of the default providers.
     pub config: BTreeMap<String, String>,
+    secret_keys: Vec<String>,
     runtime: Handle,
     /// The inputs of each that has been asked for, by its URN.
     known: Mutex<HashMap<String, Value>>,
 }
 
 impl EngineProviders {
-    pub(super) fn new(monitor_address: &str, config: &BTreeMap<String, String>) -> Arc<Self> {
-        let (monitor_address, config) = (monitor_address.to_owned(), config.clone());
-        Arc::new(Self { monitor_address, config, runtime: Handle::current(), known: Mutex::default() })
+    pub(super) fn new(monitor_address: &str, config: &BTreeMap<String, String>, secret_keys: &[String]) -> Arc<Self> {
+        let (monitor_address, config, secret_keys) = (monitor_address.to_owned(), config.clone(), secret_keys.to_vec());
+        Arc::new(Self { monitor_address, config, secret_keys, runtime: Handle::current(), known: Mutex::default() })
     }
 
     /// The inputs of the provider of `resource`. This blocks.
     pub(super) fn inputs_for(&self, resource: &Resource) -> anyhow::Result<Value> {
         let Some(urn) = provider_urn(resource) else {
             let prefix = format!("{}:", package_of(resource));
-            let own = self.config.iter().filter_map(|(key, text)| Some((key.strip_prefix(&prefix)?, text)));
-            let mut inputs: Map = own.map(|(key, text)| (key.to_owned(), text.as_str().into())).collect();
+            let mut inputs = Map::new();
+            for (key, text) in &self.config {
+                let Some(name) = key.strip_prefix(&prefix) else { continue };
+                let text = Value::from(text.as_str());
+                inputs.insert(name.to_owned(), if self.secret_keys.contains(key) { text.into_secret() } else { text });
+            }
             inputs.extend(resource.options.get(VERSION).map(|version| (VERSION.to_owned(), version.clone())));
             return Ok(inputs.into());
         };

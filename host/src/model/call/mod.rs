@@ -17,6 +17,7 @@ mod options;
 mod output;
 mod read;
 mod refusal;
+mod related;
 mod speak;
 mod state;
 #[cfg(test)]
@@ -24,7 +25,7 @@ mod tests;
 mod view;
 mod write;
 
-pub use description::{Description, Rule, TransformDescription};
+pub use description::{Description, Guidance, Rule, Severity, TransformDescription};
 pub use limits::{MAX_MESSAGE_BYTES, MAX_RESULT_BYTES};
 pub use messages::{Finding, Note};
 pub use output::{OutputId, PathUse, Section};

@@ -1,8 +1,8 @@
 //! Reading values, and keeping track of what was read.
 
 use super::{Call, Kind, Refusal, View};
-use crate::model::Hidden;
 use crate::model::value::{Data, MAX_PATHS_BYTES, Marks, Pattern, Search, Secrets, Selector, Value};
+use crate::model::{Hidden, Unseen};
 
 impl Call {
     /// The resource's properties.
@@ -22,13 +22,24 @@ impl Call {
         if let Data::Map(entries) = context.data_mut() {
             entries.extend(self.needed.clone());
         }
-        View::of(context)
+        View::of_context(context)
     }
 
     /// Notes that something with these marks was looked at through `view`.
     fn read(&mut self, view: &View, marks: &Marks) {
         self.influence.add_dependencies(marks);
         self.influence.secret |= marks.secret && view.revealed;
+    }
+
+    /// Notes what the unknowns in `view` stand for, if that is part of the context.
+    pub(super) fn meet_unknowns(&mut self, view: &View) {
+        let mut pending = Vec::from_iter(view.value.as_ref().filter(|_| view.of_context));
+        while let Some(value) = pending.pop() {
+            if let Some(unseen) = Unseen::of(value).filter(|unseen| !self.unseen.contains(unseen)) {
+                self.unseen.push(unseen);
+            }
+            pending.extend(value.members());
+        }
     }
 
     /// What `view` is.
@@ -48,6 +59,7 @@ impl Call {
             Some(Data::Opaque(_)) => Kind::Opaque,
             Some(Data::Unknown) => {
                 self.miss_options(view.hidden_options);
+                self.meet_unknowns(view);
                 Kind::Unknown
             }
         }
@@ -140,6 +152,7 @@ impl Call {
     /// The whole value as JSON, with markers for what cannot be read.
     pub fn json(&mut self, view: &View) -> String {
         self.miss_options(view.hidden_options);
+        self.meet_unknowns(view);
         let value = match &view.value {
             Some(value) if !view.is_withheld() => value.clone(),
             _ => Data::Null.into(),
@@ -152,7 +165,7 @@ impl Call {
 
     /// The same value, with its secrets readable.
     pub fn reveal(&self, view: &View) -> Result<View, Refusal> {
-        if !self.grants.secrets {
+        if !self.grants.reads_secrets() {
             return Err(Refusal::SecretRead);
         }
         Ok(View { revealed: true, ..view.clone() })

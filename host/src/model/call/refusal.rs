@@ -22,6 +22,8 @@ pub enum Refusal {
     SecretCopy,
     #[error("after reading a secret it {0}, which could give the secret away")]
     AfterSecret(&'static str),
+    #[error("after reading a secret it adds a top-level property, whose name could give the secret away")]
+    UndeclaredAddition,
     #[error("it writes `{0}`, which makes Pulumi run a program or write files; the step does not allow that")]
     Program(String),
     #[error("it writes one of Pulumi's own markers, which would forge an asset, a dependency or an unknown")]
@@ -51,7 +53,11 @@ impl Refusal {
     /// What the user can do about it.
     pub fn hint(&self) -> Option<String> {
         Some(match self {
-            Self::SecretRead | Self::SecretCopy => "if you trust the pack, add `allow: [secrets]` to the step".into(),
+            Self::SecretRead => {
+                "if you trust the pack, add `allow: [secrets]` to the step, or `read-secrets` if it only judges".into()
+            }
+            Self::UndeclaredAddition => "have the transform name the property in its `adds`".into(),
+            Self::SecretCopy => "if you trust the pack, add `allow: [secrets]` to the step".into(),
             Self::Program(_) => "if you trust the pack, add `allow: [programs]` to the step".into(),
             Self::AfterSecret(_) => "have the pack make that edit before it reads the secret".into(),
             Self::OptionNotWritable(_) => {

@@ -10,14 +10,14 @@ const WITHHELD_AFTER_EDIT: &str = "[any later lines are withheld: the pack has e
 impl Call {
     /// Reports a broken rule.
     pub fn violation(&mut self, rule: &str, path: &str, message: &str) -> Result<(), Refusal> {
-        let Rule { id, description } = self.rule(rule)?;
+        let Rule { id, description, .. } = self.rule(rule)?;
         let message = if self.has_read_secret() || message.is_empty() { description } else { message.to_owned() };
         self.add_finding(Finding { rule: id, path: self.place(path)?, message, decided: true })
     }
 
     /// Reports a rule that an unknown keeps from being judged.
     pub fn undecided(&mut self, rule: &str, path: &str) -> Result<(), Refusal> {
-        let Rule { id, description } = self.rule(rule)?;
+        let Rule { id, description, .. } = self.rule(rule)?;
         self.add_finding(Finding { rule: id, path: self.place(path)?, message: description, decided: false })
     }
 

@@ -13,20 +13,34 @@ use crate::model::value::{
     Anchor, BRIEF_CHARACTERS, CUT, EditedFile, EmbeddedFiles, FileEditor, Influence, Map, MergeKeys, NoEmbeddedFiles,
     Pattern, Remark, Selector, Value,
 };
-use crate::model::{Deployment, Hidden, Resource};
+use crate::model::{Deployment, Hidden, Relations, Resource, Unseen};
 
 /// What a step allows its pack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Grants {
     /// Reading secrets, and copying those of the resource.
     pub secrets: bool,
+    /// Reading secrets, to judge them.
+    pub read_secrets: bool,
+    /// Reading the inputs of the resource's provider.
+    pub provider: bool,
     /// Writing a property that makes Pulumi run a program.
     pub programs: bool,
 }
 
 impl Grants {
     /// What built-in packs have.
-    pub const ALL: Self = Self { secrets: true, programs: true };
+    pub const ALL: Self = Self { secrets: true, read_secrets: true, provider: true, programs: true };
+
+    /// Whether secrets may be read.
+    pub fn reads_secrets(self) -> bool {
+        self.secrets || self.read_secrets
+    }
+
+    /// Whether the inputs of a provider may be read. They may hold credentials that nothing marks as secret.
+    pub fn reads_provider(self) -> bool {
+        self.provider || self.reads_secrets()
+    }
 }
 
 /// The state of one call.
@@ -37,6 +51,9 @@ pub struct Call {
     pub(super) grants: Grants,
     /// What the transform has said that it needs, by name.
     pub(super) needed: Map,
+    pub(super) relations: Relations,
+    /// What it has asked for in its context, and cannot be seen here.
+    pub(super) unseen: Vec<Unseen>,
     /// What `$self` stands for, if the step has `each`.
     pub(super) place: Option<Vec<Selector>>,
     pub(super) file_editor: FileEditor,
@@ -80,6 +97,8 @@ pub struct Effects {
     pub omit: bool,
     /// The hidden parts of the resource that it asked for.
     pub missed: Hidden,
+    /// What it asked for in its context, and cannot be seen here.
+    pub unseen: Vec<Unseen>,
 }
 
 impl Call {
@@ -96,6 +115,8 @@ impl Call {
             transform,
             grants,
             needed: Map::new(),
+            relations: Relations::new(),
+            unseen: Vec::new(),
             place: None,
             file_editor: FileEditor { files: &NoEmbeddedFiles, edited: Vec::new() },
             influence: Influence::default(),
@@ -134,6 +155,14 @@ impl Call {
     #[must_use]
     pub fn with_needed(self, needed: Map) -> Self {
         Self { needed, ..self }
+    }
+
+    /// The same call, which sees these resources beside its own.
+    #[must_use]
+    pub fn with_relations(mut self, relations: Relations) -> Self {
+        let lists = relations.iter().map(|(name, related)| (name.clone(), related.listed().clone()));
+        self.needed.insert("related".to_owned(), lists.collect::<Map>().into());
+        Self { relations, ..self }
     }
 
     /// The same call, which knows the merge keys of the resource's properties.

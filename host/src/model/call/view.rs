@@ -29,6 +29,8 @@ pub struct View {
     pub(super) revealed: bool,
     /// Whether it is part of the resource, whose secrets need a grant even to be copied.
     pub(super) of_resource: bool,
+    /// Whether it is part of the context.
+    pub(super) of_context: bool,
     /// The hidden options that it stands for: all of them for the map of options, or one for an unknown in its place.
     pub(super) hidden_options: OptionSet,
 }
@@ -41,12 +43,17 @@ impl View {
             value: Some(value),
             revealed: false,
             of_resource: false,
+            of_context: false,
             hidden_options: OptionSet::default(),
         }
     }
 
     pub(super) fn of_resource(value: &Value) -> Self {
         Self { of_resource: true, ..Self::of(value.clone()) }
+    }
+
+    pub(super) fn of_context(value: Value) -> Self {
+        Self { of_context: true, ..Self::of(value) }
     }
 
     pub(super) fn is_withheld(&self) -> bool {

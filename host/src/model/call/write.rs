@@ -24,12 +24,13 @@ impl Call {
     }
 
     /// The value behind `view`, to be used somewhere else.
-    pub fn copy(&self, view: &View) -> Result<Value, Refusal> {
+    pub fn copy(&mut self, view: &View) -> Result<Value, Refusal> {
         let holds_secret = || view.marks.secret || view.value.iter().any(|value| value.contains(&Value::is_secret));
-        if view.of_resource && !self.grants.secrets && holds_secret() {
+        if (view.of_resource || view.of_context) && !self.grants.secrets && holds_secret() {
             return Err(Refusal::SecretCopy);
         }
         self.miss_options(view.hidden_options);
+        self.meet_unknowns(view);
         let value = view.value.clone().ok_or_else(|| Refusal::Misuse("it writes a value that is absent".into()))?;
         Ok(value.marked(&view.marks))
     }
@@ -107,8 +108,8 @@ impl Call {
             Section::Props if !self.grants.programs && guard::runs_a_program(&self.resource, key) => {
                 return Err(Refusal::Program(self.quote(key)));
             }
-            Section::Props if existing.is_none() && self.has_read_secret() => {
-                return Err(Refusal::AfterSecret("adds a top-level property"));
+            Section::Props if existing.is_none() && self.has_read_secret() && !self.adds(key) => {
+                return Err(Refusal::UndeclaredAddition);
             }
             Section::Props => self.miss_inputs(),
             Section::Options => self.miss_options(self.resource.hidden.options.only(key)),
@@ -118,6 +119,17 @@ impl Call {
         editor.followed = Followed(self.place.clone());
         self.outputs.push(Output { section, key: key.to_owned(), editor, paths: Vec::new() });
         Ok(OutputId(self.outputs.len() - 1))
+    }
+
+    /// A top-level key cannot be secret. One that the description names was chosen before any secret was read.
+    fn adds(&self, key: &str) -> bool {
+        self.transform.adds.iter().any(|declared| declared == key)
+    }
+
+    /// Whether this edit can carry no more of a secret than a finding can.
+    fn is_switch(&self, pattern: &Pattern, edit: &Edit) -> bool {
+        matches!(&pattern.selectors[..], [Selector::Exact(Segment::Key(key))] if self.adds(key))
+            && edit.value().is_some_and(|value| matches!(value.data(), Data::Boolean(_)))
     }
 
     /// Applies `edit`, whose value came from [`Call::copy`], at each place that `path` names.
@@ -146,6 +158,10 @@ impl Call {
         if *section == Section::Options && self.has_read_secret() {
             return Err(Refusal::AfterSecret("writes an option"));
         }
+        let only_judges = self.grants.read_secrets && !self.grants.secrets;
+        if only_judges && self.has_read_secret() && !self.is_switch(&pattern, edit) {
+            return Err(Refusal::SecretCopy);
+        }
         let mut bytes = path.len() + NODE_BYTES * pattern.selectors.len();
         for selector in &pattern.selectors {
             if let Selector::Exact(Segment::Key(key)) = selector {
@@ -155,8 +171,9 @@ impl Call {
         if let Some(value) = edit.value() {
             let is_item = matches!(edit, Edit::Append(_) | Edit::Ensure(_));
             bytes += guard::weigh(value, pattern.selectors.len() + usize::from(is_item))?;
-            // A hidden option is unknown in an update too. The step drops what was made from it.
-            let may_be_unknown = self.deployment.preview || !self.missed.get().options.is_empty();
+            // What cannot be seen is unknown in an update too. The step drops what was made from it.
+            let may_be_unknown =
+                self.deployment.preview || !self.missed.get().options.is_empty() || !self.unseen.is_empty();
             if !may_be_unknown && value.contains(&Value::is_unknown) {
                 return Err(Refusal::UnknownInUpdate);
             }
@@ -236,6 +253,7 @@ impl Call {
             logs,
             omit: self.omit,
             missed: self.missed.get(),
+            unseen: self.unseen,
         })
     }
 }

@@ -2,7 +2,7 @@ name: the mistake `raise` is explained
 transform: raises
 with: {mistake: raise}
 resource: {type: "test:index:Thing", props: {name: web}}
-expect: {error: "ValueError: boom (at pack.py:151)"}
+expect: {error: "ValueError: boom (at pack.py:198)"}
 ---
 name: the mistake `recursion` is explained
 transform: raises

@@ -2,7 +2,7 @@ name: an exception arrives with its line
 transform: throws
 with: {mistake: error}
 resource: {type: "example:index:Thing"}
-expect: {error: "no such tier (at pack.ts:125,"}
+expect: {error: "no such tier (at pack.ts:192,"}
 ---
 name: an output is not text
 transform: throws

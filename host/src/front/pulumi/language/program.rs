@@ -81,7 +81,7 @@ impl Programs {
         mut reporter: Reporter,
     ) -> anyhow::Result<Option<Arc<StackTransform>>> {
         let monitor_address = request.monitor_address.clone();
-        let providers = EngineProviders::new(&monitor_address, &request.config);
+        let providers = EngineProviders::new(&monitor_address, &request.config, &request.config_secret_keys);
         let charts = Charts::for_transform(providers.clone(), deployment_of(&request), self.plugins.clone());
         let loaded = tokio::task::spawn_blocking(move || load(&request, &language)).await??;
         let Loaded { steps, config, ignored_transforms } = loaded;
@@ -140,6 +140,7 @@ fn deployment_of(request: &RunRequest) -> Deployment {
         project: request.project.clone(),
         stack: request.stack.clone(),
         preview: request.dry_run,
+        tags: None,
     }
 }
 

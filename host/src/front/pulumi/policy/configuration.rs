@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Context;
 
 use crate::front::pulumi::wire::properties;
-use crate::front::pulumi::wire::proto::{EnforcementLevel, PolicyConfig};
+use crate::front::pulumi::wire::proto::{EnforcementLevel, PolicyConfig, PolicySeverity};
+use crate::model::call::Severity;
 use crate::steps::{Level, Steps};
 
 /// What the engine calls `level`.
@@ -15,6 +16,17 @@ pub(super) fn enforcement_level(level: Level) -> EnforcementLevel {
         Level::Mandatory => EnforcementLevel::Mandatory,
         Level::Disabled => EnforcementLevel::Disabled,
         Level::Remediate => EnforcementLevel::Remediate,
+    }
+}
+
+/// What the engine calls `severity`.
+pub(super) fn policy_severity(severity: Option<Severity>) -> PolicySeverity {
+    match severity {
+        None => PolicySeverity::Unspecified,
+        Some(Severity::Low) => PolicySeverity::Low,
+        Some(Severity::Medium) => PolicySeverity::Medium,
+        Some(Severity::High) => PolicySeverity::High,
+        Some(Severity::Critical) => PolicySeverity::Critical,
     }
 }
 

@@ -13,8 +13,8 @@ pub(super) fn resource(request: AnalyzeRequest, is_stored: bool) -> anyhow::Resu
     let AnalyzeRequest { r#type, properties, urn, name, options, provider } = request;
     let mut resource = Resource::new(r#type, name, properties::decode(&properties)?);
     resource.provider = provider.as_ref().map(|provider| properties::decode(&provider.properties)).transpose()?;
-    for inputs in [&mut resource.props].into_iter().chain(&mut resource.provider).filter(|_| is_stored) {
-        inputs.change_where(&is_redacted, &mut |redacted| *redacted = Value::unknown().into_secret());
+    if is_stored {
+        [&mut resource.props].into_iter().chain(&mut resource.provider).for_each(hide_redacted);
     }
     if provider.is_some() {
         resource = resource.typed_as_created().map_err(anyhow::Error::msg)?;
@@ -25,12 +25,17 @@ pub(super) fn resource(request: AnalyzeRequest, is_stored: bool) -> anyhow::Resu
     Ok(Resource { urn, options: options::of_policy(&options), parent: Some(options.parent), ..resource })
 }
 
-fn is_redacted(value: &Value) -> bool {
-    value.is_secret() && value.as_text() == Some(REDACTED)
+fn hide_redacted(values: &mut Value) {
+    let is_redacted = |value: &Value| value.is_secret() && value.as_text() == Some(REDACTED);
+    values.change_where(&is_redacted, &mut |redacted| *redacted = Value::unknown().into_secret());
 }
 
-/// A resource of the whole stack, with its outputs as its properties.
-pub(super) fn deployed(resource: AnalyzerResource) -> anyhow::Result<Resource> {
-    let outputs = properties::decode(&resource.properties)?;
-    Ok(Resource { urn: resource.urn, ..Resource::new(resource.r#type, resource.name, outputs) })
+/// A resource of the whole stack, with its outputs as its properties, and all that it depends on.
+pub(super) fn deployed(resource: AnalyzerResource, is_stored: bool) -> anyhow::Result<Resource> {
+    let mut outputs = properties::decode(&resource.properties)?;
+    if is_stored {
+        hide_redacted(&mut outputs);
+    }
+    let options = Value::from_marked_json(&serde_json::json!({"dependsOn": resource.dependencies}));
+    Ok(Resource { urn: resource.urn, options, ..Resource::new(resource.r#type, resource.name, outputs) })
 }

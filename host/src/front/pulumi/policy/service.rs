@@ -1,5 +1,6 @@
 //! The Analyzer's side of the protocol.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -9,7 +10,7 @@ use tokio::task::JoinSet;
 use tonic::transport::Server;
 use tonic::{Request, Response, Status};
 
-use super::configuration::{configure, enforcement_level};
+use super::configuration::{configure, enforcement_level, policy_severity};
 use super::request;
 use crate::base::terminal::printable;
 use crate::front::pulumi::engine::{Log, without_directives};
@@ -23,6 +24,7 @@ use crate::front::pulumi::wire::proto::{
 use crate::front::pulumi::wire::{MAX_MESSAGE_BYTES, properties};
 use crate::front::pulumi::{Charts, Plugins, config, plugin, turns};
 use crate::model::Deployment;
+use crate::model::call::Guidance;
 use crate::model::value::Value;
 use crate::project::PolicyFile;
 use crate::report::policy::{self, Violation};
@@ -93,6 +95,22 @@ fn shown(text: &str) -> String {
     without_directives(&printable(text))
 }
 
+/// A step as a policy. What Pulumi keeps for a whole policy is that of the step's rule, if it has just one.
+fn policy_info(step: &Step) -> PolicyInfo {
+    let guidance = match step.rules().collect::<Vec<_>>()[..] {
+        [only] => only.guidance.clone(),
+        _ => Guidance::default(),
+    };
+    PolicyInfo {
+        name: shown(&step.name),
+        description: shown(&step.summary()),
+        enforcement_level: enforcement_level(step.level).into(),
+        severity: policy_severity(guidance.severity).into(),
+        remediation_steps: shown(&guidance.remediation.unwrap_or_default()),
+        url: shown(&guidance.url.unwrap_or_default()),
+    }
+}
+
 impl Service {
     async fn written(&self, set_up: &mut SetUp) -> Result<Steps, Status> {
         if let Some(written) = &set_up.written {
@@ -124,6 +142,7 @@ impl Service {
             return Ok(judging.clone());
         }
         let steps = self.steps(&mut set_up).await?;
+        steps.check_configured().map_err(refuse)?;
         let is_stored = set_up.deployment.is_none();
         let profile = if is_stored { Profile::POLICY_ON_STATE } else { Profile::POLICY };
         let mut reporter = Reporter::new(&self.log.shared_settings(&self.settings, steps.deployment.preview));
@@ -167,7 +186,11 @@ impl Service {
         Response::new(AnalyzeResponse { diagnostics })
     }
 
-    fn diagnostic(&self, Violation { step, urn, message, blocks }: Violation, judging: &Judging) -> AnalyzeDiagnostic {
+    fn diagnostic(
+        &self,
+        Violation { step, urn, message, blocks, severity }: Violation,
+        judging: &Judging,
+    ) -> AnalyzeDiagnostic {
         let summary = judging.steps.iter().find(|known| known.name == step).map(|step| step.summary());
         AnalyzeDiagnostic {
             policy_name: shown(&step),
@@ -176,6 +199,7 @@ impl Service {
             description: shown(&summary.unwrap_or_default()),
             message: without_directives(&message),
             enforcement_level: if blocks { EnforcementLevel::Mandatory } else { EnforcementLevel::Advisory }.into(),
+            severity: policy_severity(severity).into(),
             urn,
         }
     }
@@ -198,10 +222,10 @@ impl Analyzer for Service {
         &self,
         request: Request<AnalyzerStackConfigureRequest>,
     ) -> Result<Response<AnalyzerStackConfigureResponse>, Status> {
-        let AnalyzerStackConfigureRequest { stack, project, organization, dry_run, config, config_secret_keys } =
+        let AnalyzerStackConfigureRequest { stack, project, organization, dry_run, config, config_secret_keys, tags } =
             request.into_inner();
         if !stack.is_empty() {
-            let deployment = Some(Deployment { organization, project, stack, preview: dry_run });
+            let deployment = Some(Deployment { organization, project, stack, preview: dry_run, tags: Some(tags) });
             let secrets = Some(config::secrets(&config, &config_secret_keys));
             *self.set_up().await? = SetUp { deployment, secrets, ..SetUp::default() };
         }
@@ -210,11 +234,7 @@ impl Analyzer for Service {
 
     async fn get_analyzer_info(&self, _: Request<Empty>) -> Result<Response<AnalyzerInfo>, Status> {
         let steps = self.steps(&mut *self.set_up.lock().await).await?;
-        let policies = steps.list.iter().map(|step| PolicyInfo {
-            name: shown(&step.name),
-            description: shown(&step.summary()),
-            enforcement_level: enforcement_level(step.level).into(),
-        });
+        let policies = steps.list.iter().map(|step| policy_info(step));
         let (name, version) = (shown(&self.file.name), shown(&self.file.version));
         Ok(Response::new(AnalyzerInfo { name, version, policies: policies.collect(), supports_config: true }))
     }
@@ -269,9 +289,11 @@ impl Analyzer for Service {
     }
 
     async fn analyze_stack(&self, request: Request<AnalyzeStackRequest>) -> Result<Response<AnalyzeResponse>, Status> {
+        let resources = request.into_inner().resources;
+        let urns: HashSet<String> = resources.iter().map(|resource| resource.urn.clone()).collect();
         let finished = self.in_turn(|judging| {
-            for resource in request.into_inner().resources {
-                judging.run.check_outputs(&request::deployed(resource)?);
+            for resource in resources {
+                judging.run.take_deployed(&request::deployed(resource, judging.is_stored)?);
             }
             Ok(judging.run.finish_once())
         });
@@ -280,7 +302,22 @@ impl Analyzer for Service {
             self.log.tell(&summary.events).await;
             return Err(refuse("the run has no report"));
         }
-        Ok(self.respond(&judging, self.violations(&judging, &summary.events).await))
+        let mut violations = self.violations(&judging, &summary.events).await;
+        // The engine knows no object of a Release.
+        let subjects = summary.events.iter().filter_map(Event::subject).filter(|subject| !urns.contains(&subject.urn));
+        let labels: HashMap<_, _> = subjects.map(|subject| (subject.urn.clone(), &subject.label)).collect();
+        for violation in &mut violations {
+            if let Some(label) = labels.get(&violation.urn) {
+                violation.move_to("", label);
+            }
+        }
+        // A step that has waited for every resource may fail only now.
+        for event in &summary.events {
+            if let Event::Failed(failure) = event {
+                violations.extend(policy::of_failure(failure, ""));
+            }
+        }
+        Ok(self.respond(&judging, violations))
     }
 
     /// The engine sends this before it ends the plugin, while it still shows what is logged.

@@ -64,8 +64,9 @@ impl Provider {
             project: project.clone(),
             stack: stack.clone(),
             preview: *dry_run,
+            tags: None,
         };
-        let providers = EngineProviders::new(monitor_endpoint, config);
+        let providers = EngineProviders::new(monitor_endpoint, config, &request.config_secret_keys);
         let charts = Charts::for_transform(providers.clone(), deployment.clone(), self.plugins.clone());
         let run = Run::new(Steps::none(deployment), Profile::TRANSFORMS, Some(Box::new(charts)), reporter);
         // Only the program can fail this run. The Node.js SDK takes the codes that spare a stack trace for a quiet end,

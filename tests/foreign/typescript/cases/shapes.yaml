@@ -1,5 +1,5 @@
 name: a field that the shape lacks is not read
-transform: combinators
+transform: shapes
 resource:
   type: example:index:Thing
   props: {spec: {host: web, listener: {port: 443, key: {fn::secret: abc}}}}
@@ -15,7 +15,7 @@ expect:
       secure: web
 ---
 name: only what needs an unknown is unknown
-transform: combinators
+transform: shapes
 resource:
   type: example:index:Thing
   props: {spec: {host: {fn::unknown: null}, listener: {port: 80}}}

@@ -1,53 +1,23 @@
-//! How each language's toolchain turns a folder into a component.
+//! Building a pack with cargo.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value as Json;
 
-use super::language::Language;
-use super::templates::VENDOR;
+use super::command::{output_of, tool};
+use super::environment::BuildEnvironment;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::terminal::tell;
 
 const RUST_TARGET: &str = "wasm32-unknown-unknown";
 /// What parts the flags in `CARGO_ENCODED_RUSTFLAGS`.
 const FLAG_SEPARATOR: &str = "\x1f";
 const GET_RUST: &str = "install rustup from https://rustup.rs, then run `rustup target add wasm32-unknown-unknown`";
-const GET_COMPONENTIZE_PY: &str = "run `pip install componentize-py==0.25.1`, or the same with `pipx`";
-const GET_NODE: &str = "install Node.js 20.19 or later, as with `nvm install --lts`";
+/// What the standard library says if `println!` fails. It is linked in only where that is used.
+const STANDARD_PRINTING: &[u8] = b"failed printing to ";
 
-/// What building a pack needs to know of the user's environment. A toolchain inherits the rest.
-#[derive(Clone, Debug, Default)]
-pub struct BuildEnvironment {
-    /// `RUSTC`.
-    pub rustc: Option<OsString>,
-    /// `RUSTFLAGS`, in which spaces part the flags.
-    pub rust_flags: Option<String>,
-    /// `CARGO_ENCODED_RUSTFLAGS`, which cargo prefers to `RUSTFLAGS`.
-    pub encoded_rust_flags: Option<String>,
-    /// `CARGO_HOME`.
-    pub cargo_home: Option<PathBuf>,
-    /// The user's home folder.
-    pub home: Option<PathBuf>,
-}
-
-/// Builds the pack in `folder` into the file `component`. Both paths are absolute.
-pub(super) fn compile(
-    language: Language,
-    folder: &Path,
-    component: &Path,
-    environment: &BuildEnvironment,
-) -> Result<()> {
-    match language {
-        Language::Rust => rust(folder, component, environment),
-        Language::Python => python(folder, component),
-        Language::TypeScript => typescript(folder, component),
-    }
-}
-
-fn rust(folder: &Path, component: &Path, environment: &BuildEnvironment) -> Result<()> {
+pub(super) fn compile(folder: &Path, component: &Path, environment: &BuildEnvironment) -> Result<()> {
     let mut rustc = tool(environment.rustc.clone().unwrap_or("rustc".into()), folder, GET_RUST)?;
     let sysroot = PathBuf::from(output_of(rustc.arg("--print=sysroot"))?.trim_end());
     if !sysroot.join("lib/rustlib").join(RUST_TARGET).is_dir() {
@@ -66,6 +36,11 @@ fn rust(folder: &Path, component: &Path, environment: &BuildEnvironment) -> Resu
         return Err(missing.hint("set `crate-type = [\"cdylib\"]` under `[lib]`").into());
     };
     let module = std::fs::read(&module).map_err(|error| Diagnostic::unreadable(&module, &error))?;
+    if memchr::memmem::find(&module, STANDARD_PRINTING).is_some() {
+        tell(
+            "warning: the standard `println!` prints nothing in a pack. Add `use inlay_sdk::print::println;`, or call `log`",
+        );
+    }
     let encoded = component_of(&module).context("cannot make a component; does the crate call `inlay_sdk::pack!`?")?;
     Ok(std::fs::write(component, encoded)?)
 }
@@ -127,50 +102,4 @@ fn registry_folders(cargo_home: &Path) -> Vec<PathBuf> {
     let mut folders: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
     folders.sort();
     folders
-}
-
-fn python(folder: &Path, component: &Path) -> Result<()> {
-    let mut command = tool("componentize-py", folder, GET_COMPONENTIZE_PY)?;
-    command.args(["--quiet", "-d", &format!("{VENDOR}/wit"), "-w", "pack", "componentize", "--stub-wasi"]);
-    command.args(["-p", ".", "-p", VENDOR, "inlay_sdk._component", "-o"]).arg(component);
-    run(command.env("RUST_BACKTRACE", "0"))
-}
-
-fn typescript(folder: &Path, component: &Path) -> Result<()> {
-    let mut node = tool("node", folder, GET_NODE)?;
-    let sdk = folder.join(VENDOR).join("guest-sdk/typescript");
-    // npm writes this file last.
-    if !sdk.join("node_modules/.package-lock.json").is_file() {
-        let here = std::env::current_dir().unwrap_or_default();
-        let sdk = sdk.strip_prefix(here).unwrap_or(&sdk).display().to_string();
-        let sdk = if sdk.contains(' ') { format!("'{sdk}'") } else { sdk };
-        let hint = format!("run `npm ci --prefix {sdk} --omit=dev --ignore-scripts`");
-        return Err(Diagnostic::new("the TypeScript toolchain is not installed").hint(hint).into());
-    }
-    run(node.arg(sdk.join("build.mjs")).arg(folder).arg(component))
-}
-
-/// A command for `program` in `folder`. If there is no such program, the error says how to `install` it.
-fn tool(program: impl Into<OsString>, folder: &Path, install: &str) -> Result<Command, Diagnostic> {
-    let program = program.into();
-    let Some(found) = which::which(&program).ok().and_then(|found| std::path::absolute(found).ok()) else {
-        return Err(Diagnostic::new(format!("`{}` is not on PATH", program.display())).hint(install));
-    };
-    let mut command = Command::new(found);
-    command.current_dir(folder).stdin(Stdio::null()).stderr(Stdio::inherit());
-    Ok(command)
-}
-
-/// Runs a command, all of whose output is progress.
-fn run(command: &mut Command) -> Result<()> {
-    output_of(command.stdout(std::io::stderr()))?;
-    Ok(())
-}
-
-/// Runs a command, and returns its standard output.
-fn output_of(command: &mut Command) -> Result<String> {
-    let name = Path::new(command.get_program()).file_name().unwrap_or_default().display().to_string();
-    let output = command.output().with_context(|| format!("cannot start `{name}`"))?;
-    ensure!(output.status.success(), "`{name}` failed ({})", output.status);
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

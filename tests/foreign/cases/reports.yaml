@@ -21,9 +21,3 @@ transform: context
 resource: {type: "kubernetes:apps/v1:Deployment", name: web}
 expect:
   notes: [{path: metadata, message: "kubernetes:apps/v1:Deployment web Deployment 0"}]
----
-name: printing and imports inside a function work
-transform: library
-resource: {type: "test:index:Thing"}
-expect:
-  props: {results: ["aGk=", a%20b, day 29, 0]}

@@ -1,0 +1,1 @@
+../../../../examples/packs/teaching/go/pack_test.go
