@@ -1,4 +1,6 @@
-// Builds a pack's `pack.ts` into a component: `node build.mjs PACK_DIR OUT.wasm`.
+// Builds a pack's `pack.ts` into a component: `node --no-warnings build.mjs PACK_DIR OUT.wasm`.
+//
+// Without that flag, Node.js 20 says each time that its WASI is experimental.
 
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
@@ -12,9 +14,6 @@ import { componentWithMemory } from "./build/snapshot.mjs";
 import { typeCheck } from "./build/type-check.mjs";
 
 const sdk = dirname(fileURLToPath(import.meta.url));
-
-// Node.js 20 says on each use that its WASI is experimental.
-process.removeAllListeners("warning");
 
 async function build(folder, out) {
   if (!existsSync(join(folder, "pack.ts"))) throw new Error(`there is no pack.ts in ${folder}`);

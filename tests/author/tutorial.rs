@@ -1,13 +1,22 @@
-//! `docs/tutorial.md`, as a reader would follow it.
+//! The pages that a reader follows from top to bottom.
 
 use super::workshop;
 use crate::support::tools;
 
-/// Each `sh` block is run, each block with a title is written to that file, and each line of a `text`
-/// block must be in the output of the commands before it.
 #[test]
-fn every_command_does_what_the_tutorial_says() {
-    let tutorial = std::fs::read_to_string(tools::root().join("docs/tutorial.md")).unwrap();
+fn the_first_steps_end_with_a_mirrored_image() {
+    assert!(follow("docs/start.md").contains("image: mirror.example.com"));
+}
+
+#[test]
+fn the_tutorial_ends_with_raised_replicas() {
+    assert!(follow("docs/tutorial.md").contains("replicas: 3"));
+}
+
+/// Each `sh` block is run, each block with a title is written to that file, and each line of a `text`
+/// block must be in the output of the commands before it. Returns the last output.
+fn follow(page: &str) -> String {
+    let tutorial = std::fs::read_to_string(tools::root().join(page)).unwrap();
     let stack = workshop().with_env("PULUMI_OPTION_COLOR", "never");
     let (mut output, mut commands) = (String::new(), String::new());
     for block in tutorial.split("```").skip(1).step_by(2) {
@@ -22,6 +31,6 @@ fn every_command_does_what_the_tutorial_says() {
             (label, text) => stack.write(label.split('"').nth(1).expect("the block has a title"), text).unwrap(),
         }
     }
-    assert!(commands.starts_with("inlay new") && commands.contains("pulumi up"), "{commands}");
-    assert!(output.contains("replicas: 3"), "{output}");
+    assert!(commands.contains("pulumi up"), "{commands}");
+    output
 }

@@ -13,6 +13,7 @@ mod help;
 mod images;
 mod install;
 mod kubectl;
+mod manual;
 mod objects;
 mod oversized;
 mod post_renderer;

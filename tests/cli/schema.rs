@@ -19,7 +19,7 @@ fn read(path: &Path) -> String {
     std::fs::read_to_string(tools::root().join(path)).unwrap()
 }
 
-fn problems(yaml: &str) -> Vec<String> {
+pub fn problems(yaml: &str) -> Vec<String> {
     let file = Document::parse("file", yaml.into(), Dialect::Pulumi).unwrap().value().to_json(Secrets::Mark);
     VALIDATOR.iter_errors(&file).map(|error| format!("{}: {error}", error.instance_path())).collect()
 }

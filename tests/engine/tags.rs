@@ -11,7 +11,7 @@ const UP: &[&str] = &["up", "--yes", "--skip-preview", "--policy-pack", "policy"
 
 /// The recipe's program and policy.
 fn recipe() -> Stack {
-    let [program, policy] = &blocks_of("docs/tags.md", "yaml")[..] else { panic!("the recipe has changed") };
+    let [program, policy, ..] = &blocks_of("docs/tags.md", "yaml")[..] else { panic!("the recipe has changed") };
     on_aws(program, policy)
 }
 

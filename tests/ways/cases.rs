@@ -206,26 +206,26 @@ fn a_strict_run_blocks_on_what_is_unjudged() {
 #[test]
 fn a_strict_run_blocks_on_a_path_that_named_nothing() {
     assert_ways_agree(&Case {
-        policies: "",
         name: "ways-path",
         steps: "[{uses: set, level: remediate, with: {props: {'$pod.containers[name=wbe].tty': true}}}]",
         objects: &[WEB, SETTINGS],
         is_strict: true,
         result: Expected { says: "`$pod.containers[name=wbe].tty` named nothing", ..blocks() },
         differences: vec![(&[Transforms], Expected { says: "cannot fail one that has ended", ..passes() })],
+        ..Case::default()
     });
 }
 
 #[test]
 fn so_does_one_that_a_pack_was_given_to_read() {
     assert_ways_agree(&Case {
-        policies: "",
         name: "ways-read-path",
         steps: "[{uses: images, level: remediate, with: {mirror: {quay.io: m.test}, paths: [data.mode, data.imgae]}}]",
         objects: &[SETTINGS],
         is_strict: true,
         result: Expected { says: "`data.imgae` named nothing", ..blocks() },
         differences: vec![(&[Transforms], Expected { says: "cannot fail one that has ended", ..passes() })],
+        ..Case::default()
     });
 }
 

@@ -1,12 +1,13 @@
 //! The archives that `pulumi plugin install --file` takes.
 
 use std::env::consts::{ARCH, OS};
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 use crate::process::CommandExt;
@@ -53,20 +54,24 @@ fn platform() -> Result<&'static str> {
     Ok(match (OS, ARCH) {
         ("linux", "x86_64") => "linux-amd64",
         ("linux", "aarch64") => "linux-arm64",
-        _ => bail!("archives are made only on Linux, for amd64 or arm64"),
+        ("macos", "x86_64") => "darwin-amd64",
+        ("macos", "aarch64") => "darwin-arm64",
+        _ => bail!("archives are made only on Linux and macOS, for amd64 or arm64"),
     })
 }
 
 fn archive(binary: &Path, kind: &str) -> Result<Vec<u8>> {
-    let (staging, plugin) = (tempfile::tempdir()?, format!("pulumi-{kind}-inlay"));
-    let mut tar = Command::new("tar");
-    tar.args(["--create", "--file=-", "--format=ustar", "--use-compress-program=gzip --no-name"]);
-    tar.args(["--mtime=@0", "--owner=0", "--group=0", "--numeric-owner"]).current_dir(&staging);
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
+    let plugin = format!("pulumi-{kind}-inlay");
     for (source, name, mode) in [(binary, &*plugin, 0o755), (&root().join("LICENSE"), "LICENSE", 0o644)] {
-        let copy = staging.path().join(name);
-        fs::copy(source, &copy).with_context(|| format!("cannot copy {}", source.display()))?;
-        fs::set_permissions(&copy, Permissions::from_mode(mode))?;
-        tar.arg(name);
+        let content = fs::read(source).with_context(|| format!("cannot read {}", source.display()))?;
+        let mut header = tar::Header::new_ustar();
+        header.set_size(content.len() as u64);
+        header.set_mode(mode);
+        header.set_uid(0);
+        header.set_gid(0);
+        header.set_mtime(0);
+        archive.append_data(&mut header, name, content.as_slice())?;
     }
-    tar.env_remove("TAR_OPTIONS").env_remove("GZIP").read_bytes()
+    Ok(archive.into_inner()?.finish()?)
 }

@@ -10,7 +10,7 @@ use super::{Cause, Conditions, identity};
 use crate::expression::{Access, CelValue, Error, Evaluated, Inputs, Key, related_list};
 use crate::model::call::{Grants, Refusal};
 use crate::model::value::{Anchor, Data, Map, Marks, Truth, Value};
-use crate::model::{Resource, Unseen};
+use crate::model::{Related, Resource, Unseen};
 use crate::pack::Failure;
 use crate::sys::clock::thread_processor_time;
 
@@ -121,7 +121,7 @@ impl<'a> Facts<'a> {
     /// A step's expressions see only the resources that the step itself names.
     fn related(&self, access: Access) -> CelValue {
         let relations = self.conditions.relations.into_iter().flat_map(|relations| &relations.of_step);
-        let list = |(name, related): (&String, &Arc<_>)| {
+        let list = |(name, related): (&String, &Arc<Related>)| {
             (Key::Text(name.as_str().into()), related_list(related.clone(), access))
         };
         CelValue::Map(Arc::new(relations.map(list).collect()))

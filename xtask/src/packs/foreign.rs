@@ -49,6 +49,6 @@ fn python(folder: &str, component: &Path) -> Command {
 
 fn typescript(folder: &str, component: &Path) -> Command {
     let mut command = Command::new("node");
-    command.args(["guest-sdk/typescript/build.mjs", folder]).arg(component);
+    command.args(["--no-warnings", "guest-sdk/typescript/build.mjs", folder]).arg(component);
     command
 }

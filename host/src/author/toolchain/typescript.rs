@@ -24,7 +24,7 @@ pub(super) fn compile(folder: &Path, component: &Path) -> Result<()> {
         _ = std::fs::remove_dir_all(sdk.join(MODULES));
         replace_link(&modules, &sdk.join(MODULES))?;
     }
-    run(node.arg(sdk.join("build.mjs")).arg(folder).arg(component))
+    run(node.arg("--no-warnings").arg(sdk.join("build.mjs")).arg(folder).arg(component))
 }
 
 /// The folder in the cache that holds what the lock file of `sdk` pins. It appears whole or not at all.
