@@ -30,7 +30,8 @@ fn json_and_sarif_tell_the_same_finding() {
     let (run, rule) = (&sarif["runs"][0], format!("pod-security/{}", finding["rule"].as_str().unwrap()));
     let [result] = run["results"].as_array().unwrap().as_slice() else { panic!("{sarif}") };
     assert_eq!([&sarif["version"], &result["ruleId"], &result["level"]], ["2.1.0", &rule, "error"]);
-    let place = json!({"artifactLocation": {"uri": "my%20pods.yaml"}, "region": {"startLine": 7}});
+    let region = json!({"startLine": 10, "startColumn": 8, "endLine": 10, "endColumn": 9});
+    let place = json!({"artifactLocation": {"uri": "my%20pods.yaml"}, "region": region});
     assert_eq!(result["locations"][0]["physicalLocation"], place);
     assert!(run["tool"]["driver"]["rules"].as_array().unwrap().iter().any(|declared| declared["id"] == rule));
 }

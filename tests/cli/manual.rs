@@ -38,11 +38,13 @@ fn anchors(page: &Path) -> BTreeSet<String> {
 #[test]
 fn every_link_leads_somewhere_and_the_index_has_every_page() {
     let (link, mut broken) = (Regex::new(r"\]\(([^)#\s]*)(?:#([^)\s]+))?\)").unwrap(), Vec::new());
+    let inline_code = Regex::new("`[^`\n]*`").unwrap();
     let index = prose(&tools::root().join("docs/README.md"));
     for page in pages() {
         let name = page.file_name().unwrap().to_str().unwrap();
         assert!(name == "README.md" || index.contains(&format!("]({name})")), "the index lacks {name}");
-        for found in link.captures_iter(&prose(&page)).filter(|found| !found[1].starts_with("https://")) {
+        let text = inline_code.replace_all(&prose(&page), "").into_owned();
+        for found in link.captures_iter(&text).filter(|found| !found[1].starts_with("https://")) {
             let target = if found[1].is_empty() { page.clone() } else { page.parent().unwrap().join(&found[1]) };
             if !target.exists() || found.get(2).is_some_and(|anchor| !anchors(&target).contains(anchor.as_str())) {
                 broken.push(format!("{name}: {}", &found[0]));

@@ -117,7 +117,12 @@ impl<'a> Client<'a> {
         self.explain(self.attempt(0, async || self.inner.auth(place, &self.login, RegistryOperation::Push).await))?;
         for blob in blobs {
             let digest = Digest::of(blob).to_string();
-            self.explain(self.attempt(blob.len(), async || self.inner.push_blob(place, blob.to_vec(), &digest).await))?;
+            let push = async || match self.inner.push_blob(place, blob.to_vec(), &digest).await {
+                // Some registries, crane's for one, store a blob without saying where.
+                Err(Error::RegistryNoLocationError) if self.inner.blob_exists(place, &digest).await? => Ok(()),
+                pushed => pushed.map(drop),
+            };
+            self.explain(self.attempt(blob.len(), push))?;
         }
         let media_type = http::HeaderValue::from_static(OCI_IMAGE_MEDIA_TYPE);
         let put = async || self.inner.push_manifest_raw(place, manifest.to_vec(), media_type.clone()).await;

@@ -1,6 +1,6 @@
 //! A step's `related`: which resources its rules see beside the one that they judge.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::action::Action;
@@ -9,7 +9,7 @@ use super::needs::sees_related;
 use super::origin::Origin;
 use super::spec::MatchSpec;
 use crate::base::diagnostic::Diagnostic;
-use crate::model::{Deployment, Relations, Resource};
+use crate::model::{Deployment, Resource};
 
 /// One of the names under `related`, and what it matches.
 pub(super) struct Relation {
@@ -17,13 +17,6 @@ pub(super) struct Relation {
     /// The transform whose description has it. Otherwise it is the step's.
     pub transform: Option<String>,
     pub matcher: Matcher,
-}
-
-/// The related resources of one step, once all have come by.
-#[derive(Default)]
-pub struct RelatedResources {
-    pub(super) of_step: Relations,
-    pub(super) of_transforms: HashMap<String, Relations>,
 }
 
 impl Relation {
@@ -63,13 +56,5 @@ impl Relation {
             Match::Undecided(_) | Match::NoStack(_) => Some(false),
             Match::No(_) => None,
         }
-    }
-}
-
-impl RelatedResources {
-    /// Those that the transform called `name` sees.
-    pub(super) fn of_transform(&self, name: &str) -> Relations {
-        let own = self.of_transforms.get(name).into_iter().flatten();
-        self.of_step.iter().chain(own).map(|(name, related)| (name.clone(), related.clone())).collect()
     }
 }

@@ -30,7 +30,7 @@ allow: [read-secrets]
 resource: {type: "test:index:Thing", props: {tags: {fn::secret: {tier: prod}}}}
 expect: {props: {tags: {fn::secret: {tier: prod}}, encrypted: {fn::secret: true}}}
 ---
-name: `read-secrets` copies none
+name: a pack that reads secrets still copies none
 transform: update
 allow: [read-secrets]
 resource: {type: "test:index:Thing", props: {data: {a: {fn::secret: hush}}}}

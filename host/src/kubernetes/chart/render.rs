@@ -6,9 +6,6 @@ use super::LocalChart;
 use crate::model::Resource;
 use crate::model::value::Value;
 
-/// How the error starts of a rendering whose process has died. That one is not in Helm's words, which start otherwise.
-pub const PROVIDER_ENDED: &str = "a copy of its provider ended";
-
 /// Gives one chart's children for any plain inputs. The error says why not, and may hold a secret.
 pub type Rendering<'a> = dyn FnMut(&Value) -> Result<Vec<Resource>, String> + 'a;
 

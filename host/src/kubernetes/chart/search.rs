@@ -4,8 +4,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::forms_of;
-use super::render::PROVIDER_ENDED;
 use crate::model::value::{Data, Marks, Value};
+
+/// How the error starts of a rendering whose process has died. That one is not in Helm's words, which start otherwise.
+pub const PROVIDER_ENDED: &str = "a copy of its provider ended";
 
 /// The keys that name an object. They are in its URN, so marking them would hide nothing.
 const IDENTITY: [&str; 2] = ["apiVersion", "kind"];
