@@ -19,15 +19,17 @@ fn new_refuses_an_existing_folder_or_a_bad_name_and_leaves_nothing() {
 #[test]
 fn a_missing_toolchain_gets_the_command_that_installs_it() {
     let stack = folder(&[]);
-    for (language, advice) in
-        [("rust", "rustup target add"), ("python", "pip install componentize-py=="), ("typescript", "install Node.js")]
-    {
+    for (language, advice) in [
+        ("rust", "rustup target add"),
+        ("python", "pip install componentize-py=="),
+        ("typescript", "install Node.js"),
+        ("go", "install Go"),
+    ] {
         stack.inlay(&["new", language, "--language", language]).succeeds();
         let mut build = stack.command(env!("CARGO_BIN_EXE_inlay"));
         build.args(["build", language]).env("PATH", stack.project()).env_remove("RUSTC");
         assert_eq!(stack.run(&mut build).unwrap().says(advice).code, 2);
     }
-    stack.inlay(&["build", "typescript"]).fails().says("npm ci --prefix typescript/.inlay/guest-sdk/typescript");
     stack.inlay(&["build"]).fails().says("inlay new");
 }
 

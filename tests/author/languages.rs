@@ -87,7 +87,7 @@ fn new_pack(language: &str) -> Stack {
 
 fn gives_the_same_bytes_elsewhere(stack: &Stack, language: &str) {
     stack.inlay(&["new", "far/away/mine", "--language", language]).succeeds();
-    stack.inlay(&["build", "far/away/mine"]).succeeds().says("Building").never_says("Compiling");
+    stack.inlay(&["build", "far/away/mine"]).succeeds().says("Building").never_says("for this machine");
     let [here, there] = ["", "far/away/"].map(|it| std::fs::read(stack.project().join(format!("{it}mine/mine.wasm"))));
     assert!(here.unwrap() == there.unwrap());
 }

@@ -140,7 +140,7 @@ fn pulumi_binds_the_schema() {
     let stack = folder(&[]);
     let schema = stack.run(stack.command("pulumi").args(["package", "get-schema", "inlay"])).unwrap().succeeds().stdout;
     let step = &serde_json::from_str::<Json>(&schema).unwrap()["types"]["inlay:index:Step"]["properties"];
-    assert_eq!(step.as_object().unwrap().len(), 14);
+    assert_eq!(step.as_object().unwrap().len(), 15);
     assert!(step.as_object().unwrap().values().all(|key| key["description"].is_string()));
     assert_eq!(step["except"]["items"]["$ref"], "#/types/inlay:index:Exception");
 }

@@ -41,8 +41,13 @@ fn a_rule_that_reads_what_a_way_in_lacks_does_not_pass() {
     let stack = stack.with_pack("conforming");
     stack.pulumi(&["config", "set", "aws:region", "north"]).unwrap().succeeds();
     stack.pulumi(&["stack", "tag", "set", "team", "blue"]).unwrap().succeeds();
-    stack.inlay(&["preview"]).fails().says("a rule reads the stack's tags").says("1 unjudged");
-    stack.preview().fails().says("a rule reads the stack's tags").says("1 unjudged");
+    stack
+        .inlay(&["preview"])
+        .fails()
+        .says("a rule reads the stack's tags")
+        .says("a rule reads outputs")
+        .says("2 unjudged");
+    stack.preview().fails().says("a rule reads the stack's tags").says("a rule reads outputs").says("2 unjudged");
 
     stack.edit("Pulumi.yaml", step, "[]");
     under_policy(&stack, PREVIEW, json!({})).succeeds().says("undecided until the update");

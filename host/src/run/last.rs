@@ -24,6 +24,8 @@ pub(super) struct Kept {
 }
 
 type Place = (String, usize, usize);
+/// The resource on which a step has failed, and how.
+type FailureOn<'a> = (&'a Entry, Box<StepFailure>);
 
 pub(super) struct Entry {
     pub resource: Resource,
@@ -71,7 +73,7 @@ impl Kept {
         step: &Arc<Step>,
         unreached: Unreached,
         conditions: Conditions<'_>,
-    ) -> Result<Vec<(&Entry, Outcome)>, (&Entry, Box<StepFailure>)> {
+    ) -> Result<Vec<(&Entry, Outcome)>, FailureOn<'_>> {
         let all: Vec<_> = self.resources.values().map(|entry| &entry.resource).collect();
         let relations = step.gather(&all, unreached.objects, unreached.any);
         let conditions = Conditions { relations: Some(&relations), ..conditions };

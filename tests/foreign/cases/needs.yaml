@@ -43,11 +43,12 @@ expect: {findings: [{rule: facts, message: "urn:pulumi:test::project::test:index
 ---
 name: the provider's inputs take a grant
 transform: facts
-resource: {type: "test:index:Thing", provider: {region: north}}
+stack: {tags: {team: blue}}
+resource: {type: "test:index:Thing", provider: {region: north}, outputs: {id: i-1}}
 expect: {unjudged: [{reason: provider-not-readable}]}
 ---
 name: what a way in lacks leaves the rule unjudged
 transform: facts
 allow: [provider]
-resource: {type: "test:index:Thing", provider: {region: north}}
+resource: {type: "test:index:Thing", provider: {region: north}, outputs: {id: i-1}}
 expect: {unjudged: [{reason: fact-not-known}]}

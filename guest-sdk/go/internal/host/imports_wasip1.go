@@ -3,6 +3,9 @@ package host
 import "unsafe"
 
 // The functions of the contract, as the canonical ABI lowers them. The compiler passes a string as its address and length.
+//
+// One with a result is not `go:noescape`, so that the result lies on the heap. The host writes it after it has called
+// `cabi_realloc`, which may have moved the stack.
 
 //go:wasmimport inlay:pack/host@0.1.1 [static]value.from-json
 //go:noescape
@@ -21,7 +24,6 @@ func valueKind(value Value) uint32
 func valueIsSecret(value Value) bool
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]value.dependencies
-//go:noescape
 func valueDependencies(value Value, result *span)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]value.at
@@ -29,11 +31,9 @@ func valueDependencies(value Value, result *span)
 func valueAt(value Value, path string) Value
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]value.select
-//go:noescape
 func valueSelect(value Value, path string, result *span)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]value.keys
-//go:noescape
 func valueKeys(value Value, result *span)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]value.length
@@ -41,7 +41,6 @@ func valueKeys(value Value, result *span)
 func valueLength(value Value) uint32
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]value.json
-//go:noescape
 func valueJSON(value Value, result *span)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]value.reveal
@@ -97,11 +96,9 @@ func outputRemove(output Output, path string)
 func outputMakeSecret(output Output, path string)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]target.type
-//go:noescape
 func targetType(target Target, result *span)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]target.name
-//go:noescape
 func targetName(target Target, result *span)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]target.context
@@ -121,7 +118,6 @@ func targetProps(target Target) Value
 func targetOptions(target Target) Value
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]target.key-of
-//go:noescape
 func targetKeyOf(target Target, path string, result *variant)
 
 //go:wasmimport inlay:pack/host@0.1.1 [method]target.prop-output

@@ -23,7 +23,7 @@ impl Plan {
     pub(super) fn of(preview: Option<Json>) -> Result<Self, Diagnostic> {
         let hint = "write one with `pulumi preview --json --show-sames`";
         let mut preview = preview.unwrap_or_default();
-        if preview["diagnostics"].as_array().into_iter().flatten().any(|it| it["severity"] == "error") {
+        if preview["diagnostics"].as_array().into_iter().flatten().any(tells_of_failure) {
             let failed = Diagnostic::new("this preview has failed, so it may lack any resource");
             return Err(failed.hint("its `diagnostics` say why"));
         }
@@ -47,6 +47,12 @@ impl Plan {
         }
         Ok(Self { resources: resources.into_values().collect(), unlisted })
     }
+}
+
+/// Pulumi's YAML host prints a program's type errors to standard error, and the JSON has no other trace of them.
+fn tells_of_failure(diagnostic: &Json) -> bool {
+    let message = anstream::adapter::strip_str(text_at(diagnostic, "message")).to_string();
+    diagnostic["severity"] == "error" || diagnostic["severity"] == "info#err" && message.starts_with("Error: ")
 }
 
 fn is_default_provider(urn: &str) -> bool {

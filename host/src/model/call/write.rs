@@ -126,10 +126,10 @@ impl Call {
         self.transform.adds.iter().any(|declared| declared == key)
     }
 
-    /// Whether this edit can carry no more of a secret than a finding can.
+    /// Whether this edit can carry no more of a secret than a finding can. In a preview the switch may be unknown.
     fn is_switch(&self, pattern: &Pattern, edit: &Edit) -> bool {
         matches!(&pattern.selectors[..], [Selector::Exact(Segment::Key(key))] if self.adds(key))
-            && edit.value().is_some_and(|value| matches!(value.data(), Data::Boolean(_)))
+            && edit.value().is_some_and(|value| matches!(value.data(), Data::Boolean(_)) || value.is_unknown())
     }
 
     /// Applies `edit`, whose value came from [`Call::copy`], at each place that `path` names.
