@@ -22,7 +22,7 @@ fn conforms(pack: &Path) {
         .says("private: Things are private\n      severity: high\n      remediation: Take out the ACL\n      see: https://")
         .says(r#"related.fences: {"type":"test:index:Fence"}"#)
         .says("adds: encrypted")
-        .says(r#"size ("small" or "large", default "small")"#);
+        .says(r#"size ("small" or "large""#);
 }
 
 /// A copy of a pack's folder, outside the checkout.

@@ -80,3 +80,10 @@ fn a_rules_guidance_reaches_every_format() {
     );
     assert!(rule["help"]["text"].as_str().unwrap().ends_with("Close it"));
 }
+
+#[test]
+fn a_name_that_matches_nothing_is_said() {
+    let check = |rule: String| with_steps(&rule).inlay(&["check", "in.yaml"]);
+    check(manuals_rule()).never_says("matched nothing");
+    check(manuals_rule().replace("kind: NetworkPolicy", "kind: NetPolicy")).says("`related.fences` matched nothing");
+}

@@ -39,7 +39,7 @@ const PRIVATE_FOLDERS: [(&str, &str); 6] = [
 ];
 
 /// Pinned programs that lead PATH.
-const PROGRAMS: [&str; 6] = ["pulumi", "pulumi-language-yaml", "helm", "helm4", "kubectl", "kustomize"];
+const PROGRAMS: [&str; 7] = ["pulumi", "pulumi-language-yaml", "helm", "helm4", "kubectl", "kustomize", "conftest"];
 
 /// Pulumi prefers a plugin on PATH, so a folder that holds one of these is left out of it.
 const PLUGINS: [&str; 3] = ["pulumi-resource-kubernetes", "pulumi-resource-inlay", "pulumi-language-inlay"];
@@ -148,7 +148,7 @@ impl Stack {
 
     /// A command with the stack's environment and working folder.
     ///
-    /// `inlay` and the pinned `pulumi`, `helm`, `helm4`, `kubectl` and `kustomize` are on its PATH.
+    /// `inlay` and the pinned `pulumi`, `helm`, `helm4`, `kubectl`, `kustomize` and `conftest` are on its PATH.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {

@@ -1,7 +1,5 @@
 //! The packs inside the binary. Their sources are in `examples/packs/`.
 
-use std::sync::OnceLock;
-
 use super::file::PackFile;
 
 /// Each with its name and its revision.
@@ -18,12 +16,14 @@ const BUILT_IN: &[(&str, u32, &[u8])] = &[
     ("tags", 1, include_bytes!("../../packs/tags.wasm")),
 ];
 
+/// A line for each: its name, the digest of its sources, and its own. A test holds these to the files.
+const DIGESTS: &str = include_str!("../../packs/sources.sha256");
+
 /// The built-in pack called `name`.
 pub fn built_in(name: &str) -> Option<PackFile> {
-    static DIGESTS: [OnceLock<String>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
-    let index = built_in_names().position(|known| known == name)?;
-    let (_, _, bytes) = BUILT_IN[index];
-    Some(PackFile::embedded(bytes, &DIGESTS[index]))
+    let (_, _, bytes) = BUILT_IN.iter().find(|(known, ..)| *known == name)?;
+    let line = DIGESTS.lines().find(|line| line.split(' ').next() == Some(name))?;
+    Some(PackFile::embedded(bytes, line.rsplit(' ').next()?))
 }
 
 /// The names of the built-in packs.

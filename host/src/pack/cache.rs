@@ -11,9 +11,9 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use sha2::{Digest, Sha256};
 use wasmtime::Engine;
 use wasmtime::component::Component;
+use xxhash_rust::xxh3::Xxh3;
 
 use super::engine::{self, Compiler};
 use super::file::PackFile;
@@ -23,7 +23,7 @@ use crate::sys::files::only_this_user_can_write;
 
 /// A pack of this many bytes takes seconds to compile. Those that hold an interpreter are larger.
 const SLOW_BYTES: usize = 2 << 20;
-const CHECKSUM_BYTES: usize = 32;
+const CHECKSUM_BYTES: usize = 16;
 const REMINDER_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Why a pack is loaded.
@@ -104,10 +104,13 @@ fn with_progress<T>(label: &str, file: &PackFile, compile: impl FnOnce() -> T) -
 }
 
 /// Covers the name too, so that one pack's entry cannot stand in for another's.
+///
+/// It only has to show damage: whoever can write an entry can write its checksum too, of any kind.
 fn checksum(name: &str, mut code: impl Read) -> std::io::Result<[u8; CHECKSUM_BYTES]> {
-    let mut digest = Sha256::new_with_prefix(name);
+    let mut digest = Xxh3::new();
+    digest.update(name.as_bytes());
     std::io::copy(&mut code, &mut digest)?;
-    Ok(digest.finalize().into())
+    Ok(digest.digest128().to_le_bytes())
 }
 
 /// An entry is mapped, so that only what a pack uses of it takes memory.

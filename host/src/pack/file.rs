@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
 
@@ -34,9 +33,9 @@ impl PackFile {
         Self { digest: digest_of(&bytes), bytes: bytes.into() }
     }
 
-    /// A pack inside the binary. Its bytes cannot change, so `digest` keeps their digest for the next time.
-    pub(super) fn embedded(bytes: &'static [u8], digest: &OnceLock<String>) -> Self {
-        Self { digest: digest.get_or_init(|| digest_of(bytes)).clone(), bytes: bytes.into() }
+    /// A pack inside the binary, whose `digest` was recorded when it was built.
+    pub(super) fn embedded(bytes: &'static [u8], digest: &str) -> Self {
+        Self { digest: digest.to_owned(), bytes: bytes.into() }
     }
 
     /// The SHA-256 of the bytes, in hexadecimal.

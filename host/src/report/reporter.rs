@@ -17,7 +17,7 @@ use super::{
 use crate::base::diagnostic::Location;
 use crate::kubernetes::chart::RELEASE;
 use crate::model::value::Value;
-use crate::steps::{Exception, Level, Outcome, Step, Unmatched};
+use crate::steps::{Exception, Level, Outcome, RelatedResources, Step, Unmatched};
 
 /// Takes the outcome of each resource, and keeps only what will be asked for.
 #[derive(Default)]
@@ -143,6 +143,13 @@ impl Reporter {
         }
         if let Some(explanation) = self.explainer.as_mut().and_then(|it| it.explain(outcome, location)) {
             self.add(explanation);
+        }
+    }
+
+    /// Notes what was found for the `related` of `step`.
+    pub fn record_related(&mut self, step: &Arc<Step>, related: &RelatedResources) {
+        if let Some((_, tally)) = self.steps.get_mut(&address(step)) {
+            tally.empty_relations = related.empty_names();
         }
     }
 

@@ -38,6 +38,8 @@ pub struct Tally {
     /// Whether there are objects that it could have matched, and did not get to see.
     pub(super) has_unseen_objects: bool,
     pub(super) unreached: Unreached,
+    /// The names under `related` that matched nothing. That may be right, or a slip that lets each `all` hold.
+    pub(super) empty_relations: BTreeSet<String>,
     pub(super) has_notes: bool,
     pub(super) exemptions: Vec<(String, Exemption)>,
     /// By resource, and for each in the order in which they came.

@@ -243,6 +243,7 @@ fn step_details(step: &Step, tally: &Tally) -> Vec<String> {
     }
     lines.sort();
     lines.extend(tally.paths_that_named_nothing().take(MAX_DETAILS).map(|path| format!("`{path}` named nothing")));
+    lines.extend(tally.empty_relations.iter().map(|name| format!("`related.{name}` matched nothing")));
     let unmatched = tally.unmatched_policies(step);
     if !unmatched.is_empty() && step.level != Level::Disabled {
         lines.push(format!("these policies matched nothing: {}", unmatched.join(", ")));

@@ -9,7 +9,7 @@ use crate::base::diagnostic::Location;
 use crate::model::Resource;
 use crate::model::value::Value;
 use crate::report::{Event, Failure, Summary};
-use crate::steps::{Outcome, Step};
+use crate::steps::{Conditions, Outcome, Step};
 
 impl Run {
     /// Whether a step waits until every resource has come by. Such a step may read outputs.
@@ -75,7 +75,9 @@ impl Run {
         for step in &self.last_steps {
             let mut unreached = self.state.lock().reporter.unreached(step);
             unreached.objects |= lacks_release;
-            let judged = kept.judge(step, unreached, self.conditions());
+            let related = kept.related_to(step, unreached);
+            self.state.lock().reporter.record_related(step, &related);
+            let judged = kept.judge(step, Conditions { relations: Some(&related), ..self.conditions() });
             let judged = judged.map_err(|(entry, failure)| self.fail_step(failure, entry.location.as_ref()))?;
             outcomes.extend(judged.into_iter().map(|(entry, outcome)| self.record_last(step, entry, outcome)));
         }

@@ -12,7 +12,7 @@ use crate::base::diagnostic::Location;
 use crate::model::Resource;
 use crate::model::value::{Data, Value};
 use crate::report::Unreached;
-use crate::steps::{Conditions, Outcome, Step, StepFailure, apply, judges_last};
+use crate::steps::{Conditions, Outcome, RelatedResources, Step, StepFailure, apply, judges_last};
 
 /// The resources that are kept for those steps.
 #[derive(Default)]
@@ -67,16 +67,18 @@ impl Kept {
         resource.outputs.as_ref()
     }
 
+    /// The related resources of `step`.
+    pub(super) fn related_to(&self, step: &Step, unreached: Unreached) -> RelatedResources {
+        let all: Vec<_> = self.resources.values().map(|entry| &entry.resource).collect();
+        step.gather(&all, unreached.objects, unreached.any)
+    }
+
     /// What `step` makes of each resource that it judges, in the order of their URNs.
     pub(super) fn judge(
         &self,
         step: &Arc<Step>,
-        unreached: Unreached,
         conditions: Conditions<'_>,
     ) -> Result<Vec<(&Entry, Outcome)>, FailureOn<'_>> {
-        let all: Vec<_> = self.resources.values().map(|entry| &entry.resource).collect();
-        let relations = step.gather(&all, unreached.objects, unreached.any);
-        let conditions = Conditions { relations: Some(&relations), ..conditions };
         let subjects: Vec<_> =
             self.resources.values().filter(|it| !it.is_bystander && judges_last(step, &it.resource)).collect();
         let judged = subjects.into_par_iter().map(|entry| {

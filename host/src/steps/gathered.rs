@@ -1,6 +1,6 @@
 //! The resources that were found for a step's `related`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::model::Relations;
 
@@ -12,6 +12,12 @@ pub struct RelatedResources {
 }
 
 impl RelatedResources {
+    /// The names whose match surely took no resource.
+    pub fn empty_names(&self) -> BTreeSet<String> {
+        let all = self.of_step.iter().chain(self.of_transforms.values().flatten());
+        all.filter(|(_, it)| it.known().is_empty() && !it.may_be_more()).map(|(name, _)| name.clone()).collect()
+    }
+
     /// Those that the transform called `name` sees.
     pub(super) fn of_transform(&self, name: &str) -> Relations {
         let own = self.of_transforms.get(name).into_iter().flatten();
