@@ -166,7 +166,7 @@ fn agrees(seen: &Json, installed: &Json, may_have_more: bool) -> bool {
     match (seen, installed) {
         (Json::Object(fields), _) if fields.contains_key("fn::secret") => true,
         (Json::Object(ours), Json::Object(theirs)) => {
-            let mut keys = ours.keys().chain(theirs.keys());
+            let mut keys = ours.keys().chain(theirs.keys().filter(|key| !ours.contains_key(*key)));
             keys.all(|key| may_have_more && seen[key].is_null() || agrees(&seen[key], &installed[key], may_have_more))
         }
         (Json::Array(ours), Json::Array(theirs)) => {

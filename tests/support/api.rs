@@ -96,7 +96,8 @@ impl Api {
         let probe = json!({"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": mark}});
         wait_until("the policies are in force", || {
             let Reply { object, warnings } = self.create(&probe, true)?;
-            let is_warned = warnings.iter().any(|warning| warning.contains(&mark));
+            // A policy of the last set may warn of the probe too, and name it.
+            let is_warned = warnings.iter().any(|warning| warning.contains(&format!("Policy '{mark}'")));
             Ok(is_warned && object.is_ok_and(|it| it["spec"]["leaseTransitions"] == 7))
         })
     }
