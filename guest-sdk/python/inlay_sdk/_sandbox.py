@@ -10,6 +10,7 @@ import os
 import random
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from typing import Any, TextIO
 
@@ -83,6 +84,8 @@ def install() -> None:
     # A traceback shows the lines that the build has kept, and looks for no others.
     linecache.checkcache = _without_files(linecache.checkcache, None)
     linecache.updatecache = _without_files(linecache.updatecache, [])
+    # To place its carets it parses a part of the line, and the parser opens a file when that is no expression.
+    vars(traceback)["_extract_caret_anchors_from_line_segment"] = lambda _: None
     _deny(builtins, "open input", "files")
     _deny(io, "open", "files")
     _deny(os, "open stat lstat listdir scandir mkdir", "files")
