@@ -47,7 +47,7 @@ impl StepFile {
         let path = path.strip_prefix(".").unwrap_or(path);
         let role = if path.ends_with(PolicyFile::NAME) {
             Role::Policy(PolicyFile::read(path)?)
-        } else if path.file_stem().is_some_and(|stem| stem == "Pulumi") {
+        } else if Project::is_named_by(path) {
             let project = Project::read(path)?;
             project.check_runs_steps()?;
             Role::Project(project)

@@ -95,7 +95,7 @@ pub(super) fn load(sources: &Sources, stack: &StackChoice) -> Result<(Steps, Pro
     let any = Deployment { preview: true, stack: stack.name.clone().unwrap_or_default(), ..Deployment::default() };
     let ((source, deployment), profile) = if file.ends_with(PolicyFile::NAME) {
         ((PolicyFile::read(&file)?.steps, any), Profile::POLICY_CHECK)
-    } else if file.file_stem().is_some_and(|stem| stem == "Pulumi") {
+    } else if Project::is_named_by(&file) {
         (offline::steps_of_project(&file, stack)?, Profile::DRY_RUN)
     } else {
         ((StepSource::read(&file)?, any), Profile::DRY_RUN)

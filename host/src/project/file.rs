@@ -24,6 +24,11 @@ impl Project {
         ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"].iter().map(|name| folder.join(name)).find(|file| file.is_file())
     }
 
+    /// Whether `file` has the name of a project file.
+    pub fn is_named_by(file: &Path) -> bool {
+        file.file_stem().is_some_and(|stem| stem == "Pulumi")
+    }
+
     /// Reads a project file. Messages name it relative to the working folder.
     pub fn read(file: &Path) -> Result<Self, Diagnostic> {
         let working = std::env::current_dir().unwrap_or_default();

@@ -41,9 +41,8 @@ pub fn pull(reference: &Reference, digest: &Digest, key: Option<&Key>) -> Result
         return Err(foreign.hint("publish one with `inlay push`"));
     };
     let bytes = repository.blob(layer)?;
-    for whole in [&bytes, &manifest] {
-        keep(Digest::of(whole).hex(), whole);
-    }
+    keep(layer.digest.hex(), &bytes);
+    keep(digest.hex(), &manifest);
     if layer.media_type == WASM_LAYER {
         return Ok(Artifact::Pack(bytes));
     }

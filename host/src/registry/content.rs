@@ -27,7 +27,7 @@ pub(super) struct Manifest {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Layer {
     pub media_type: String,
-    digest: Digest,
+    pub digest: Digest,
     size: usize,
     #[serde(default)]
     pub annotations: BTreeMap<String, String>,

@@ -50,12 +50,10 @@ fn add_section(text: &mut String, heading: &str, entries: &[String]) {
 
 fn entry(event: &Event, line: &Line) -> String {
     let Event::Finding { step, subject, finding } = event else {
-        let details = line
-            .text
-            .lines()
-            .skip(headline(event).lines().count())
-            .map(|detail| format!("\n  - {}", code(detail.trim())));
-        return code(&headline(event)) + &details.collect::<String>();
+        let headline = headline(event);
+        let details = line.text.lines().skip(headline.lines().count());
+        let details: String = details.map(|detail| format!("\n  - {}", code(detail.trim()))).collect();
+        return code(&headline) + &details;
     };
     let verb = if finding.decided { "breaks" } else { "is undecided on" };
     let rule = code(&format!("{}/{}", step.name, finding.rule));

@@ -74,6 +74,11 @@ fn options(Resource { options, hidden, .. }: &Resource) -> Value {
     Value::from(all).marked(options.marks())
 }
 
+/// Whether a provider with this `name` is one that the engine has made. It adds the version, if there is one.
+pub fn is_default_provider_name(name: &str) -> bool {
+    name == "default" || name.starts_with("default_")
+}
+
 /// A default provider is named with its version in state, and not at all to a transform. Here it reads the same in both.
 pub(super) fn provider(resource: &Resource) -> Value {
     let options = options(resource);
@@ -82,7 +87,7 @@ pub(super) fn provider(resource: &Resource) -> Value {
         return unknown.clone();
     }
     let urn = reference.and_then(Value::as_text).and_then(|text| text.rsplit_once("::")).map_or("", |(urn, _)| urn);
-    let explicit = Ancestor::of_urn(urn).filter(|it| it.name != "default" && !it.name.starts_with("default_"));
+    let explicit = Ancestor::of_urn(urn).filter(|it| !is_default_provider_name(&it.name));
     let package = resource.type_token.split(':').next().unwrap_or_default();
     Value::from_marked_json(&match explicit {
         Some(Ancestor { type_token, name }) => json!({"urn": urn, "type": type_token, "name": name}),

@@ -69,6 +69,7 @@ pub use editor_schema::editor_schema;
 pub use exception::Exception;
 pub use failure::{Cause, StepFailure};
 pub use gathered::RelatedResources;
+pub use identity::is_default_provider_name;
 pub use interpolation::{NoScope, Reference, Scope, Template};
 pub use list::{Steps, Trial};
 pub use matcher::Mismatch;

@@ -7,6 +7,7 @@ use super::stored::text_at;
 use super::wire::properties::SECRET_SIGNATURE;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::SIGNATURE_KEY;
+use crate::steps::is_default_provider_name;
 
 /// What a preview shows in place of a secret.
 const BLINDED: &str = "[secret]";
@@ -57,7 +58,7 @@ fn tells_of_failure(diagnostic: &Json) -> bool {
 
 fn is_default_provider(urn: &str) -> bool {
     let Some((start, name)) = urn.rsplit_once("::") else { return false };
-    start.contains("::pulumi:providers:") && (name == "default" || name.starts_with("default_"))
+    start.contains("::pulumi:providers:") && is_default_provider_name(name)
 }
 
 /// Makes each blinded value a secret that cannot be read, so that no rule takes its stand-in for its text.
