@@ -31,7 +31,7 @@ const FOLDERS: [&str; 18] = [
 const WAYS_IN: [&str; 3] = ["front/manifest/", "front/offline/", "front/pulumi/"];
 
 /// Parts of paths. `tokio` is left off its own, which may follow `use tokio::signal`.
-const SYSTEM: [&str; 5] = ["rustix", "std::os", "signal_hook", "signal::unix", "target_os"];
+const SYSTEM: [&str; 7] = ["rustix", "nix", "sysinfo", "std::os", "signal_hook", "signal::unix", "target_os"];
 const ENVIRONMENT: [&str; 5] = ["env::var", "env::var_os", "env::vars", "env::vars_os", "env::home_dir"];
 
 /// The folder of `src` that holds `file`, or else the file itself.

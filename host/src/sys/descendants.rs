@@ -3,10 +3,12 @@
 //! The engine makes each plugin the leader of a process group, and most descendants stay in it. But a
 //! language host starts plugins too, each in a group of its own. A variable that they inherit marks those.
 
+use std::ffi::OsString;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group, test_kill_process_group};
+use rustix::process::{Signal, getpid, kill_process_group, test_kill_process_group};
+use sysinfo::{Process, ProcessRefreshKind, RefreshKind, System, UpdateKind};
 
 /// The variable's name, and a value that no other process has had.
 pub static MARK: LazyLock<(&str, String)> = LazyLock::new(|| {
@@ -28,34 +30,17 @@ pub fn interrupt() {
 /// Kills them, and this process with its group. A daemon, which has left the session, is spared.
 pub fn kill() {
     let (name, value) = &*MARK;
-    let mark = format!("{name}={value}");
-    let own_session = session("self");
-    for id in all_processes() {
-        if session(id.as_raw_pid()) == own_session && has_variable(id, &mark) {
-            let _ = kill_process(id, Signal::KILL);
+    let mark = OsString::from(format!("{name}={value}"));
+    let with_variables = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
+    if let Ok(system) = System::new_with_specifics(RefreshKind::nothing().with_processes(with_variables)) {
+        let own_session = system.process(sysinfo::Pid::from_u32(std::process::id())).and_then(Process::session_id);
+        for process in system.processes().values() {
+            if process.environ().contains(&mark) && process.session_id() == own_session {
+                process.kill();
+            }
         }
     }
     signal_group(Signal::KILL);
-}
-
-/// Only Linux lists them, so elsewhere there are none.
-fn all_processes() -> impl Iterator<Item = Pid> {
-    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
-}
-
-/// Whether the process started with `assignment`, which is `NAME=value`, in its environment.
-fn has_variable(id: Pid, assignment: &str) -> bool {
-    let variables = std::fs::read(format!("/proc/{}/environ", id.as_raw_pid())).unwrap_or_default();
-    variables.split(|byte| *byte == 0).any(|variable| variable == assignment.as_bytes())
-}
-
-/// The id of a process's session. It is read from `/proc`, since `getsid` cannot say that a session was made outside
-/// this container.
-fn session(process: impl std::fmt::Display) -> Option<String> {
-    let status = std::fs::read(format!("/proc/{process}/stat")).ok()?;
-    // After the name come the state, the parent, the group and the session.
-    String::from_utf8_lossy(&status).rsplit(')').next()?.split_whitespace().nth(3).map(String::from)
 }
 
 fn signal_group(signal: Signal) {

@@ -1,10 +1,10 @@
 //! Folders, links, and who may use them.
 
-use std::fs::{DirBuilder, File, Metadata, Permissions};
+use std::fs::{DirBuilder, Metadata, Permissions};
 use std::io;
 pub use std::os::unix::fs::symlink;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tempfile::TempDir;
 
@@ -16,30 +16,6 @@ pub const HELM_CACHE_FOLDER: &str = if cfg!(target_os = "macos") { "Library/Cach
 const PRIVATE_FOLDER_MODE: u32 = 0o700;
 /// What leaves room for a short folder and file name in the 103 bytes that macOS allows a socket.
 const MAX_SOCKET_PARENT_BYTES: usize = 80;
-
-/// A file that is on no disk, and that this user's other processes can open by its path until it is dropped.
-pub struct MemoryFile(File);
-
-impl MemoryFile {
-    /// One that holds `content`.
-    #[cfg(target_os = "linux")]
-    pub fn new(content: &[u8]) -> io::Result<Self> {
-        let mut file = File::from(rustix::fs::memfd_create("inlay", rustix::fs::MemfdFlags::CLOEXEC)?);
-        io::Write::write_all(&mut file, content)?;
-        Ok(Self(file))
-    }
-
-    /// Only Linux has such files.
-    #[cfg(not(target_os = "linux"))]
-    pub fn new(_: &[u8]) -> io::Result<Self> {
-        Err(io::Error::other("that takes Linux. Log in with Helm itself, and leave the password out"))
-    }
-
-    /// Its path.
-    pub fn path(&self) -> PathBuf {
-        format!("/proc/{}/fd/{}", std::process::id(), std::os::fd::AsRawFd::as_raw_fd(&self.0)).into()
-    }
-}
 
 /// The folder that holds `file`.
 pub fn folder_of(file: &Path) -> &Path {
@@ -59,10 +35,10 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(PRIVATE_FOLDER_MODE).create(folder)
 }
 
-/// Makes a temporary folder for a socket that only this user can enter, with a name that starts with `prefix`.
+/// Makes a temporary folder that only this user can enter, with a name that starts with `prefix`.
 ///
-/// A socket's whole path must fit in about a hundred bytes, so a long `TMPDIR` cannot hold one.
-pub fn private_socket_folder(prefix: &str) -> io::Result<TempDir> {
+/// It can hold a socket. The whole path of one must fit in about a hundred bytes, so a long `TMPDIR` is passed over.
+pub fn private_temporary_folder(prefix: &str) -> io::Result<TempDir> {
     let usual = tempfile::env::temp_dir();
     let parent = if usual.as_os_str().len() <= MAX_SOCKET_PARENT_BYTES { usual } else { "/tmp".into() };
     tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(PRIVATE_FOLDER_MODE)).tempdir_in(parent)

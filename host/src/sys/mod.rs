@@ -9,6 +9,7 @@ pub mod clock;
 pub mod descendants;
 pub mod files;
 pub mod limits;
+pub mod memory_file;
 pub mod process;
 pub mod signals;
 pub mod socket;

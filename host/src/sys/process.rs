@@ -4,15 +4,20 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use rustix::process::{Pid, Signal, getppid, kill_process};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
 /// The id of the parent, if it is visible from here. It changes when the parent dies.
 pub fn parent_id() -> Option<i32> {
     getppid().map(Pid::as_raw_pid)
 }
 
-/// The file that the parent runs. Only Linux tells.
+/// The file that the parent runs.
 pub fn parent_executable() -> Option<PathBuf> {
-    std::fs::canonicalize(format!("/proc/{}/exe", parent_id()?)).ok()
+    let parent = sysinfo::Pid::from_u32(parent_id()?.try_into().ok()?);
+    let with_file = ProcessRefreshKind::nothing().without_tasks().with_exe(UpdateKind::Always);
+    let mut system = System::new().ok()?;
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[parent]), false, with_file);
+    Some(system.process(parent)?.exe()?.to_owned())
 }
 
 /// Asks the process `id` to end, as Ctrl-C would.

@@ -11,7 +11,7 @@ use super::helm::Helm;
 use crate::base::diagnostic::Diagnostic;
 use crate::kubernetes::chart::SecretTexts;
 use crate::model::value::{Data, Opaque, Value};
-use crate::sys::files::MemoryFile;
+use crate::sys::memory_file::MemoryFile;
 
 /// What Helm is told to call a repository that takes a password.
 const REPOSITORY: &str = "inlay";
@@ -67,7 +67,7 @@ pub(super) fn pull(helm: &Helm, source: &Value, target: &Path) -> Result<(), Dia
 }
 
 fn in_memory(content: &serde_json::Value) -> Result<MemoryFile, Diagnostic> {
-    MemoryFile::new(content.to_string().as_bytes())
+    MemoryFile::new(content.to_string().into_bytes())
         .map_err(|error| Diagnostic::new(format!("cannot pass a password to Helm: {error}")))
 }
 

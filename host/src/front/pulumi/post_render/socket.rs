@@ -14,7 +14,7 @@ use tokio::task::JoinHandle;
 
 use crate::front::pulumi::engine::Log;
 use crate::report::Event;
-use crate::sys::files::private_socket_folder;
+use crate::sys::files::private_temporary_folder;
 use crate::sys::socket::{BlockingStream, Listener, Stream, is_socket};
 
 const FOLDER_PREFIX: &str = "inlay-";
@@ -31,7 +31,7 @@ pub(super) struct Socket {
 
 impl Socket {
     pub(super) fn serve(handler: Arc<Handler>, log: Log) -> anyhow::Result<Self> {
-        let folder = private_socket_folder(FOLDER_PREFIX).context("cannot make a folder in TMPDIR")?;
+        let folder = private_temporary_folder(FOLDER_PREFIX).context("cannot make a folder in TMPDIR")?;
         let listener = Listener::bind(folder.path().join(FILE)).context("cannot open a socket in TMPDIR")?;
         let server = tokio::spawn(async move {
             while let Ok((stream, _)) = listener.accept().await {
