@@ -1,4 +1,4 @@
-//! Formatters and linters, for Rust, Python, TypeScript and Go.
+//! Formatters, linters and type checkers, for Rust, Python, TypeScript and Go.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,9 +9,10 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::files::is_source;
 use crate::process::{CommandExt, cargo};
-use crate::progress;
 use crate::support::tools::{node_sdks, python_sdks, root};
+use crate::tools::target::MACOS;
 use crate::tools::{self, Prerequisite, go, node, python};
+use crate::{host, progress};
 
 /// Fails on the first formatter or linter that objects. Changes no file.
 pub fn check() -> Result<()> {
@@ -20,6 +21,7 @@ pub fn check() -> Result<()> {
     progress::step("Linting", "Rust");
     cargo("fmt").args(["--all", "--check"]).run()?;
     cargo("clippy").args(["--workspace", "--all-targets", "--", "-D", "warnings"]).run()?;
+    macos()?;
 
     tools::install(&[python::TOOLCHAIN.name, node::TOOLCHAIN.name, python::SDKS.name, node::SDKS.name])?;
     python()?;
@@ -35,6 +37,17 @@ pub fn check() -> Result<()> {
         progress::with_reminders("go vet", || go::command(module).args(["vet", "./..."]).run())?;
     }
     Ok(())
+}
+
+/// Checks that inlay, and the tasks that make its archives, compile for a Mac. Nothing is linked or run.
+fn macos() -> Result<()> {
+    tools::install(&[MACOS.name])?;
+    progress::step("Checking", "Rust for macOS");
+    let mut check = cargo("check");
+    check.args(["--locked", "--package", host::PACKAGE, "--package", "xtask", "--target", MACOS.triple]);
+    // Some dependencies hold C, which takes Apple's SDK to compile. Only linking would need the result.
+    check.env(format!("CC_{}", MACOS.triple), "true").env(format!("AR_{}", MACOS.triple), "true");
+    check.env("RUSTC", MACOS.compiler()?).run()
 }
 
 fn python() -> Result<()> {

@@ -29,7 +29,7 @@ use crate::process::{CommandExt, cargo};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Put the pinned tools into target/tools/bin, and find or get a WebAssembly toolchain
+    /// Put the pinned tools into target/tools/bin, and find or get Rust's targets for WebAssembly and macOS
     Tools {
         /// The tools to get; all of them if none is named
         #[arg(value_name = "NAME", value_parser = tools::names())]
@@ -45,7 +45,7 @@ enum Task {
     KubernetesTables,
     /// Renew the table of the cloud types that take tags, from the pinned SDKs
     TagsTable,
-    /// Check the formatting of the Rust, Python, TypeScript and Go code, and lint it
+    /// Check the formatting of the Rust, Python, TypeScript and Go code, lint it, and check that the Rust compiles for macOS
     Lint,
     /// Get the tools, build the packs, lint, and run every test
     Test {

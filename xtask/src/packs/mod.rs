@@ -12,7 +12,8 @@ use wit_component::ComponentEncoder;
 
 use crate::process::{CommandExt, cargo, cargo_home, remove_variables};
 use crate::support::tools::root;
-use crate::tools::{self, wasm};
+use crate::tools;
+use crate::tools::target::{WASM, sysroot};
 use crate::{files, progress};
 
 const EXAMPLES: &str = "examples/packs";
@@ -26,7 +27,7 @@ type Components = BTreeMap<String, Vec<u8>>;
 
 /// Builds every pack into `target/packs`, and with `update` refreshes the checked-in ones.
 pub fn build(update: bool) -> Result<()> {
-    tools::install(&[wasm::NAME])?;
+    tools::install(&[WASM.name])?;
     let root = root();
     let names =
         [names_in(&root.join(EXAMPLES))?, names_in(&root.join(RULES))?, names_in(&root.join(FIXTURES))?].concat();
@@ -37,7 +38,7 @@ pub fn build(update: bool) -> Result<()> {
     progress::step("Building", format!("packs {}", names.join(", ")));
     compile(&names, &target)?;
 
-    let modules = target.join(wasm::TARGET).join("pack");
+    let modules = target.join(WASM.triple).join("pack");
     let mut components = Components::new();
     for name in names {
         let module = modules.join(format!("inlay_pack_{}.wasm", name.replace('-', "_")));
@@ -62,7 +63,7 @@ fn names_in(parent: &Path) -> Result<Vec<String>> {
 }
 
 fn compile(names: &[String], target: &Path) -> Result<()> {
-    let rustc = wasm::find()?.context("no compiler has the WebAssembly target")?;
+    let rustc = WASM.compiler()?;
     let flags: Vec<_> = neutral_paths(&rustc)?
         .iter()
         .map(|(path, neutral)| format!("--remap-path-prefix={}={neutral}", path.display()))
@@ -70,7 +71,7 @@ fn compile(names: &[String], target: &Path) -> Result<()> {
     let mut command = cargo("build");
     remove_variables(&mut command, &["CARGO_PROFILE_", "CARGO_INCREMENTAL", "RUSTC_WORKSPACE_WRAPPER"]);
     command
-        .args(["--profile=pack", "--target", wasm::TARGET, "--target-dir"])
+        .args(["--profile=pack", "--target", WASM.triple, "--target-dir"])
         .arg(target)
         .args(names.iter().map(|name| format!("--package=inlay-pack-{name}")))
         .env("RUSTC", rustc)
@@ -85,7 +86,7 @@ fn compile(names: &[String], target: &Path) -> Result<()> {
 fn neutral_paths(rustc: &Path) -> Result<Vec<(PathBuf, &'static str)>> {
     let cargo_home = cargo_home()?;
     let registries = files::list(&cargo_home.join("registry/src"))?;
-    let mut paths = vec![(root(), "inlay"), (wasm::sysroot(rustc)?, "rust"), (cargo_home, "cargo")];
+    let mut paths = vec![(root(), "inlay"), (sysroot(rustc)?, "rust"), (cargo_home, "cargo")];
     paths.extend(registries.into_iter().map(|folder| (folder, "crates")));
     Ok(paths)
 }

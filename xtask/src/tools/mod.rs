@@ -6,7 +6,7 @@ pub mod node;
 mod prerequisite;
 pub mod python;
 mod stamp;
-pub mod wasm;
+pub mod target;
 
 use std::path::PathBuf;
 
@@ -46,8 +46,7 @@ fn catalogue() -> impl Iterator<Item = &'static dyn Tool> {
 
 /// The names that [`install`] takes.
 pub fn names() -> Vec<&'static str> {
-    let tools = catalogue().map(Tool::name);
-    [wasm::NAME].into_iter().chain(tools).collect()
+    target::ALL.iter().map(|target| target.name).chain(catalogue().map(Tool::name)).collect()
 }
 
 /// Installs those of the named tools that are missing or out of date.
@@ -62,15 +61,20 @@ pub fn install(names: &[impl AsRef<str>]) -> Result<()> {
             stale.push((tool, stamp));
         }
     }
-    let needs_wasm = is_named(wasm::NAME) && wasm::find()?.is_none();
+    let mut missing_targets = Vec::new();
+    for target in target::ALL {
+        if is_named(target.name) && target.find_compiler()?.is_none() {
+            missing_targets.push(target);
+        }
+    }
 
     let mut prerequisites = vec![Prerequisite::CCompiler];
     prerequisites.extend(stale.iter().map(|(tool, _)| tool.prerequisite()));
-    prerequisites.extend(needs_wasm.then_some(Prerequisite::WasmInstaller));
+    prerequisites.extend(missing_targets.iter().map(|_| Prerequisite::TargetInstaller));
     Prerequisite::check(&prerequisites)?;
 
-    if needs_wasm {
-        wasm::install()?;
+    for target in missing_targets {
+        target.install()?;
     }
     std::fs::create_dir_all(bin())?;
     for (index, (tool, stamp)) in stale.iter().enumerate() {

@@ -21,7 +21,7 @@ pub enum Prerequisite {
     /// micromamba, mamba or conda.
     Conda,
     /// rustup, or failing that a conda client.
-    WasmInstaller,
+    TargetInstaller,
     /// Python, with its `venv` module.
     Python,
     /// Node.js and npm.
@@ -58,10 +58,10 @@ impl Prerequisite {
             Prerequisite::Conda => conda::client()
                 .is_none()
                 .then(|| format!("a conda client (`micromamba`, `mamba` or `conda`): {GET_CONDA}")),
-            Prerequisite::WasmInstaller => {
+            Prerequisite::TargetInstaller => {
                 let found = find_program(&["rustup"]).or_else(conda::client).is_some();
                 (!found).then(|| {
-                    "`rustup` or a conda client, to get Rust's WebAssembly target: install \
+                    "`rustup` or a conda client, to get Rust's other targets: install \
                      rustup from https://rustup.rs"
                         .to_owned()
                 })
