@@ -28,7 +28,8 @@ type Rule struct {
 
 // NewRule declares a plain rule, whose check returns what is wrong, or no text.
 //
-// If it returns [ErrUnknown], the rule is undecided. So is one that has met an unknown and dropped the error.
+// If it returns [ErrUnknown], the rule is undecided. So is one that has met an unknown and dropped the error,
+// since its message may then be about a zero value.
 func NewRule[S any](rule Rule, check func(*Resource, S) (string, error)) *Transform {
 	judge := func(resource *Resource, settings S, _ *Outputs) error {
 		message, err := check(resource, settings)

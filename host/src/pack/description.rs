@@ -3,15 +3,12 @@
 use std::collections::HashSet;
 
 use super::settings;
-use crate::model::call::Description;
+use crate::model::call::{Description, need};
 
 /// The longest answer to `describe`, in bytes.
 const MAX_DESCRIPTION_BYTES: usize = 1 << 20;
 /// The most transforms in a pack. A step may run them all, each with limits of its own.
 const MAX_TRANSFORMS: usize = 256;
-
-/// What a transform can ask to have in its context.
-const NEEDS: [&str; 5] = ["tags", "related", "provider", "stack-tags", "outputs"];
 
 /// An error is the end of a sentence that starts with "its description".
 pub(super) fn parse(json: &str) -> Result<Description, String> {
@@ -25,7 +22,7 @@ pub(super) fn parse(json: &str) -> Result<Description, String> {
     settings::check_cost(&description).map_err(|cause| format!("has a schema for settings that {cause}"))?;
     let mut names = HashSet::new();
     for transform in &description.transforms {
-        if let Some(need) = transform.needs.iter().find(|need| !NEEDS.contains(&need.as_str())) {
+        if let Some(need) = transform.needs.iter().find(|it| !need::ALL.contains(&it.as_str())) {
             return Err(format!("says that it needs `{need}`, which this version lacks: upgrade inlay"));
         }
         if !names.insert(&transform.name) {

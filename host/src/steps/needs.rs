@@ -4,15 +4,10 @@ use serde_json::json;
 
 use super::{Obstacle, identity};
 use crate::cloud::{Tagging, default_tags, tagging_of};
+use crate::model::call::need::{OUTPUTS, PROVIDER, RELATED, STACK_TAGS, TAGS};
 use crate::model::call::{Grants, TransformDescription};
 use crate::model::value::{Data, Map, Value};
 use crate::model::{Deployment, Resource, Unseen};
-
-pub(super) const TAGS: &str = "tags";
-pub(super) const PROVIDER: &str = "provider";
-const RELATED: &str = "related";
-const STACK_TAGS: &str = "stack-tags";
-const OUTPUTS: &str = "outputs";
 
 pub(super) fn needs(transform: &TransformDescription, need: &str) -> bool {
     transform.needs.iter().any(|own| own == need)

@@ -13,6 +13,7 @@ mod description;
 mod guard;
 mod limits;
 mod messages;
+pub mod need;
 mod options;
 mod output;
 mod read;
