@@ -75,8 +75,8 @@ impl Library {
         let (name, is_mutating) = (written.text(&["spec", "policyName"]), written.text(&["kind"]).starts_with('M'));
         let policy = self.policies.iter_mut().find(|it| it.name == name && it.is_mutating == is_mutating);
         match (policy, written.value.get("spec")) {
-            (Some(policy), Some(spec)) if policy.bindings.iter().any(|binding| binding.0 == *spec) => {}
-            (Some(policy), Some(spec)) => policy.bindings.push(Binding(spec.clone())),
+            (Some(policy), Some(spec)) if policy.bindings.iter().any(|binding| binding.spec == *spec) => {}
+            (Some(policy), Some(spec)) => policy.bindings.push(Binding::of(spec.clone())),
             _ => self.stray_bindings.push((written.text(&["metadata", "name"]).to_owned(), name.to_owned())),
         }
         Ok(())
@@ -110,7 +110,7 @@ impl Library {
         let mut parts = Vec::new();
         for Policy { name, spec, bindings, .. } in &self.policies {
             parts.extend([name.as_str().into(), spec.clone()]);
-            parts.extend(bindings.iter().map(|binding| binding.0.clone()));
+            parts.extend(bindings.iter().map(|binding| binding.spec.clone()));
         }
         for object in &self.objects {
             // What `kubectl get` adds changes without any change to the object.

@@ -1,10 +1,10 @@
 //! Whether a policy and a binding apply to an object, and with which params.
 
 use super::answer::{Answer, Open, all, any, not};
+use super::constraints::{Constraints, Rule};
 use super::library::is_kind_of_params;
 use super::policy::{Binding, Policy};
 use super::request::{Operation, Request};
-use crate::model::ObjectType;
 use crate::model::value::{Data, Value};
 
 /// The label that the server gives each Namespace.
@@ -18,62 +18,40 @@ fn texts<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + us
     items(holder, key).filter_map(Value::as_text)
 }
 
-/// Whether a rule of `policy` names objects of this type, which rules call one of `resources`.
-pub(super) fn names_kind(policy: &Policy, object_type: ObjectType<'_>, resources: &[String]) -> bool {
-    let rules = policy.spec.under(&["matchConstraints", "resourceRules"]).into_iter().flat_map(Value::members);
-    rules.into_iter().any(|rule| rule_names_kind(rule, object_type, resources))
-}
-
-fn rule_names_kind(rule: &Value, object_type: ObjectType<'_>, resources: &[String]) -> bool {
-    let group = if object_type.group == "core" { "" } else { object_type.group };
-    // `pods/*` names Pods themselves too.
-    let is_own = |named: &str| named == "*" || resources.iter().any(|own| own == named);
-    texts(rule, "apiGroups").any(|named| named == "*" || named == group)
-        && texts(rule, "resources").any(|named| is_own(named.strip_suffix("/*").unwrap_or(named)))
-}
-
 /// Whether the `matchConstraints` of `policy` and the `matchResources` of `binding` both take the request.
 pub(super) fn applies(policy: &Policy, binding: &Binding, request: &Request<'_>, operation: Operation) -> Answer<bool> {
-    let constraints = [policy.spec.get("matchConstraints"), binding.0.get("matchResources")];
-    all(constraints.into_iter().flatten().map(|constraints| meets(constraints, request, operation)))
+    all([&policy.constraints, &binding.constraints].map(|constraints| meets(constraints, request, operation)))
 }
 
-fn meets(constraints: &Value, request: &Request<'_>, operation: Operation) -> Answer<bool> {
-    let is_exact = constraints.get("matchPolicy").and_then(Value::as_text) == Some("Exact");
-    let version = request.object_type.version;
-    let takes_version = |rule: &Value| texts(rule, "apiVersions").any(|named| named == "*" || named == version);
-    let is_named = |rule: &Value| match rule_takes(rule, request, operation) {
-        taken if takes_version(rule) || taken == Ok(false) => taken,
-        _ if is_exact => Ok(false),
+fn meets(constraints: &Constraints, request: &Request<'_>, operation: Operation) -> Answer<bool> {
+    let Constraints { rules, excluded, is_exact, object_selector, namespace_selector } = constraints;
+    let takes_version = |rule: &Rule| rule.versions.include(request.object_type.version);
+    let is_named = |rule: &Rule| match rule_takes(rule, request, operation) {
+        taken if taken == Ok(false) || takes_version(rule) => taken,
+        _ if *is_exact => Ok(false),
         _ => Err(Open::Unseen("the object in another version of its API".to_owned())),
     };
-    let excluded = items(constraints, "excludeResourceRules").filter(|rule| !is_exact || takes_version(rule));
-    let has_rules = items(constraints, "resourceRules").next().is_some();
+    let excluded = excluded.iter().filter(|rule| !is_exact || takes_version(rule));
     all([
-        if has_rules { any(items(constraints, "resourceRules").map(is_named)) } else { Ok(true) },
+        if rules.is_empty() { Ok(true) } else { any(rules.iter().map(is_named)) },
         not(any(excluded.map(|rule| rule_takes(rule, request, operation)))),
-        constraints.get("objectSelector").map_or(Ok(true), |selector| selects(selector, &request.object, request)),
-        constraints.get("namespaceSelector").map_or(Ok(true), |selector| selects_namespace(selector, request)),
+        object_selector.as_ref().map_or(Ok(true), |selector| selects(selector, &request.object, request)),
+        namespace_selector.as_ref().map_or(Ok(true), |selector| selects_namespace(selector, request)),
     ])
 }
 
 /// Whether `rule` takes the request in some version.
-fn rule_takes(rule: &Value, request: &Request<'_>, operation: Operation) -> Answer<bool> {
-    if !rule_names_kind(rule, request.object_type, &request.resources)
-        || !texts(rule, "operations").any(|named| named == "*" || named == operation.name())
-    {
+fn rule_takes(rule: &Rule, request: &Request<'_>, operation: Operation) -> Answer<bool> {
+    if !rule.names_kind(request.object_type, &request.resources) || !rule.operations.include(operation.name()) {
         return Ok(false);
     }
-    let is_in_scope = match rule.get("scope").and_then(Value::as_text) {
-        Some("Namespaced") => request.is_namespaced.clone(),
-        Some("Cluster") => not(request.is_namespaced.clone()),
-        _ => Ok(true),
-    };
-    if texts(rule, "resourceNames").next().is_none() {
+    let is_in_scope =
+        rule.is_namespaced.map_or(Ok(true), |wanted| request.is_namespaced.clone().map(|own| own == wanted));
+    if rule.names.is_empty() {
         return is_in_scope;
     }
     let name = request.text_in(&request.object, &["metadata", "name"]);
-    all([is_in_scope, name.map(|name| texts(rule, "resourceNames").any(|named| Some(named) == name))])
+    all([is_in_scope, name.map(|name| rule.names.iter().any(|named| Some(named.as_str()) == name))])
 }
 
 fn selects_namespace(selector: &Value, request: &Request<'_>) -> Answer<bool> {
@@ -113,8 +91,8 @@ fn selects_by<'a>(selector: &Value, label: impl Fn(&str) -> Answer<Option<&'a st
 /// The cluster may hold what the files lack, so `parameterNotFoundAction` cannot be followed.
 pub(super) fn params(policy: &Policy, binding: &Binding, request: &Request<'_>) -> Answer<Vec<Value>> {
     let kind = policy.spec.under(&["paramKind", "kind"]).and_then(Value::as_text);
-    let (Some(kind), Some(reference)) = (kind, binding.0.get("paramRef")) else {
-        let is_unbound = kind.is_some() && binding.0.is_null();
+    let (Some(kind), Some(reference)) = (kind, binding.spec.get("paramRef")) else {
+        let is_unbound = kind.is_some() && binding.spec.is_null();
         let unbound = || request.stand_in("its params, since no binding in the files names any");
         return Ok(vec![if is_unbound { unbound() } else { Data::Null.into() }]);
     };

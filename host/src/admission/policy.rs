@@ -1,5 +1,6 @@
 //! One policy, with its expressions compiled.
 
+use super::constraints::Constraints;
 use super::files::Written;
 use crate::base::diagnostic::Diagnostic;
 use crate::expression::{Expression, Name};
@@ -14,6 +15,7 @@ pub(super) struct Policy {
     pub name: String,
     pub spec: Value,
     pub is_mutating: bool,
+    pub constraints: Constraints,
     /// Without any in the files, it has one that takes all that it matches.
     pub bindings: Vec<Binding>,
     /// Each with its name as expressions spell it: `variables.NAME`.
@@ -38,17 +40,26 @@ pub(super) enum Mutation {
     ApplyConfiguration(Expression),
 }
 
-/// The `spec` of a binding, or null for a policy that has none.
-pub(super) struct Binding(pub Value);
+pub(super) struct Binding {
+    /// Null for a policy that has no binding.
+    pub spec: Value,
+    pub constraints: Constraints,
+}
 
 impl Binding {
+    pub(super) fn of(spec: Value) -> Self {
+        Self { constraints: Constraints::read(spec.get("matchResources")), spec }
+    }
+
     pub(super) fn implied() -> Self {
-        Self(Data::Null.into())
+        Self::of(Data::Null.into())
     }
 
     /// Whether it only warns or audits.
     pub(super) fn is_advisory(&self) -> bool {
-        self.0.get("validationActions").is_some_and(|actions| actions.members().all(|it| it.as_text() != Some("Deny")))
+        self.spec
+            .get("validationActions")
+            .is_some_and(|actions| actions.members().all(|it| it.as_text() != Some("Deny")))
     }
 }
 
@@ -68,6 +79,7 @@ impl Policy {
             name: written.text(&["metadata", "name"]).to_owned(),
             spec: written.value.get("spec").cloned().unwrap_or_else(|| Data::Null.into()),
             is_mutating: written.text(&["kind"]).starts_with("Mutating"),
+            constraints: Constraints::read(written.value.under(&["spec", "matchConstraints"])),
             bindings: Vec::new(),
             variables,
             conditions: compiler.each("matchConditions", "expression")?,
@@ -77,7 +89,7 @@ impl Policy {
             asks_about_updates: compiler.asks_about_updates,
         };
         let spec = Path::from_iter(["spec"]);
-        if policy.spec.under(&["matchConstraints", "resourceRules"]).is_none_or(|it| it.members().next().is_none()) {
+        if policy.constraints.rules.is_empty() {
             return Err(compiler.blame(&spec, "this policy has no `matchConstraints.resourceRules`"));
         }
         if policy.validations.is_empty() && policy.annotations.is_empty() && policy.mutations.is_empty() {

@@ -3,7 +3,6 @@
 use super::answer::Stopped;
 use super::check::GROUP;
 use super::library::{Library, POLICY_KINDS};
-use super::matching::names_kind;
 use super::mutate::mutate;
 use super::namespaces::Namespaces;
 use super::pods::{POD, PodTemplate};
@@ -39,7 +38,7 @@ impl Library {
     fn policies_for<'a>(&'a self, object_type: ObjectType<'a>) -> impl Iterator<Item = &'a Policy> {
         let is_exempt = object_type.group == GROUP && POLICY_KINDS.iter().any(|it| object_type.kind.starts_with(it));
         let resources = resources_of(object_type, self);
-        self.policies.iter().filter(move |policy| !is_exempt && names_kind(policy, object_type, &resources))
+        self.policies.iter().filter(move |policy| !is_exempt && policy.constraints.name_kind(object_type, &resources))
     }
 }
 

@@ -11,6 +11,11 @@ use crate::model::value::Truth;
 
 /// `ours == theirs`. Values of different types are unequal, except that numbers are compared as numbers.
 pub(super) fn equals(reader: &mut Reader<'_>, ours: &CelValue, theirs: &CelValue) -> Result<Truth, Fault> {
+    // Most of what policies compare is text.
+    if let (Some(ours), Some(theirs)) = (reader.text(ours)?, reader.text(theirs)?) {
+        reader.meter.scan(ours.len().min(theirs.len()))?;
+        return Ok(Truth::from(ours == theirs));
+    }
     let held = reader.meter.held();
     let truth = equals_within(reader, ours, theirs, 0)?;
     reader.meter.release_to(held);

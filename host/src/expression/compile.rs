@@ -1,7 +1,9 @@
 //! From text to a tree. The `cel` crate parses, with its macros left as calls, and this resolves what it gives.
 
 use std::cmp::Ordering::{Equal, Greater, Less};
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, SourceInfo, StructExpr, operators};
 
@@ -126,7 +128,7 @@ impl<'a> Resolver<'a> {
                     let is_optional = list.optional_indices.binary_search(&index).is_ok();
                     items.push(Element { node: self.node(item)?, is_optional });
                 }
-                Kind::List(items)
+                list_of(items)
             }
             Expr::Map(map) => {
                 let mut entries = Vec::new();
@@ -209,7 +211,7 @@ impl<'a> Resolver<'a> {
         // `optional.of(1)` parses as a method of `optional`.
         if let Some(namespace) = call.target.as_deref().and_then(dotted_name)
             && self.name(&namespace).is_none()
-            && library::all().any(|it| it.name.rsplit_once('.').is_some_and(|(own, _)| own == namespace))
+            && library::all().any(|it| it.name.strip_prefix(&namespace).is_some_and(|rest| rest.rfind('.') == Some(0)))
         {
             return self.function(&format!("{namespace}.{name}"), false, call.args.iter().collect(), whole);
         }
@@ -391,10 +393,26 @@ impl<'a> Resolver<'a> {
     }
 }
 
+/// A list of literals is a literal too, and so is made only once.
+fn list_of(items: Vec<Element>) -> Kind {
+    let literal = |item: &Element| match &item.node.kind {
+        // An optional may be compared with a type, so `optionals` must see one.
+        Kind::Literal(value) if !item.is_optional && !matches!(value, CelValue::Type(_)) => Some(value.clone()),
+        _ => None,
+    };
+    match items.iter().map(literal).collect::<Option<Vec<_>>>() {
+        Some(literals) => Kind::Literal(literals.into()),
+        None => Kind::List(items),
+    }
+}
+
 /// Whether `name` is that of an operator or of a function, in any namespace.
 fn is_known(name: &str) -> bool {
-    let functions = library::all().map(|function| function.name).chain(BUILT_IN.map(|(name, ..)| name));
-    !name.starts_with(char::is_alphabetic) || functions.into_iter().any(|known| known.rsplit('.').next() == Some(name))
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let functions = library::all().map(|function| function.name).chain(BUILT_IN.map(|(name, ..)| name));
+        functions.filter_map(|known| known.rsplit('.').next()).collect()
+    });
+    !name.starts_with(char::is_alphabetic) || NAMES.contains(name)
 }
 
 /// The name at the start of a chain of fields and methods.

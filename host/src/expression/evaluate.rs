@@ -1,5 +1,7 @@
 //! Walking a tree. An unknown gives an unknown, except where the other operands decide the result whatever it is.
 
+use std::borrow::Cow;
+
 use super::compare::{equals, order};
 use super::comprehension::{self, Walk};
 use super::error::Located;
@@ -66,9 +68,10 @@ impl<'a> Evaluator<'a> {
             Kind::Literal(value) => Ok(value.clone()),
             Kind::Input(name) => {
                 let input = (self.inputs)(name);
-                input
-                    .as_special::<Failure>()
-                    .map_or(Ok(input.clone()), |failure| Err(Fault::invalid(&failure.0).into()))
+                match input.as_special::<Failure>() {
+                    Some(failure) => Err(Fault::invalid(&failure.0).into()),
+                    None => Ok(input),
+                }
             }
             Kind::Local(slot) => Ok(self.locals[*slot].clone()),
             Kind::Member { holder, key, is_optional } => self.member(holder, key, *is_optional),
@@ -121,10 +124,13 @@ impl<'a> Evaluator<'a> {
             CelValue::Optional(Some(inner)) => ((*inner).clone(), true),
             other => (other, false),
         };
-        let key = match self.opened(key)? {
-            CelValue::Unknown => return Ok(CelValue::Unknown),
-            key => key,
+        let key = match &key.kind {
+            Kind::Literal(key) => Cow::Borrowed(key),
+            _ => Cow::Owned(self.opened(key)?),
         };
+        if matches!(*key, CelValue::Unknown) {
+            return Ok(CelValue::Unknown);
+        }
         match (self.reader.member(&holder, &key)?, is_optional || is_chained) {
             (Member::Present(value), true) => Ok(CelValue::optional(Some(value))),
             (Member::Present(value) | Member::Perhaps(value), false) => Ok(value),
@@ -252,7 +258,7 @@ impl<'a> Evaluator<'a> {
         let opened = self.reader.open(value.clone())?;
         if let CelValue::Unread(written, _) = &value
             && written.is_number_or_boolean()
-            && let Some(std::borrow::Cow::Borrowed(spelling)) = written.spelling()
+            && let Some(Cow::Borrowed(spelling)) = written.spelling()
         {
             return Ok(spelling.into());
         }

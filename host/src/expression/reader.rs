@@ -101,6 +101,15 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// The text that `value` is, if it is any. That reads as much as opening it does, and copies nothing.
+    pub fn text<'v>(&mut self, value: &'v CelValue) -> Result<Option<&'v str>, Fault> {
+        Ok(match value {
+            CelValue::Text(text) => Some(text),
+            CelValue::Unread(value, access) => self.look(value, *access).map(|_| value.as_text())?,
+            _ => None,
+        })
+    }
+
     /// All of `value`, or nothing if any part of it is unknown.
     pub fn read_all(&mut self, value: CelValue) -> Result<Option<CelValue>, Fault> {
         self.read_within(value, 0)
@@ -140,8 +149,8 @@ impl<'a> Reader<'a> {
         }
         let found = match holder {
             CelValue::Unread(value, access) => match (self.look(value, *access)?, key) {
-                (Data::Map(entries), CelValue::Text(key)) => {
-                    let entry = entries.get(&**key).filter(|entry| !(access.nulls_are_absent && entry.is_null()));
+                (Data::Map(_), CelValue::Text(key)) => {
+                    let entry = value.get(key).filter(|entry| !(access.nulls_are_absent && entry.is_null()));
                     entry.map(|entry| CelValue::Unread(entry.clone(), *access))
                 }
                 (Data::Map(_), _) => None,

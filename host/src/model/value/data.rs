@@ -11,6 +11,9 @@ use super::path::Segment;
 /// A map that keeps its keys in the order they were written.
 pub type Map = indexmap::IndexMap<String, Value>;
 
+/// Going through this many keys takes less time than hashing one.
+const FEW_ENTRIES: usize = 16;
+
 /// What a value is, apart from its marks.
 #[derive(Clone)]
 pub enum Data {
@@ -253,7 +256,11 @@ impl Value {
 
     /// The entry called `key`, if this is a map that has one.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.as_map()?.get(key)
+        let entries = self.as_map()?;
+        if entries.len() > FEW_ENTRIES {
+            return entries.get(key);
+        }
+        entries.iter().find(|(own, _)| *own == key).map(|(_, entry)| entry)
     }
 
     /// The entry or the item that `segment` names.
