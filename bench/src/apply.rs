@@ -14,12 +14,15 @@ use crate::usage::Usage;
 use crate::{Bench, generate};
 
 const COMMANDS: [&[&str]; 2] = [&["inlay", "apply", "objects.yaml"], &["kustomize", "build", "."]];
+const WITH_IDLE_STEPS: &[&str] = &["inlay", "apply", "--config=idle.yaml", "objects.yaml"];
 const COPIES: usize = 10;
 /// They come to about 10 KB.
 const SMALL_OBJECTS: usize = 8;
 
 pub fn measure(bench: &Bench) -> Result<()> {
-    let [ours, theirs] = race(&project(bench, &bench.manifest)?, &bench.manifest, bench.rounds)?;
+    let stack = project(bench, &bench.manifest)?;
+    let [ours, theirs] = race(&stack, &bench.manifest, bench.rounds)?;
+    show_floors(&stack, bench.rounds)?;
     table::at_least("times as fast", theirs.elapsed / ours.elapsed, 40.0);
     Ok(())
 }
@@ -28,15 +31,15 @@ pub fn measure_small(bench: &Bench) -> Result<()> {
     let manifest = Manifest::new("a small manifest", generate::stream(generate::applications().take(SMALL_OBJECTS)))?;
     let stack = project(bench, &manifest)?;
     let [ours, theirs] = race(&stack, &manifest, 3 * bench.rounds)?;
+    show_floors(&stack, 3 * bench.rounds)?;
     table::at_most("of kustomize's time", ours.elapsed / theirs.elapsed, 0.4);
     let runs = interleave(bench.rounds, |contender| {
-        if contender == 0 {
-            Bench::forget_compiled(&stack)?;
-        }
-        Ok(Usage::of(&stack, COMMANDS[contender])?.0)
+        Bench::forget_compiled(&stack)?;
+        Ok(Usage::of(&stack, [COMMANDS[0], WITH_IDLE_STEPS, COMMANDS[1]][contender])?.0)
     })?;
-    let [cold, theirs] = runs.map(|runs| Usage::median(&runs));
-    table::row("with an empty cache", &[time(cold.elapsed), time(cold.processor), size(cold.memory)]);
+    let [cold, smallest, theirs] = runs.map(|runs| Usage::median(&runs));
+    show("with an empty cache", cold);
+    show("the same, with a small pack", smallest);
     table::at_most("times kustomize's time", cold.elapsed / theirs.elapsed, 4.0);
     Ok(())
 }
@@ -71,6 +74,7 @@ fn project(bench: &Bench, manifest: &Manifest) -> Result<Stack> {
     let stack = bench.warm_stack()?;
     stack.write("objects.yaml", &manifest.text)?;
     stack.write("inlay.yaml", job::STEPS)?;
+    stack.write("idle.yaml", job::IDLE_STEPS)?;
     stack.write("kustomization.yaml", kustomization(manifest).to_string())?;
     let images = json!({"images": [{"path": "spec/image"}, {"path": "spec/thanos/image"}]});
     stack.write("more-images.yaml", images.to_string())?;
@@ -94,9 +98,23 @@ fn race(stack: &Stack, manifest: &Manifest, rounds: usize) -> Result<[Usage; 2]>
     }
     let medians = runs.map(|runs| Usage::median(&runs));
     for (command, usage) in COMMANDS.iter().zip(medians) {
-        table::row(&command[..2].join(" "), &[time(usage.elapsed), time(usage.processor), size(usage.memory)]);
+        show(&command[..2].join(" "), usage);
     }
     Ok(medians)
+}
+
+/// What is left without the job, and without any work at all.
+fn show_floors(stack: &Stack, rounds: usize) -> Result<()> {
+    let commands = [WITH_IDLE_STEPS, &["inlay", "--version"]];
+    let runs = interleave(rounds, |contender| Ok(Usage::of(stack, commands[contender])?.0))?;
+    let [idle, bare] = runs.map(|runs| Usage::median(&runs));
+    show("inlay, if no step applies", idle);
+    show("inlay --version", bare);
+    Ok(())
+}
+
+fn show(name: &str, usage: Usage) {
+    table::row(name, &[time(usage.elapsed), time(usage.processor), size(usage.memory)]);
 }
 
 /// kustomize puts objects in an order of its own.

@@ -48,6 +48,7 @@ impl Steps {
 
     /// Loads the steps in `source`. Whatever is wrong with them shows here.
     pub fn load(source: &StepSource, capabilities: &Capabilities, deployment: Deployment) -> Result<Self, Diagnostic> {
+        super::schema::prepare();
         let (list, unknown) = Loader::new(capabilities, &deployment, &written::pack).load(source, None)?;
         Ok(Self { list, unknown, deployment })
     }

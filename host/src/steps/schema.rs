@@ -26,6 +26,11 @@ pub(super) fn check(schema: &Json, value: &Value, what: &str, origin: &Origin) -
     Validator::new(schema, what, origin)?.check(value, what, origin)
 }
 
+/// Has another core compile the schema that all schemas are held to, while the caller loads its packs.
+pub(super) fn prepare() {
+    rayon::spawn(|| _ = jsonschema::meta::validate(&Json::Object(serde_json::Map::new())));
+}
+
 /// A schema that is ready to check many values.
 pub(super) struct Validator {
     schema: Json,

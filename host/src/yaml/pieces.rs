@@ -1,7 +1,9 @@
 //! Cutting a stream into documents without parsing them.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::de::IgnoredAny;
 
 use super::fault::Fault;
@@ -17,7 +19,7 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
     let mut has_content = false;
     let mut end = 0;
     while end < text.len() {
-        let start = end;
+        let start = if has_content && directives.is_none() { next_possible_marker(text, end) } else { end };
         end = next_line(text, start);
         let whole = &text[start..end];
         let line = whole.strip_prefix(BOM).unwrap_or(whole);
@@ -51,6 +53,13 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
         pieces.push(start..end);
     }
     pieces
+}
+
+/// The first line that may end a document, from the one at `start` on. A line break lies before `start`.
+fn next_possible_marker(text: &str, start: usize) -> usize {
+    static MARKER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("[\r\n]\u{feff}?(?:---|\\.\\.\\.|%)").expect("the pattern is valid"));
+    MARKER.find_at(text, start - 1).map_or(text.len(), |found| found.start() + 1)
 }
 
 /// Where the line after the one at `start` starts. It ends in `\n`, `\r\n` or `\r`.
