@@ -13,5 +13,5 @@ def transform(args: pulumi.ResourceTransformArgs) -> pulumi.ResourceTransformRes
     return pulumi.ResourceTransformResult(patch(args.props), args.opts)
 
 
-pulumi.runtime.configure(pulumi.runtime.Settings(project="bench", stack="dev", monitor=sys.argv[1], dry_run=True))
+pulumi.runtime.configure(pulumi.runtime.Settings(project="test", stack="dev", monitor=sys.argv[1], dry_run=True))
 asyncio.run(run_in_stack(lambda: pulumi.runtime.register_resource_transform(transform)))

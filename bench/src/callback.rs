@@ -13,8 +13,9 @@ use prost::Message;
 use serde_json::Value as Json;
 use tonic::transport::Channel;
 
-use crate::engine::{Engine, Process, STACK_URN, program_in, type_of};
+use crate::engine::{Engine, type_of};
 use crate::rounds::{interleave, median};
+use crate::support::engine_role::{PROJECT, STACK, STACK_TYPE, Started, program_in, urn};
 use crate::support::stack::Stack;
 use crate::support::tools::{node_sdks, root};
 use crate::table::{self, time};
@@ -64,7 +65,7 @@ pub fn race<const N: usize>(
 /// A program that has registered a stack transform.
 pub struct Transform<'a> {
     engine: &'a Engine,
-    pub process: Process,
+    pub process: Started,
     channel: Channel,
     token: String,
     calls: usize,
@@ -73,19 +74,19 @@ pub struct Transform<'a> {
 impl<'a> Transform<'a> {
     /// `runtime: inlay` with these steps.
     pub fn of_inlay(engine: &'a Engine, stack: &Stack, steps: &str) -> Result<Self> {
-        stack.write("Pulumi.yaml", format!("name: bench\nruntime: inlay\nresources: {{}}\n{steps}"))?;
-        let (process, address) = engine.start_inlay(stack)?;
+        stack.write("Pulumi.yaml", format!("name: {PROJECT}\nruntime: inlay\nresources: {{}}\n{steps}"))?;
+        let (process, address) = engine.role.start_inlay(stack, "language")?;
         let run = RunRequest {
-            project: "bench".to_owned(),
-            stack: "dev".to_owned(),
+            project: PROJECT.to_owned(),
+            stack: STACK.to_owned(),
             dry_run: true,
-            monitor_address: engine.address.clone(),
+            monitor_address: engine.role.address.clone(),
             // The YAML host needs one, though a program without resources loads no schema.
-            loader_target: engine.address.clone(),
+            loader_target: engine.role.address.clone(),
             info: program_in(stack),
             ..RunRequest::default()
         };
-        engine.leave_running(&address, "/pulumirpc.LanguageRuntime/Run", run)?;
+        engine.leave_running(address, "/pulumirpc.LanguageRuntime/Run", run);
         Self::of(engine, process)
     }
 
@@ -96,17 +97,26 @@ impl<'a> Transform<'a> {
         stack.write("package.json", "{}")?;
         let mut node = stack.command("node");
         node.arg(node_sdks().join("@pulumi/pulumi/cmd/run"));
-        node.args(["--monitor", &engine.address, "--engine", &engine.address, "--project", "bench", "--stack", "dev"]);
+        node.args([
+            "--monitor",
+            &engine.role.address,
+            "--engine",
+            &engine.role.address,
+            "--project",
+            PROJECT,
+            "--stack",
+            STACK,
+        ]);
         node.args(["--dry-run", "."]).env("PULUMI_NODEJS_TYPESCRIPT", "true");
-        Self::of(engine, Process::start(node.env("PULUMI_NODEJS_TRANSPILE_ONLY", "true"))?)
+        Self::of(engine, Started::new(node.env("PULUMI_NODEJS_TRANSPILE_ONLY", "true"))?)
     }
 
     fn of_python(engine: &'a Engine, stack: &Stack) -> Result<Self> {
-        Self::of(engine, Process::start(job::python(stack).args(["-m", "transform", &engine.address]))?)
+        Self::of(engine, Started::new(job::python(stack).args(["-m", "transform", &engine.role.address]))?)
     }
 
-    fn of(engine: &'a Engine, process: Process) -> Result<Self> {
-        let callback = engine.next_transform()?;
+    fn of(engine: &'a Engine, process: Started) -> Result<Self> {
+        let callback = engine.role.next_transform()?;
         Ok(Self { engine, process, channel: engine.connect(&callback.target)?, token: callback.token, calls: 0 })
     }
 
@@ -124,7 +134,7 @@ impl<'a> Transform<'a> {
             r#type: type_token.to_owned(),
             name: format!("object-{}", self.calls),
             custom: true,
-            parent: STACK_URN.to_owned(),
+            parent: urn(STACK_TYPE, &format!("{PROJECT}-{STACK}")),
             properties: props.clone(),
             // `protect: false`, since the Node.js SDK needs options to be there.
             options: Bytes::from_static(&[0x10, 0]),

@@ -34,7 +34,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
     for (index, (language, _)) in LANGUAGES.iter().enumerate() {
         ensure!(transforms[index].result(&object)?["spec"]["replicas"] == 9, "the {language} pack set no replicas");
         let Built { bytes, edit, first_load, .. } = packs[index];
-        let (load, peak) = (Usage::median(&loads[index]).elapsed, transforms[index].process.peak_memory()?);
+        let (load, peak) = (Usage::median(&loads[index]).elapsed, transforms[index].process.peak_memory()? as f64);
         table::row(language, &[size(bytes), time(edit), time(first_load), time(load), time(calls[index]), size(peak)]);
     }
     Ok(())

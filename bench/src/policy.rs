@@ -2,18 +2,18 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use inlay::front::pulumi::wire::properties;
-use inlay::front::pulumi::wire::proto::run_plugin_response::Output;
 use inlay::front::pulumi::wire::proto::{
     AnalyzeRequest, AnalyzerInfo, AnalyzerProviderResource, AnalyzerStackConfigureRequest, ConfigureAnalyzerRequest,
-    Empty, PolicyConfig, RemediateResponse, RunPluginRequest, RunPluginResponse,
+    Empty, PolicyConfig, RemediateResponse,
 };
 use inlay::model::value::{Secrets, Value};
 use serde_json::Value as Json;
 
-use crate::engine::{Engine, Process, address_of, program_in, type_of};
+use crate::engine::{Engine, type_of};
 use crate::rounds::{interleave, median};
+use crate::support::engine_role::{PROJECT, STACK, Started, start_policy, urn};
 use crate::support::stack::Stack;
 use crate::support::tools::root;
 use crate::table::{self, size, time};
@@ -51,28 +51,26 @@ pub fn measure(bench: &Bench) -> Result<()> {
 
 fn of_inlay(engine: &Engine, stack: &Stack, object: &Json) -> Result<Life> {
     let start = Instant::now();
-    let (process, address) = engine.start_inlay(stack)?;
-    let request = RunPluginRequest { info: program_in(stack), kind: "analyzer".to_owned() };
-    let (first, _alive) = engine.open(&engine.connect(&address)?, "/pulumirpc.LanguageRuntime/RunPlugin", request)?;
-    let RunPluginResponse { output: Some(Output::Stdout(port)) } = first else { bail!("the policy printed no port") };
-    ask(engine, &process, &address_of(str::from_utf8(&port)?)?, object, start)
+    let (process, address) = engine.role.start_inlay(stack, "language")?;
+    let (address, _alive) = engine.client.block_on(start_policy(&address, stack))?;
+    ask(engine, &process, &address, object, start)
 }
 
 /// Started directly. Under Pulumi, Python's language host would start first.
 fn of_python(engine: &Engine, stack: &Stack, object: &Json) -> Result<Life> {
     let start = Instant::now();
     let mut python = job::python(stack);
-    python.args(["-m", "pulumi.policy", &engine.address]).arg(root().join("bench/peers/policy.py"));
-    let (process, address) = Process::serving(&mut python)?;
+    python.args(["-m", "pulumi.policy", &engine.role.address]).arg(root().join("bench/peers/policy.py"));
+    let (process, address) = Started::serving(&mut python)?;
     ask(engine, &process, &address, object, start)
 }
 
 /// Makes the engine's calls, in its order, up to the first about a resource.
-fn ask(engine: &Engine, process: &Process, address: &str, object: &Json, start: Instant) -> Result<Life> {
+fn ask(engine: &Engine, process: &Started, address: &str, object: &Json, start: Instant) -> Result<Life> {
     let channel = engine.connect(address)?;
     let stack = AnalyzerStackConfigureRequest {
-        stack: "dev".to_owned(),
-        project: "bench".to_owned(),
+        stack: STACK.to_owned(),
+        project: PROJECT.to_owned(),
         dry_run: true,
         ..Default::default()
     };
@@ -85,7 +83,7 @@ fn ask(engine: &Engine, process: &Process, address: &str, object: &Json, start: 
     engine.call::<Empty>(&channel, "/pulumirpc.Analyzer/Configure", configure)?;
     let request = AnalyzeRequest {
         r#type: type_of(object),
-        urn: format!("urn:pulumi:dev::bench::{}::object", type_of(object)),
+        urn: urn(&type_of(object), "object"),
         name: "object".to_owned(),
         properties: properties::encode(&Value::from_marked_json(object)),
         options: None,
@@ -95,5 +93,10 @@ fn ask(engine: &Engine, process: &Process, address: &str, object: &Json, start: 
     let seconds = start.elapsed().as_secs_f64();
     let last = answer.remediations.last().context("the policy changed nothing")?;
     let remediated = properties::decode(&last.properties)?.to_json(Secrets::Expose);
-    Ok(Life { seconds, peak_memory: process.peak_memory()?, own_memory: process.own_memory()?, remediated })
+    Ok(Life {
+        seconds,
+        peak_memory: process.peak_memory()? as f64,
+        own_memory: process.own_memory()? as f64,
+        remediated,
+    })
 }

@@ -10,6 +10,10 @@ pub mod api;
 pub mod chart_server;
 #[path = "../../tests/support/cluster.rs"]
 pub mod cluster;
+#[path = "../../tests/support/engine_role.rs"]
+pub mod engine_role;
+#[path = "../../tests/support/process_status.rs"]
+pub mod process_status;
 #[path = "../../tests/support/stack.rs"]
 pub mod stack;
 #[path = "../../tests/support/toolchains.rs"]

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{FEW, LARGE, MANY, ballast};
 use crate::support::folder;
-use crate::support::process::Process;
+use crate::support::process_status::peak_memory;
 use crate::support::stack::Stack;
 
 const STEPS: &str = "transforms: [{uses: set, with: {props: {data.state: after}}}]";
@@ -25,7 +25,7 @@ fn apply(stack: &Stack, manifests: &str) -> usize {
     let mut stdout = BufReader::new(child.stdout.take().unwrap());
     // The work is done when it starts to print, and the full pipe keeps it from ending.
     assert!(!stdout.fill_buf().unwrap().is_empty(), "{:?}", child.wait_with_output());
-    let peak = Process(child.id()).peak_memory();
+    let peak = peak_memory(child.id()).unwrap();
     assert!(std::io::read_to_string(stdout).unwrap() == manifests.replace("state: before", "state: after"));
     let (ended, count) = (child.wait_with_output().unwrap(), manifests.matches("state: before").count());
     assert!(ended.status.success());

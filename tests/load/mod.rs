@@ -1,7 +1,6 @@
 //! Many resources, many at once, and a large one: nothing is lost or reordered, and memory stays flat.
 
 mod apply;
-mod engine_role;
 mod plugins;
 mod squares;
 

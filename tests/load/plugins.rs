@@ -3,26 +3,50 @@
 use std::ops::Range;
 
 use bytes::Bytes;
+use inlay::front::pulumi::wire::proto::analyzer_client::AnalyzerClient;
+use inlay::front::pulumi::wire::proto::callbacks_client::CallbacksClient;
+use inlay::front::pulumi::wire::proto::resource_provider_client::ResourceProviderClient;
+use inlay::front::pulumi::wire::proto::*;
 use prost::Message;
 use prost_types::value::Kind;
 use prost_types::{ListValue, Struct};
 use serde_json::{Value as Json, json};
 use tokio::task::JoinSet;
+use tonic::Status;
 use tonic::transport::Channel;
-use tonic::{Request, Status, Streaming};
 
-use super::engine_role::proto::analyzer_client::AnalyzerClient;
-use super::engine_role::proto::callbacks_client::CallbacksClient;
-use super::engine_role::proto::resource_provider_client::ResourceProviderClient;
-use super::engine_role::proto::*;
-use super::engine_role::{Plugin, connect, urn};
 use super::{FEW, LARGE, MANY, ballast};
+use crate::support::engine_role::{EngineRole, PROJECT, STACK, Started, connect, start_policy, urn};
 use crate::support::folder;
+use crate::support::stack::Stack;
 
 const AT_ONCE: usize = 200;
 const CONFIG_MAP: &str = "kubernetes:core/v1:ConfigMap";
 /// The text in every tenth object, in bytes. The others have a hundredth of it.
 const TENTH: usize = 100 << 10;
+
+/// One of inlay's plugins, with an engine of its own.
+struct Plugin {
+    engine: EngineRole,
+    process: Started,
+    address: String,
+}
+
+impl Plugin {
+    async fn start(stack: &Stack, kind: &str) -> Self {
+        let engine = EngineRole::start().await.unwrap();
+        let (process, address) = engine.start_inlay(stack, kind).unwrap();
+        Self { engine, process, address }
+    }
+
+    async fn provider(&self) -> ResourceProviderClient<Channel> {
+        ResourceProviderClient::new(connect(&self.address).await.unwrap())
+    }
+
+    fn messages(&self) -> Vec<String> {
+        self.engine.messages.try_iter().collect()
+    }
+}
 
 fn steps(names: &str) -> Json {
     json!([{"uses": "set", "level": "remediate", "match": {"name": names}, "with": {"props": {"data.state": "after"}}}])
@@ -76,7 +100,7 @@ async fn load<F: Future<Output = ()> + Send + 'static>(plugin: &Plugin, call: im
             calls.spawn(call(index));
         }
         calls.join_all().await;
-        plugin.process().peak_memory()
+        plugin.process.peak_memory().unwrap()
     };
     let (few, many, large) = (peak_after(0..FEW).await, peak_after(FEW..MANY).await, peak_after(MANY..MANY + 1).await);
     println!("peak: {few} bytes after {FEW} resources, {many} after {MANY}, {large} after a large one");
@@ -87,15 +111,15 @@ async fn load<F: Future<Output = ()> + Send + 'static>(plugin: &Plugin, call: im
 /// Registers a `Transforms` resource, and returns its URN.
 async fn construct(plugin: &Plugin, name: &str, steps: Json) -> String {
     let component = ConstructRequest {
-        project: "test".into(),
-        stack: "dev".into(),
-        monitor_endpoint: plugin.engine.clone(),
+        project: PROJECT.into(),
+        stack: STACK.into(),
+        monitor_endpoint: plugin.engine.address.clone(),
         r#type: "inlay:index:Transforms".into(),
         name: name.into(),
         inputs: encoded(to_struct(json!({"transforms": steps}))),
         ..ConstructRequest::default()
     };
-    let constructed = ResourceProviderClient::new(plugin.channel.clone()).construct(component).await;
+    let constructed = plugin.provider().await.construct(component).await;
     constructed.unwrap().into_inner().urn
 }
 
@@ -112,8 +136,9 @@ impl Transform {
     async fn construct(plugin: &Plugin) -> Self {
         let depends_on = vec![construct(plugin, "steps", steps("map*")).await];
         let options = encoded(TransformResourceOptions { depends_on, ..TransformResourceOptions::default() });
-        let Callback { target, token, .. } = plugin.heard.callback.lock().unwrap().take().unwrap();
-        Self { callbacks: CallbacksClient::new(connect(&target)).max_decoding_message_size(usize::MAX), token, options }
+        let Callback { target, token, .. } = plugin.engine.next_transform().unwrap();
+        let callbacks = CallbacksClient::new(connect(&target).await.unwrap()).max_decoding_message_size(usize::MAX);
+        Self { callbacks, token, options }
     }
 
     /// The changed properties.
@@ -129,18 +154,15 @@ impl Transform {
 #[tokio::test]
 async fn each_callback_gets_its_own_answer_and_nothing_of_it_is_kept() {
     let stack = folder(&[]);
-    let plugin = Plugin::start(&stack, "resource");
+    let plugin = Plugin::start(&stack, "resource").await;
     let transform = Transform::construct(&plugin).await;
     let call = |index| {
         let answer = transform.clone().call(CONFIG_MAP, name(index), properties(index, "before"));
         async move { assert_patched(index, answer.await.unwrap()) }
     };
     load(&plugin, call).await;
-    ResourceProviderClient::new(plugin.channel.clone()).cancel(Empty {}).await.unwrap();
-    assert_eq!(
-        *plugin.heard.messages.lock().unwrap(),
-        ["inlay: steps/set: 10001 matched, 10001 changed", "inlay: 0 unjudged"]
-    );
+    plugin.provider().await.cancel(Empty {}).await.unwrap();
+    assert_eq!(plugin.messages(), ["inlay: steps/set: 10001 matched, 10001 changed", "inlay: 0 unjudged"]);
 }
 
 #[tokio::test]
@@ -150,11 +172,11 @@ async fn a_hundred_transforms_resources_share_their_packs() {
     for _quick_and_then_optimised in 0..2 {
         stack.inlay(&["apply", "empty.yaml"]).succeeds();
     }
-    let plugin = Plugin::start(&stack, "resource");
+    let plugin = Plugin::start(&stack, "resource").await;
     let mut peaks = Vec::new();
     for index in 0..100 {
         construct(&plugin, &format!("steps{index}"), many_packs()).await;
-        peaks.push(plugin.process().peak_memory());
+        peaks.push(plugin.process.peak_memory().unwrap());
     }
     println!("peak: {} bytes after one resource, {} after 100", peaks[0], peaks[99]);
     assert!(peaks[99] < 60_000_000 && peaks[99] < peaks[0] + 10_000_000);
@@ -167,7 +189,7 @@ fn many_packs() -> Json {
 #[tokio::test]
 async fn two_updates_in_one_folder_keep_their_own_post_renderers() {
     let stack = folder(&[]);
-    let plugins = [(); 2].map(|()| Plugin::start(&stack, "resource"));
+    let plugins = [Plugin::start(&stack, "resource").await, Plugin::start(&stack, "resource").await];
     let (first, second) = (Transform::construct(&plugins[0]).await, Transform::construct(&plugins[1]).await);
     let release = |transform: &Transform, name: &str| {
         transform.clone().call("kubernetes:helm.sh/v3:Release", name.into(), to_struct(json!({"chart": "web"})))
@@ -179,25 +201,12 @@ async fn two_updates_in_one_folder_keep_their_own_post_renderers() {
     assert_eq!(stack.list(".inlay").iter().filter(|name| name.starts_with("post-render-")).count(), 4);
 }
 
-/// The policy's address, and the stream for whose life it is served.
-async fn start_policy(plugin: &Plugin, folder: &std::path::Path) -> (String, Streaming<RunPluginResponse>) {
-    let info = ProgramInfo { program_directory: folder.display().to_string(), ..ProgramInfo::default() };
-    let request = Request::new(RunPluginRequest { info: Some(info), kind: "analyzer".into() });
-    let mut language = tonic::client::Grpc::new(plugin.channel.clone());
-    language.ready().await.unwrap();
-    let path = "/pulumirpc.LanguageRuntime/RunPlugin".parse().unwrap();
-    let started = language.server_streaming(request, path, tonic_prost::ProstCodec::default()).await;
-    let mut output: Streaming<RunPluginResponse> = started.unwrap().into_inner();
-    let run_plugin_response::Output::Stdout(port) = output.message().await.unwrap().unwrap().output.unwrap();
-    (format!("127.0.0.1:{}", str::from_utf8(&port).unwrap().trim()), output)
-}
-
 #[tokio::test]
 async fn a_policy_remembers_each_remediation_but_not_the_resource() {
     let stack = folder(&[("PulumiPolicy.yaml", &format!("runtime: inlay\ntransforms: {}", steps("*0")))]);
-    let plugin = Plugin::start(&stack, "language");
-    let (address, _alive) = start_policy(&plugin, stack.project()).await;
-    let mut analyzer = AnalyzerClient::new(connect(&address)).max_decoding_message_size(usize::MAX);
+    let plugin = Plugin::start(&stack, "language").await;
+    let (address, _alive) = start_policy(&plugin.address, &stack).await.unwrap();
+    let mut analyzer = AnalyzerClient::new(connect(&address).await.unwrap()).max_decoding_message_size(usize::MAX);
     analyzer.get_analyzer_info(Empty {}).await.unwrap();
 
     let call = |index| {
@@ -231,5 +240,5 @@ async fn a_policy_remembers_each_remediation_but_not_the_resource() {
     let answer = analyzer.analyze_stack(AnalyzeStackRequest { resources: resources.collect() }).await.unwrap();
     let blamed: Vec<_> = answer.into_inner().diagnostics.into_iter().map(|diagnostic| diagnostic.urn).collect();
     assert_eq!(blamed, dropped.map(|index| urn(CONFIG_MAP, &name(index))));
-    assert_eq!(*plugin.heard.messages.lock().unwrap(), ["inlay: set: 1001 matched, 1001 changed", "inlay: 0 unjudged"]);
+    assert_eq!(plugin.messages(), ["inlay: set: 1001 matched, 1001 changed", "inlay: 0 unjudged"]);
 }

@@ -1,4 +1,4 @@
-//! What the tests share. `cluster`, `open_api`, `stack` and `tools` also serve `cargo xtask`.
+//! What the tests share. Some of it also serves `cargo xtask` and the benchmark.
 
 #![allow(dead_code)]
 
@@ -6,8 +6,10 @@ pub mod admission;
 pub mod api;
 pub mod chart_server;
 pub mod cluster;
+pub mod engine_role;
 pub mod open_api;
 pub mod process;
+pub mod process_status;
 pub mod registry;
 pub mod stack;
 pub mod toolchains;

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use super::process_status;
 use super::stack::{Run, Stack};
 
 /// A script that notes its id in `stalled`, ignores SIGINT, and copies its input once there is a file `go`.
@@ -120,16 +121,6 @@ impl Process {
 
     /// Its parent, or 0 if it has ended.
     pub fn parent(self) -> Self {
-        Self(self.status("PPid:").unwrap_or(0) as u32)
-    }
-
-    /// The most memory that it has had resident, in bytes.
-    pub fn peak_memory(self) -> usize {
-        self.status("VmHWM:").unwrap() << 10
-    }
-
-    fn status(self, key: &str) -> Option<usize> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0)).ok()?;
-        status.lines().find_map(|line| line.strip_prefix(key))?.trim().trim_end_matches(" kB").parse().ok()
+        Self(process_status::parent(self.0).unwrap_or(0))
     }
 }
