@@ -34,8 +34,11 @@ pub fn measure_small(bench: &Bench) -> Result<()> {
     show_floors(&stack, 3 * bench.rounds)?;
     table::at_most("of kustomize's time", ours.elapsed / theirs.elapsed, 0.4);
     let runs = interleave(bench.rounds, |contender| {
-        Bench::forget_compiled(&stack)?;
-        Ok(Usage::of(&stack, [COMMANDS[0], WITH_IDLE_STEPS, COMMANDS[1]][contender])?.0)
+        let command = [COMMANDS[0], WITH_IDLE_STEPS, COMMANDS[1]][contender];
+        if command[0] == "inlay" {
+            Bench::forget_compiled(&stack)?;
+        }
+        Ok(Usage::of(&stack, command)?.0)
     })?;
     let [cold, smallest, theirs] = runs.map(|runs| Usage::median(&runs));
     show("with an empty cache", cold);
