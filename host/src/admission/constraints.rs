@@ -37,7 +37,7 @@ impl Constraints {
     /// Those that are `written`. If none are, they take everything.
     pub(super) fn read(written: Option<&Value>) -> Self {
         let Some(written) = written else { return Self::default() };
-        let rules = |key| written.get(key).into_iter().flat_map(Value::members).map(Rule::read).collect();
+        let rules = |key| items(written, key).map(Rule::read).collect();
         Self {
             rules: rules("resourceRules"),
             excluded: rules("excludeResourceRules"),
@@ -55,10 +55,9 @@ impl Constraints {
 
 impl Rule {
     fn read(written: &Value) -> Self {
-        let texts = |key| written.get(key).into_iter().flat_map(Value::members).filter_map(Value::as_text);
-        let words = |key| Words(texts(key).map(str::to_owned).collect());
+        let words = |key| Words(texts(written, key).map(str::to_owned).collect());
         // `pods/*` names Pods themselves too.
-        let resources = texts("resources").map(|named| named.strip_suffix("/*").unwrap_or(named).to_owned());
+        let resources = texts(written, "resources").map(|named| named.strip_suffix("/*").unwrap_or(named).to_owned());
         Self {
             groups: words("apiGroups"),
             resources: Words(resources.collect()),
@@ -69,13 +68,22 @@ impl Rule {
                 Some("Cluster") => Some(false),
                 _ => None,
             },
-            names: texts("resourceNames").map(str::to_owned).collect(),
+            names: texts(written, "resourceNames").map(str::to_owned).collect(),
         }
     }
 
     /// Whether it names objects of this type, which rules call one of `resources`.
     pub(super) fn names_kind(&self, object_type: ObjectType<'_>, resources: &[String]) -> bool {
-        let group = if object_type.group == "core" { "" } else { object_type.group };
-        self.groups.include(group) && resources.iter().any(|own| self.resources.include(own))
+        self.groups.include(object_type.api_group()) && resources.iter().any(|own| self.resources.include(own))
     }
+}
+
+/// The items of the list called `key`.
+pub(super) fn items<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    holder.get(key).into_iter().flat_map(Value::members)
+}
+
+/// Those of them that are text.
+pub(super) fn texts<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    items(holder, key).filter_map(Value::as_text)
 }

@@ -1,7 +1,7 @@
 //! Whether a policy and a binding apply to an object, and with which params.
 
 use super::answer::{Answer, Open, all, any, not};
-use super::constraints::{Constraints, Rule};
+use super::constraints::{Constraints, Rule, items, texts};
 use super::library::is_kind_of_params;
 use super::policy::{Binding, Policy};
 use super::request::{Operation, Request};
@@ -9,14 +9,6 @@ use crate::model::value::{Data, Value};
 
 /// The label that the server gives each Namespace.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
-
-fn items<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
-    holder.get(key).into_iter().flat_map(Value::members)
-}
-
-fn texts<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    items(holder, key).filter_map(Value::as_text)
-}
 
 /// Whether the `matchConstraints` of `policy` and the `matchResources` of `binding` both take the request.
 pub(super) fn applies(policy: &Policy, binding: &Binding, request: &Request<'_>, operation: Operation) -> Answer<bool> {

@@ -97,12 +97,8 @@ impl<'a> Request<'a> {
         self.object = as_validated(&self.object, &self.shape, &|name| self.stand_in(name));
     }
 
-    pub(super) fn group(&self) -> &str {
-        if self.object_type.group == "core" { "" } else { self.object_type.group }
-    }
-
     fn api_version(&self) -> String {
-        format!("{}/{}", self.group(), self.object_type.version).trim_start_matches('/').to_owned()
+        format!("{}/{}", self.object_type.api_group(), self.object_type.version).trim_start_matches('/').to_owned()
     }
 
     pub(super) fn is_namespace(&self) -> bool {
@@ -170,7 +166,7 @@ impl<'a> Request<'a> {
 
     /// What expressions know as `request`.
     pub(super) fn described(&self, operation: Operation) -> Value {
-        let (group, ObjectType { version, kind, .. }) = (self.group(), self.object_type);
+        let (group, ObjectType { version, kind, .. }) = (self.object_type.api_group(), self.object_type);
         let kind = json!({"group": group, "version": version, "kind": kind});
         let resource = json!({"group": group, "version": version, "resource": self.resources[0]});
         let mut request = Value::from_marked_json(&json!({"kind": kind, "requestKind": kind, "resource": resource,

@@ -211,7 +211,7 @@ impl<'a> Resolver<'a> {
         // `optional.of(1)` parses as a method of `optional`.
         if let Some(namespace) = call.target.as_deref().and_then(dotted_name)
             && self.name(&namespace).is_none()
-            && library::all().any(|it| it.name.strip_prefix(&namespace).is_some_and(|rest| rest.rfind('.') == Some(0)))
+            && library::all().any(|it| it.name.rsplit_once('.').is_some_and(|(own, _)| own == namespace))
         {
             return self.function(&format!("{namespace}.{name}"), false, call.args.iter().collect(), whole);
         }

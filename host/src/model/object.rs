@@ -53,6 +53,11 @@ impl<'a> ObjectType<'a> {
         (!is_declared && ObjectType::parse(&created.type_token()).is_some()).then_some(created)
     }
 
+    /// The group as Kubernetes spells it, to which the core group has no name.
+    pub fn api_group(&self) -> &'a str {
+        if self.group == "core" { "" } else { self.group }
+    }
+
     /// The Pulumi type.
     pub fn type_token(&self) -> String {
         format!("kubernetes:{}/{}:{}", self.group, self.version, self.kind)
