@@ -9,7 +9,7 @@ use crate::job::{self, ANNOTATION, MIRROR};
 use crate::manifest::Manifest;
 use crate::rounds::interleave;
 use crate::support::stack::Stack;
-use crate::table::{self, size, time};
+use crate::table::{self, time};
 use crate::usage::Usage;
 use crate::{Bench, generate};
 
@@ -41,8 +41,8 @@ pub fn measure_small(bench: &Bench) -> Result<()> {
         Ok(Usage::of(&stack, command)?.0)
     })?;
     let [cold, smallest, theirs] = runs.map(|runs| Usage::median(&runs));
-    show("with an empty cache", cold);
-    show("the same, with a small pack", smallest);
+    cold.show("with an empty cache");
+    smallest.show("the same, with a small pack");
     table::at_most("times kustomize's time", cold.elapsed / theirs.elapsed, 4.0);
     Ok(())
 }
@@ -101,7 +101,7 @@ fn race(stack: &Stack, manifest: &Manifest, rounds: usize) -> Result<[Usage; 2]>
     }
     let medians = runs.map(|runs| Usage::median(&runs));
     for (command, usage) in COMMANDS.iter().zip(medians) {
-        show(&command[..2].join(" "), usage);
+        usage.show(&command[..2].join(" "));
     }
     Ok(medians)
 }
@@ -111,13 +111,9 @@ fn show_floors(stack: &Stack, rounds: usize) -> Result<()> {
     let commands = [WITH_IDLE_STEPS, &["inlay", "--version"]];
     let runs = interleave(rounds, |contender| Ok(Usage::of(stack, commands[contender])?.0))?;
     let [idle, bare] = runs.map(|runs| Usage::median(&runs));
-    show("inlay, if no step applies", idle);
-    show("inlay --version", bare);
+    idle.show("inlay, if no step applies");
+    bare.show("inlay --version");
     Ok(())
-}
-
-fn show(name: &str, usage: Usage) {
-    table::row(name, &[time(usage.elapsed), time(usage.processor), size(usage.memory)]);
 }
 
 /// kustomize puts objects in an order of its own.

@@ -14,7 +14,7 @@ use serde_json::{Value as Json, json};
 use crate::Bench;
 use crate::manifest::describe;
 use crate::rounds::{interleave, median};
-use crate::table::{self, size, time};
+use crate::table;
 use crate::usage::Usage;
 
 /// Both only warn, so that both end well.
@@ -64,7 +64,7 @@ fn race(bench: &Bench) -> Result<()> {
     ensure!(findings[0] == findings[1], "inlay and conftest disagree: {findings:?}");
     let [ours, theirs] = runs.map(|runs| Usage::median(&runs));
     for (command, usage) in COMMANDS.iter().zip([ours, theirs]) {
-        table::row(&command[..2].join(" "), &[time(usage.elapsed), time(usage.processor), size(usage.memory)]);
+        usage.show(&command[..2].join(" "));
     }
     println!("  both find the same {} containers", findings[0].len());
     table::at_least("times as fast", theirs.elapsed / ours.elapsed, 40.0);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::rounds::median;
 use crate::support::stack::Stack;
+use crate::table::{self, size, time};
 
 const FLAG: &str = "--report-usage-of";
 
@@ -30,6 +31,11 @@ impl Usage {
         let run = stack.run(stack.command(std::env::current_exe()?).arg(FLAG).args(words))?;
         ensure!(run.code == 0, "`{}` failed:\n{}", words.join(" "), run.text());
         Ok((serde_json::from_str(run.stderr.lines().last().unwrap_or_default())?, run.stdout))
+    }
+
+    /// Prints it as the row called `name`.
+    pub fn show(self, name: &str) {
+        table::row(name, &[time(self.elapsed), time(self.processor), size(self.memory)]);
     }
 
     /// The median of each figure.
