@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
-use crate::sys::files::{create_private_folder, only_this_user_can_write};
-use crate::sys::whole_file::{self, Access};
+use tempfile::NamedTempFile;
+
+use crate::sys::files::{create_private_folder, folder_of, only_this_user_can_write};
 
 /// Beyond this, the entries that have gone unused the longest are removed.
 pub const MAX_BYTES: u64 = 1 << 30;
@@ -86,9 +87,14 @@ pub fn open(path: &Path) -> Option<File> {
     Some(file)
 }
 
-/// Writes the entry at `path`, whole or not at all, and makes room for it.
+/// Writes the entry at `path`, and makes room for it.
+///
+/// Waiting for the disk would take a quarter of a first run. So a crash of the machine may damage an entry, and whoever
+/// reads one checks it. The draft that a killed process leaves is never read, and makes room like any unused entry.
 pub fn store(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    whole_file::write(path, Access::Private, fill)?;
+    let mut draft = NamedTempFile::new_in(folder_of(path))?;
+    fill(&mut draft)?;
+    draft.persist(path)?;
     let mut entries: Vec<_> = Shelf::ALL.into_iter().flat_map(Shelf::entries).collect();
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.last_used));
     let mut kept = 0;
