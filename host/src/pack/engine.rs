@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
+use wasmtime::{Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, Strategy};
 
 use super::limiter;
 use super::sandbox::{self, Limits, MAX_INSTANCES, MAX_MEMORIES, MAX_TABLES};
@@ -43,10 +43,11 @@ pub(super) fn shared(compiler: Compiler) -> wasmtime::Result<&'static Engine> {
 
 fn start(compiler: Compiler) -> anyhow::Result<Engine> {
     let mut config = sandbox::config();
-    config.strategy(match compiler {
-        Compiler::Quick => Strategy::Winch,
-        Compiler::Optimising => Strategy::Cranelift,
-    });
+    match compiler {
+        // Winch leaves the code between a pack and the host to Cranelift.
+        Compiler::Quick => config.strategy(Strategy::Winch).cranelift_opt_level(OptLevel::None),
+        Compiler::Optimising => config.strategy(Strategy::Cranelift),
+    };
     let engine = match address_space_limit() {
         // The pool is only addresses, but a system may refuse that many.
         None => Engine::new(config.clone().allocation_strategy(pool())).or_else(|_| Engine::new(&config)),

@@ -40,6 +40,8 @@ impl Default for Limits {
 pub(super) fn config() -> Config {
     let mut config = Config::new();
     config.epoch_interruption(true).max_wasm_stack(STACK_BYTES).wasm_backtrace_max_frames(None);
+    // Only backtraces need these tables, which would be compiled, stored and loaded with each pack.
+    config.generate_address_map(false).native_unwind_info(false);
     // The same pack gives the same bits on every machine.
     config.cranelift_nan_canonicalization(true).relaxed_simd_deterministic(true);
     config
