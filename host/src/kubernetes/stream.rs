@@ -50,11 +50,15 @@ impl<E> From<Diagnostic> for Error<E> {
     }
 }
 
+/// The text of one chunk. It is borrowed whole if nothing has changed.
+type Parts<'a> = Vec<Cow<'a, str>>;
+
 /// The pieces of one stream that holds all of `inputs`, patched.
 pub fn patch<'a, E: Send>(inputs: &'a [Input], patcher: &Patcher<'_, E>) -> Result<Vec<Cow<'a, str>>, Error<E>> {
     let mut streams = Vec::with_capacity(inputs.len());
     for Input { name, text } in inputs {
-        streams.push(all_of(split(name, text).par_iter().map(|chunk| patch_chunk(chunk, patcher)).collect())?);
+        let chunks = all_of(split(name, text).par_iter().map(|chunk| patch_chunk(chunk, patcher)).collect())?;
+        streams.push(chunks.into_iter().flatten().collect());
     }
     Ok(join(streams))
 }
@@ -69,21 +73,21 @@ fn all_of<T, E>(results: Vec<Result<T, Error<E>>>) -> Result<Vec<T>, Error<E>> {
     results.into_iter().collect()
 }
 
-fn patch_chunk<'a, E: Send>(chunk: &Chunk<'a>, patcher: &Patcher<'_, E>) -> Result<Cow<'a, str>, Error<E>> {
+fn patch_chunk<'a, E: Send>(chunk: &Chunk<'a>, patcher: &Patcher<'_, E>) -> Result<Parts<'a>, Error<E>> {
     let Some(batches) = Batches::of(chunk) else { return patch_at_once(chunk, patcher) };
-    let changed = batches.map(|batch| match patch_at_once(batch, patcher)? {
-        Cow::Owned(text) => Ok(Some(text)),
-        Cow::Borrowed(_) => Ok(None),
+    let changed = batches.map(|batch| match &patch_at_once(batch, patcher)?[..] {
+        [Cow::Borrowed(_)] => Ok(None),
+        parts => Ok(Some(parts.concat())),
     });
-    Ok(batches.join(&all_of(changed)?)?)
+    Ok(vec![batches.join(&all_of(changed)?)?])
 }
 
-fn patch_at_once<'a, E: Send>(chunk: &Chunk<'a>, patcher: &Patcher<'_, E>) -> Result<Cow<'a, str>, Error<E>> {
+fn patch_at_once<'a, E: Send>(chunk: &Chunk<'a>, patcher: &Patcher<'_, E>) -> Result<Parts<'a>, Error<E>> {
     let parsed = chunk.parse()?;
-    let Some(document) = parsed.value() else { return Ok(chunk.text().into()) };
+    let Some(document) = parsed.value() else { return Ok(vec![chunk.text().into()]) };
     match patch_document(&parsed, document, patcher)? {
-        Some(edited) => Ok(parsed.rewrite(&edited)?),
-        None => Ok("".into()),
+        Some(edited) => Ok(parsed.rewrite_in_parts(&edited)?),
+        None => Ok(vec!["".into()]),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Leaving a `spec` unparsed, or collections folded, changes nothing that anyone can see.
 
 use crate::model::value::{Data, Value};
-use crate::yaml::stream::split;
+use crate::yaml::stream::{join, split};
 
 /// `text` is what follows `spec:`.
 pub fn check(text: &str) {
@@ -22,5 +22,7 @@ pub fn check(text: &str) {
             continue;
         };
         assert_eq!(split("out", &rewritten)[0].parse_whole().unwrap().value(), Some(&edited));
+        let (parts, next) = (skimmed.rewrite_in_parts(&edited).unwrap(), || vec!["{}".into()]);
+        assert_eq!(join(vec![parts, next()]).concat(), join(vec![vec![rewritten], next()]).concat());
     }
 }

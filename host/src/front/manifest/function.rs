@@ -26,7 +26,9 @@ impl<'a> ResourceList<'a> {
     }
 
     fn parse(name: &'a str, text: &'a str) -> Option<Self> {
-        let chunks = stream::split(name, text);
+        let mut chunks = stream::split(name, text);
+        // Any other document shows that this is no function's input, and a short one shows it soonest.
+        chunks.sort_by_key(|chunk| chunk.text().len());
         let mut documents = chunks.iter().map(stream::Chunk::parse).filter(|parsed| match parsed {
             Ok(parsed) => parsed.value().is_some(),
             Err(_) => true,

@@ -142,7 +142,10 @@ fn items_of<'p>(list: &'p Parsed<'_>) -> &'p [Value] {
 
 /// The lines of each item below `items:`, if that is a key at the top level with a list in block layout.
 fn block_items(text: &str) -> Option<Vec<Range<usize>>> {
-    let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
+    // Most long documents are no List, and going through them line by line is slow.
+    let mut keys = memchr::memmem::find_iter(text.as_bytes(), "items:");
+    let first = keys.find(|at| *at == 0 || text[..*at].ends_with('\n'))?;
+    let mut lines = text[first..].split_inclusive('\n').scan(first, |end, line| {
         *end += line.len();
         Some((*end - line.len()..*end, line))
     });

@@ -243,6 +243,17 @@ impl<'a> Parsed<'a> {
         Ok(if was_open { last_line::reopened(text, new) } else { text }.into())
     }
 
+    /// The same text in parts, so that a large `spec` which stays as it was is not copied. [`join`](super::join) takes those.
+    pub fn rewrite_in_parts(&self, new: &Value) -> Result<Vec<Cow<'a, str>>, Diagnostic> {
+        if let (Reading::Skimmed(skimmed), Cow::Borrowed(text)) = (&self.reading, &self.source)
+            && !same(&skimmed.document, new)
+            && let Some(parts) = skimmed.rewrite(text, new)
+        {
+            return Ok(parts.into_iter().filter(|part| !part.is_empty()).collect());
+        }
+        Ok(vec![self.rewrite(new)?])
+    }
+
     /// For a large document, a tree with no places inside the collections that `new` still holds.
     fn pruned_tree(&self, new: &Value) -> Option<Tree> {
         if self.source.len() < self.fold_bytes || self.tree.get().is_some() {
@@ -254,9 +265,9 @@ impl<'a> Parsed<'a> {
 
     fn rewrite_source(&self, new: &Value) -> Result<String, Diagnostic> {
         if let Reading::Skimmed(skimmed) = &self.reading
-            && let Some(text) = skimmed.rewrite(&self.source, new)
+            && let Some(parts) = skimmed.rewrite(&self.source, new)
         {
-            return Ok(text);
+            return Ok(parts.concat());
         }
         let pruned = self.pruned_tree(new);
         let Some(tree) = pruned.as_ref().or_else(|| self.tree()) else {

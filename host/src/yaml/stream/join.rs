@@ -11,6 +11,8 @@ use crate::yaml::lines::BOM;
 use crate::yaml::pieces::{loose_separator_length, separator_length};
 
 /// The pieces of one stream that holds `streams`. Each is the texts of its chunks, with an empty one for each left out.
+///
+/// A chunk may be cut around its `spec`, since no separator is put before the key of a block map.
 pub fn join(streams: Vec<Vec<Cow<'_, str>>>) -> Vec<Cow<'_, str>> {
     let is_alone = streams.len() == 1;
     if is_alone && streams[0].iter().all(|text| text.is_empty() || is_bare_json(text)) {

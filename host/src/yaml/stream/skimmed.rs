@@ -3,6 +3,7 @@
 //! The rest is parsed and edited as an *outline*, in which one line stands in for the `spec`. Wherever
 //! that cannot be done, errors included, the caller parses the whole document.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::rewrite::rewrite;
@@ -33,7 +34,7 @@ impl Skimmed {
         if text.len() < least_bytes {
             return None;
         }
-        let start = text.find(KEY_LINE)? + KEY_LINE.len();
+        let start = memchr::memmem::find(text.as_bytes(), KEY_LINE.as_bytes())? + KEY_LINE.len();
         let block = start..start + indented_length(&text[start..]);
         let (before, spec, after) = (&text[..block.start], &text[block.clone()], &text[block.end..]);
         if spec.len() < least_bytes || !ends_a_block(after) || !skim::is_surely_a_map(spec) {
@@ -54,7 +55,9 @@ impl Skimmed {
     }
 
     /// `text`, which this was read from, changed to read as `new`, if that has the very same `spec`.
-    pub fn rewrite(&self, text: &str, new: &Value) -> Option<String> {
+    ///
+    /// It comes in three parts, of which the `spec` is the second.
+    pub fn rewrite<'a>(&self, text: &'a str, new: &Value) -> Option<[Cow<'a, str>; 3]> {
         let mut outlined = new.clone();
         let new_spec = outlined.at_mut(&[KEY.into()])?;
         if !self.document.get(KEY)?.is(new_spec) {
@@ -66,7 +69,8 @@ impl Skimmed {
         let edited = rewrite(&self.outline, &tree, &outlined).ok()?;
         let spec = &text[self.block.clone()];
         let (before, after) = edited.split_once(&[KEY_LINE, &stand_in_for(spec)].concat())?;
-        (edited.matches(STAND_IN).count() == 1 && ends_a_block(after)).then(|| [before, KEY_LINE, spec, after].concat())
+        let is_sound = edited.matches(STAND_IN).count() == 1 && ends_a_block(after);
+        is_sound.then(|| [[before, KEY_LINE].concat().into(), spec.into(), after.to_owned().into()])
     }
 }
 
