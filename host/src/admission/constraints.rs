@@ -74,7 +74,7 @@ impl Rule {
 
     /// Whether it names objects of this type, which rules call one of `resources`.
     pub(super) fn names_kind(&self, object_type: ObjectType<'_>, resources: &[String]) -> bool {
-        self.groups.include(object_type.api_group()) && resources.iter().any(|own| self.resources.include(own))
+        resources.iter().any(|own| self.resources.include(own)) && self.groups.include(object_type.api_group())
     }
 }
 

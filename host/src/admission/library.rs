@@ -32,13 +32,15 @@ impl Library {
     /// Reads these files and folders.
     pub fn read(paths: &[PathBuf]) -> Result<Self, Diagnostic> {
         let all = files::read(paths)?;
+        let checked: Vec<_> = all.par_iter().filter(|it| is_policy(it) || is_binding(it)).map(check).collect();
+        checked.into_iter().collect::<Result<(), _>>()?;
         let mut library = Self::default();
         library.add_policies(&all)?;
         for written in &all {
-            let ObjectType { group, kind, .. } = type_of(written);
-            if group == GROUP && kind.strip_suffix("Binding").is_some_and(|kind| POLICY_KINDS.contains(&kind)) {
-                library.add_binding(written)?;
-            } else if let ("CustomResourceDefinition", Some(spec)) = (kind, written.value.get("spec")) {
+            if is_binding(written) {
+                library.add_binding(written);
+            } else if let ("CustomResourceDefinition", Some(spec)) = (type_of(written).kind, written.value.get("spec"))
+            {
                 let key = [&["spec", "group"][..], &["spec", "names", "kind"]].map(|it| written.text(it).to_owned());
                 library.definitions.insert(key.into(), spec.clone());
             }
@@ -53,8 +55,7 @@ impl Library {
     fn add_policies(&mut self, all: &[Written]) -> Result<(), Diagnostic> {
         let mut policies = Vec::new();
         let mut by_name = HashMap::new();
-        for written in all.iter().filter(|written| POLICY_KINDS.contains(&written.text(&["kind"]))) {
-            check(written)?;
+        for written in all.iter().filter(|written| is_policy(written)) {
             let (kind, name) = (written.text(&["kind"]), written.text(&["metadata", "name"]));
             match by_name.insert((kind, name), written.value.get("spec")) {
                 None => policies.push(written),
@@ -70,8 +71,7 @@ impl Library {
         Ok(())
     }
 
-    fn add_binding(&mut self, written: &Written) -> Result<(), Diagnostic> {
-        check(written)?;
+    fn add_binding(&mut self, written: &Written) {
         let (name, is_mutating) = (written.text(&["spec", "policyName"]), written.text(&["kind"]).starts_with('M'));
         let policy = self.policies.iter_mut().find(|it| it.name == name && it.is_mutating == is_mutating);
         match (policy, written.value.get("spec")) {
@@ -79,7 +79,6 @@ impl Library {
             (Some(policy), Some(spec)) => policy.bindings.push(Binding::of(spec.clone())),
             _ => self.stray_bindings.push((written.text(&["metadata", "name"]).to_owned(), name.to_owned())),
         }
-        Ok(())
     }
 
     fn add_objects(&mut self, all: &[Written]) {
@@ -140,6 +139,15 @@ impl Library {
 
 fn type_of(written: &Written) -> ObjectType<'_> {
     ObjectType::of(written.text(&["apiVersion"]), written.text(&["kind"]))
+}
+
+fn is_policy(written: &Written) -> bool {
+    POLICY_KINDS.contains(&type_of(written).kind)
+}
+
+fn is_binding(written: &Written) -> bool {
+    let ObjectType { group, kind, .. } = type_of(written);
+    group == GROUP && kind.strip_suffix("Binding").is_some_and(|kind| POLICY_KINDS.contains(&kind))
 }
 
 /// Whether `policy` takes objects of this type as its params.

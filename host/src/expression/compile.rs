@@ -210,8 +210,8 @@ impl<'a> Resolver<'a> {
         }
         // `optional.of(1)` parses as a method of `optional`.
         if let Some(namespace) = call.target.as_deref().and_then(dotted_name)
+            && is_namespace(&namespace)
             && self.name(&namespace).is_none()
-            && library::all().any(|it| it.name.rsplit_once('.').is_some_and(|(own, _)| own == namespace))
         {
             return self.function(&format!("{namespace}.{name}"), false, call.args.iter().collect(), whole);
         }
@@ -353,8 +353,10 @@ impl<'a> Resolver<'a> {
         let (start, last) = self.positions.offset_for(written.id).unwrap_or_default();
         let start = self.source.floor_char_boundary(start as usize);
         let sign = start..self.source.ceil_char_boundary((last as usize).saturating_add(1).max(start));
-        let word = |found: Option<usize>, word: &str| found.map_or(sign.clone(), |start| start..start + word.len());
-        let after = |name: &str| word(self.source[start..].find(name).map(|offset| start + offset), name);
+        let after = |name: &str| {
+            let found = memchr::memmem::find(&self.source.as_bytes()[start..], name.as_bytes());
+            found.map_or(sign.clone(), |offset| start + offset..start + offset + name.len())
+        };
         match &written.expr {
             Expr::Select(select) => after(&select.field),
             Expr::Call(CallExpr { func_name, args, .. }) => match &args[..] {
@@ -363,8 +365,8 @@ impl<'a> Resolver<'a> {
                 {
                     after(field)
                 }
-                _ if self.source[..start].trim_end().ends_with(func_name) => {
-                    word(self.source[..start].rfind(func_name), func_name)
+                _ if let Some(before) = self.source[..start].trim_end().strip_suffix(func_name) => {
+                    before.len()..before.len() + func_name.len()
                 }
                 _ => sign,
             },
@@ -413,6 +415,13 @@ fn is_known(name: &str) -> bool {
         functions.filter_map(|known| known.rsplit('.').next()).collect()
     });
     !name.starts_with(char::is_alphabetic) || NAMES.contains(name)
+}
+
+/// Whether the name of a function starts with `name` and a dot.
+fn is_namespace(name: &str) -> bool {
+    static NAMESPACES: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| library::all().filter_map(|function| Some(function.name.rsplit_once('.')?.0)).collect());
+    NAMESPACES.contains(name)
 }
 
 /// The name at the start of a chain of fields and methods.
