@@ -9,6 +9,11 @@ unsafe extern "Rust" {
     safe fn __inlay_pack() -> Pack;
 }
 
+/// The standard library has an earlier release of this allocator, which starts by growing the memory.
+#[cfg(feature = "initial-heap")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 /// The author's pack, with panics routed to the user.
 fn pack() -> Pack {
     std::panic::set_hook(Box::new(|panic| {

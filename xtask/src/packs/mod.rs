@@ -21,6 +21,8 @@ const RULES: &str = "examples/rules";
 const FIXTURES: &str = "tests/packs";
 /// Where packs are compiled.
 const BUILD_FOLDER: &str = "target/packs-build";
+/// Enough for most calls. Growing a memory and shrinking it again takes two system calls, which stop the other cores too.
+const INITIAL_HEAP_BYTES: usize = 128 << 10;
 
 /// Components, by the name of their pack's folder.
 type Components = BTreeMap<String, Vec<u8>>;
@@ -64,14 +66,15 @@ fn names_in(parent: &Path) -> Result<Vec<String>> {
 
 fn compile(names: &[String], target: &Path) -> Result<()> {
     let rustc = WASM.compiler()?;
-    let flags: Vec<_> = neutral_paths(&rustc)?
+    let mut flags: Vec<_> = neutral_paths(&rustc)?
         .iter()
         .map(|(path, neutral)| format!("--remap-path-prefix={}={neutral}", path.display()))
         .collect();
+    flags.push(format!("-Clink-arg=--initial-heap={INITIAL_HEAP_BYTES}"));
     let mut command = cargo("build");
     remove_variables(&mut command, &["CARGO_PROFILE_", "CARGO_INCREMENTAL", "RUSTC_WORKSPACE_WRAPPER"]);
     command
-        .args(["--profile=pack", "--target", WASM.triple, "--target-dir"])
+        .args(["--profile=pack", "--features=inlay-sdk/initial-heap", "--target", WASM.triple, "--target-dir"])
         .arg(target)
         .args(names.iter().map(|name| format!("--package=inlay-pack-{name}")))
         .env("RUSTC", rustc)

@@ -75,7 +75,8 @@ impl<'a> Search<'a, '_> {
         names: (&'a str, &'a str),
     ) {
         let entries = || entries.iter().map(|(key, entry)| (key.as_str().unwrap_or_default(), entry));
-        let parts = || entries().filter(|(key, _)| is_part_key(key));
+        let parts: Vec<_> = entries().filter(|(key, _)| is_part_key(key)).collect();
+        let parts = || parts.iter().copied();
         let is_candidate = parts().any(|(key, _)| !["name", "version"].contains(&key));
         let fields: Vec<_> =
             parts().filter(|_| is_candidate).filter_map(|(key, it)| Some((key, it.as_str()?))).collect();

@@ -30,8 +30,8 @@ impl<'a> Split<'a> {
     pub fn among(fields: &[(&'a str, &'a str)], outer: &str, rewrite: &Rewrite) -> Option<Self> {
         let find =
             |keys: &[&str]| keys.iter().find_map(|key| fields.iter().find(|it| it.0 == *key && !it.1.is_empty()));
-        let is_labelled = Label::of(outer) == Label::Image;
         let mut parts: Vec<_> = NAME_KEYS.iter().filter_map(|keys| find(keys)).collect();
+        let is_labelled = !parts.is_empty() && Label::of(outer) == Label::Image;
         // A `name` is mostly that of what the map describes.
         parts.retain(|(key, _)| *key != "name" || is_labelled);
         let (first, others) = parts.split_first()?;
