@@ -47,7 +47,10 @@ pub fn measure(inlay: &Path, policies: &[PathBuf], objects: &[PathBuf], rounds: 
         let all = [validating.concat(), context].concat();
         hide_fields(&all, &objects)?;
         api.set_policies(&validating.concat())?;
-        race(inlay, &api, &all, &objects, rounds)?;
+        race_judging(&api, &all, &objects, rounds)?;
+        // For a while the server checks the types in its new policies, on the cores that loading would use.
+        drop(api);
+        race_loading(inlay, &all, 3 * rounds)?;
     }
     ensure!(wrong == 0, "{wrong} verdicts differ");
     Ok(())
@@ -179,8 +182,8 @@ fn hide_fields(documents: &[Json], objects: &[Json]) -> Result<()> {
     Ok(())
 }
 
-fn race(inlay: &Path, api: &Api, documents: &[Json], objects: &[Json], rounds: usize) -> Result<()> {
-    table::heading("All the validating policies: loading them, and judging one object");
+fn race_loading(inlay: &Path, documents: &[Json], rounds: usize) -> Result<()> {
+    table::heading("Loading all the validating policies");
     let stack = Stack::new(inlay)?;
     stack.write("policies.json", json!({"apiVersion": "v1", "kind": "List", "items": documents}).to_string())?;
     stack.write("inlay.yaml", "transforms: [{uses: admission, level: advisory, with: {policies: [policies.json]}}]")?;
@@ -191,7 +194,11 @@ fn race(inlay: &Path, api: &Api, documents: &[Json], objects: &[Json], rounds: u
     table::row("inlay check", &[time(load)]);
     table::row("kustomize build", &[time(kustomize)]);
     table::at_most("builds of one small object", load / kustomize, 3.0);
+    Ok(())
+}
 
+fn race_judging(api: &Api, documents: &[Json], objects: &[Json], rounds: usize) -> Result<()> {
+    table::heading("Judging one object by all the validating policies");
     let (library, resources) = (library_of(documents)?, objects.iter().map(resource_of).collect::<Result<Vec<_>>>()?);
     let [ours, theirs] = interleave(rounds, |contender| {
         let start = Instant::now();

@@ -13,8 +13,17 @@ use crate::table::{self, time};
 use crate::usage::Usage;
 use crate::{Bench, generate};
 
-const COMMANDS: [&[&str]; 2] = [&["inlay", "apply", "objects.yaml"], &["kustomize", "build", "."]];
-const WITH_IDLE_STEPS: &[&str] = &["inlay", "apply", "--config=idle.yaml", "objects.yaml"];
+const OURS: &[&str] = &["inlay", "apply", "objects.yaml"];
+const THEIRS: &[&str] = &["kustomize", "build", "."];
+const WITH_LEAST_STEPS: &[&str] = &["inlay", "apply", "--config=least.yaml", "objects.yaml"];
+/// The two that do the job, and then what is left with the least job, without any, and without any work at all.
+const CONTENDERS: [(&str, &[&str]); 5] = [
+    ("inlay apply", OURS),
+    ("kustomize build", THEIRS),
+    ("inlay, patch-force alone", WITH_LEAST_STEPS),
+    ("inlay, if no step applies", &["inlay", "apply", "--config=idle.yaml", "objects.yaml"]),
+    ("inlay --version", &["inlay", "--version"]),
+];
 const COPIES: usize = 10;
 /// They come to about 10 KB.
 const SMALL_OBJECTS: usize = 8;
@@ -22,7 +31,6 @@ const SMALL_OBJECTS: usize = 8;
 pub fn measure(bench: &Bench) -> Result<()> {
     let stack = project(bench, &bench.manifest)?;
     let [ours, theirs] = race(&stack, &bench.manifest, bench.rounds)?;
-    show_floors(&stack, bench.rounds)?;
     table::at_least("times as fast", theirs.elapsed / ours.elapsed, 40.0);
     Ok(())
 }
@@ -31,10 +39,9 @@ pub fn measure_small(bench: &Bench) -> Result<()> {
     let manifest = Manifest::new("a small manifest", generate::stream(generate::applications().take(SMALL_OBJECTS)))?;
     let stack = project(bench, &manifest)?;
     let [ours, theirs] = race(&stack, &manifest, 3 * bench.rounds)?;
-    show_floors(&stack, 3 * bench.rounds)?;
     table::at_most("of kustomize's time", ours.elapsed / theirs.elapsed, 0.4);
     let runs = interleave(bench.rounds, |contender| {
-        let command = [COMMANDS[0], WITH_IDLE_STEPS, COMMANDS[1]][contender];
+        let command = [OURS, WITH_LEAST_STEPS, THEIRS][contender];
         if command[0] == "inlay" {
             Bench::forget_compiled(&stack)?;
         }
@@ -42,7 +49,8 @@ pub fn measure_small(bench: &Bench) -> Result<()> {
     })?;
     let [cold, smallest, theirs] = runs.map(|runs| Usage::median(&runs));
     cold.show("with an empty cache");
-    smallest.show("the same, with a small pack");
+    smallest.show("the same, patch-force alone");
+    theirs.show("kustomize build");
     table::at_most("times kustomize's time", cold.elapsed / theirs.elapsed, 4.0);
     Ok(())
 }
@@ -53,7 +61,7 @@ pub fn measure_at_scale(bench: &Bench) -> Result<()> {
     // kustomize takes about half a minute for each.
     let [ours, theirs] = race(&stacks[1], &repeated, bench.rounds.min(3))?;
     table::at_most("of the memory", ours.memory / theirs.memory, 0.25);
-    let by_size = interleave(bench.rounds, |size| Ok(Usage::of(&stacks[size], COMMANDS[0])?.0))?;
+    let by_size = interleave(bench.rounds, |size| Ok(Usage::of(&stacks[size], OURS)?.0))?;
     let [once, tenfold] = by_size.map(|runs| Usage::median(&runs).elapsed);
     // A tenth is left for noise.
     table::at_most("times inlay's time for one copy", tenfold / once, (COPIES + 1) as f64);
@@ -64,7 +72,7 @@ pub fn measure_everywhere(bench: &Bench) -> Result<()> {
     table::heading(format_args!("Patching {} with and without `everywhere`: processor time", bench.manifest));
     let stacks = [project(bench, &bench.manifest)?, project(bench, &bench.manifest)?];
     stacks[1].write("inlay.yaml", job::STEPS.replace("mirror:", "everywhere: true, mirror:"))?;
-    let runs = interleave(bench.rounds, |contender| Ok(Usage::of(&stacks[contender], COMMANDS[0])?.0))?;
+    let runs = interleave(bench.rounds, |contender| Ok(Usage::of(&stacks[contender], OURS)?.0))?;
     let [without, with] = runs.map(|runs| Usage::median(&runs).processor);
     table::row("without", &[time(without)]);
     table::row("with", &[time(with)]);
@@ -77,6 +85,7 @@ fn project(bench: &Bench, manifest: &Manifest) -> Result<Stack> {
     let stack = bench.warm_stack()?;
     stack.write("objects.yaml", &manifest.text)?;
     stack.write("inlay.yaml", job::STEPS)?;
+    stack.write("least.yaml", job::LEAST_STEPS)?;
     stack.write("idle.yaml", job::IDLE_STEPS)?;
     stack.write("kustomization.yaml", kustomization(manifest).to_string())?;
     let images = json!({"images": [{"path": "spec/image"}, {"path": "spec/thanos/image"}]});
@@ -86,34 +95,24 @@ fn project(bench: &Bench, manifest: &Manifest) -> Result<Stack> {
 
 fn race(stack: &Stack, manifest: &Manifest, rounds: usize) -> Result<[Usage; 2]> {
     table::heading(format_args!("Patching {manifest}: time, processor time, peak memory"));
-    let mut outputs = [String::new(), String::new()];
-    let runs = interleave(rounds, |contender| {
+    let mut outputs = CONTENDERS.map(|_| String::new());
+    let runs: [_; CONTENDERS.len()] = interleave(rounds, |contender| {
         let usage;
-        (usage, outputs[contender]) = Usage::of(stack, COMMANDS[contender])?;
+        (usage, outputs[contender]) = Usage::of(stack, CONTENDERS[contender].1)?;
         Ok(usage)
     })?;
-    let [ours, theirs] = outputs.map(by_identity);
-    let (ours, theirs) = (ours?, theirs?);
+    let [ours, theirs, ..] = outputs;
+    let (ours, theirs) = (by_identity(ours)?, by_identity(theirs)?);
     ensure!(ours.len() == manifest.objects.len() && theirs.len() == ours.len(), "an object was lost");
     for (identity, object) in &ours {
         let other = theirs.get(identity).with_context(|| format!("kustomize lost {identity}"))?;
         job::check_agreement(object, other, "kustomize")?;
     }
     let medians = runs.map(|runs| Usage::median(&runs));
-    for (command, usage) in COMMANDS.iter().zip(medians) {
-        usage.show(&command[..2].join(" "));
+    for ((name, _), usage) in CONTENDERS.iter().zip(medians) {
+        usage.show(name);
     }
-    Ok(medians)
-}
-
-/// What is left without the job, and without any work at all.
-fn show_floors(stack: &Stack, rounds: usize) -> Result<()> {
-    let commands = [WITH_IDLE_STEPS, &["inlay", "--version"]];
-    let runs = interleave(rounds, |contender| Ok(Usage::of(stack, commands[contender])?.0))?;
-    let [idle, bare] = runs.map(|runs| Usage::median(&runs));
-    idle.show("inlay, if no step applies");
-    bare.show("inlay --version");
-    Ok(())
+    Ok([medians[0], medians[1]])
 }
 
 /// kustomize puts objects in an order of its own.

@@ -31,7 +31,7 @@ pub fn measure(bench: &Bench) -> Result<()> {
         Transform::of_inlay(&engine, &stacks[0], job::STEPS)?,
         Transform::of_node(&engine, &stacks[0])?,
         Transform::of_python(&engine, &stacks[0])?,
-        Transform::of_inlay(&engine, &stacks[1], "transforms: [{uses: patch-force}]\n")?,
+        Transform::of_inlay(&engine, &stacks[1], job::LEAST_STEPS)?,
         Transform::of_inlay(&engine, &stacks[2], job::IDLE_STEPS)?,
     ];
     for (object, calls, aim) in [(&bench.manifest.deployment()?, 300, 8.0), (&bench.manifest.definition()?, 10, 100.0)]

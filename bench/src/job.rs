@@ -17,6 +17,9 @@ pub const STEPS: &str = "transforms:
   - {uses: images, level: remediate, with: {mirror: {'*': mirror.test}}}
 ";
 
+/// The least that a job can be: one pack, which changes every object and reads nothing.
+pub const LEAST_STEPS: &str = "transforms: [{uses: patch-force, level: remediate}]\n";
+
 /// Steps that match nothing, to show what is left without the job.
 pub const IDLE_STEPS: &str = "transforms: [{uses: patch-force, match: {type: none}}]\n";
 

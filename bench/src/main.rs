@@ -32,6 +32,10 @@ use crate::manifest::Manifest;
 use crate::support::stack::Stack;
 use crate::usage::Usage;
 
+/// As in the executable, since some measures call the library.
+#[global_allocator]
+static ALLOCATOR: inlay::sys::allocator::OrExit = inlay::sys::allocator::OrExit;
+
 /// Runs inlay and its peers in turn on one job, checks that they agree, and prints the ratios.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]

@@ -11,7 +11,8 @@ use crate::usage::Usage;
 use crate::{Bench, generate};
 
 const CHILDREN: usize = 100;
-const NAMES: [&str; 3] = ["runtime: inlay", "runtime: yaml, no steps", "inlay, if no step applies"];
+const NAMES: [&str; 4] =
+    ["runtime: inlay", "runtime: yaml, no steps", "inlay, patch-force alone", "inlay, if no step applies"];
 
 const RESOURCES: &str = "resources:
   folder:
@@ -26,13 +27,19 @@ const RESOURCES: &str = "resources:
 pub fn measure(bench: &Bench) -> Result<()> {
     table::heading(format_args!("`pulumi preview` of a chart with {CHILDREN} children: time, processor time"));
     let with_steps = |steps| project(bench, &format!("runtime: inlay\n{steps}"));
-    let stacks = [with_steps(job::STEPS)?, project(bench, "runtime: yaml\n")?, with_steps(job::IDLE_STEPS)?];
+    let stacks = [
+        with_steps(job::STEPS)?,
+        project(bench, "runtime: yaml\n")?,
+        with_steps(job::LEAST_STEPS)?,
+        with_steps(job::IDLE_STEPS)?,
+    ];
     // These also fill inlay's caches.
     children(&stacks[2])?;
+    children(&stacks[3])?;
     check_agreement(&children(&stacks[0])?, &children(&stacks[1])?)?;
     let preview = ["pulumi", "preview", "--non-interactive", "--color=never"];
     let runs = interleave(2 * bench.rounds, |contender| Ok(Usage::of(&stacks[contender], &preview)?.0))?;
-    let medians: [_; 3] = runs.map(|runs| Usage::median(&runs));
+    let medians: [_; 4] = runs.map(|runs| Usage::median(&runs));
     NAMES.iter().zip(medians).for_each(|(name, usage)| table::row(name, &[time(usage.elapsed), time(usage.processor)]));
     table::at_most("times the processor time", medians[0].processor / medians[1].processor, 1.12);
     Ok(())
