@@ -2,34 +2,35 @@
 
 #![allow(unsafe_code, reason = "an allocator is an unsafe trait")]
 
+#[cfg(not(target_os = "linux"))]
+use std::alloc::System as Inner;
 use std::alloc::{GlobalAlloc, Layout};
 
-use mimalloc::MiMalloc;
+// Parsers and compilers make many small blocks on several threads, which takes glibc's allocator up to a third of a run.
+#[cfg(target_os = "linux")]
+use mimalloc::MiMalloc as Inner;
 
 const MESSAGE: &[u8] = b"error: out of memory\n  = hint: give inlay less input at a time, or raise `ulimit -v`\n";
 
-/// mimalloc, which ends the process where that fails.
-///
-/// Parsers and compilers make many small blocks on several threads, which takes glibc's allocator up to a third of a run.
-/// Huge pages are turned off, since they would add 10 MB or more to every process.
+/// An allocator that ends the process where the inner one fails.
 pub struct OrExit;
 
-// SAFETY: each call goes to mimalloc unchanged, and nothing unwinds.
+// SAFETY: each call goes to the inner allocator unchanged, and nothing unwinds.
 unsafe impl GlobalAlloc for OrExit {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { MiMalloc.alloc(layout) })
+        or_exit(unsafe { Inner.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { MiMalloc.alloc_zeroed(layout) })
+        or_exit(unsafe { Inner.alloc_zeroed(layout) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        or_exit(unsafe { MiMalloc.realloc(block, layout, size) })
+        or_exit(unsafe { Inner.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { MiMalloc.dealloc(block, layout) }
+        unsafe { Inner.dealloc(block, layout) }
     }
 }
 
