@@ -6,6 +6,7 @@ use super::sources::Sources;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::terminal;
 use crate::front::manifest::{self, ResourceList};
+use crate::kubernetes::stream::Input;
 use crate::model::Deployment;
 use crate::report::{Event, Reporter, Verdict};
 use crate::run::{Profile, Run};
@@ -25,14 +26,15 @@ pub(super) fn run(Arguments { sources, strict }: &Arguments, environment: &Envir
         terminal::echo_to_terminal();
     }
     let reporter = environment.reporter(*strict);
-    let inputs = match sources.inputs() {
+    let source = sources.config().and_then(StepSource::read);
+    let inputs = match read_inputs(sources, source.as_ref().ok()) {
         Ok(inputs) => inputs,
         Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
     };
     if let Some(list) = ResourceList::recognise(&inputs) {
-        return run_function(&list, sources, reporter);
+        return run_function(&list, source, reporter);
     }
-    let run = match steps_in_file(sources) {
+    let run = match source.and_then(|source| load(&source)) {
         Ok(steps) => Run::new(steps, Profile::MANIFESTS, None, reporter),
         Err(diagnostic) => return Ok(output::refuse(reporter, diagnostic)),
     };
@@ -44,9 +46,23 @@ pub(super) fn run(Arguments { sources, strict }: &Arguments, environment: &Envir
     Ok(verdict)
 }
 
+/// The inputs may be long, or still on their way from Helm. Meanwhile the built-in packs of `source` are loaded.
+fn read_inputs(sources: &Sources, source: Option<&StepSource>) -> Result<Vec<Input>, Diagnostic> {
+    let mut inputs = Ok(Vec::new());
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| inputs = sources.inputs());
+        source.into_iter().for_each(Steps::prepare);
+    });
+    inputs
+}
+
 /// Answers `list`. A run that does not pass returns the items as they came, with the reasons in `results`.
-fn run_function(list: &ResourceList, sources: &Sources, reporter: Reporter) -> anyhow::Result<Verdict> {
-    let run = match steps_of_function(list, sources) {
+fn run_function(
+    list: &ResourceList,
+    in_file: Result<StepSource, Diagnostic>,
+    reporter: Reporter,
+) -> anyhow::Result<Verdict> {
+    let run = match steps_of_function(list, in_file) {
         Ok(steps) => Run::new(steps, Profile::MANIFESTS, None, reporter),
         Err(diagnostic) => {
             output::data(&[list.answer(None, &[Event::Failed(diagnostic.clone().into())])?])?;
@@ -62,13 +78,9 @@ fn run_function(list: &ResourceList, sources: &Sources, reporter: Reporter) -> a
     Ok(verdict)
 }
 
-fn steps_of_function(list: &ResourceList, sources: &Sources) -> Result<Steps, Diagnostic> {
-    let Some((config, location)) = list.config() else { return steps_in_file(sources) };
+fn steps_of_function(list: &ResourceList, in_file: Result<StepSource, Diagnostic>) -> Result<Steps, Diagnostic> {
+    let Some((config, location)) = list.config() else { return load(&in_file?) };
     StepSource::of_function_config(&config).and_then(|source| load(&source)).map_err(|error| error.at(location))
-}
-
-fn steps_in_file(sources: &Sources) -> Result<Steps, Diagnostic> {
-    load(&StepSource::read(sources.config()?)?)
 }
 
 fn load(source: &StepSource) -> Result<Steps, Diagnostic> {

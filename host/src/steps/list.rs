@@ -10,12 +10,13 @@ use super::matcher::Matcher;
 use super::origin::Origin;
 use super::related::Relation;
 use super::spec::{Globs, MatchSpec};
+use super::uses::{PackName, Uses};
 use super::{Capabilities, Level, Step, StepSource, Unmatched, written};
 use crate::base::diagnostic::Diagnostic;
 use crate::model::call::Grants;
 use crate::model::value::{Map, Value};
 use crate::model::{Deployment, Resource};
-use crate::pack::{Limits, Pack};
+use crate::pack::{self, Limits, Pack};
 
 /// Steps whose packs are loaded and whose settings have been checked.
 #[derive(Clone)]
@@ -51,6 +52,20 @@ impl Steps {
         super::schema::prepare();
         let (list, unknown) = Loader::new(capabilities, &deployment, &written::pack).load(source, None)?;
         Ok(Self { list, unknown, deployment })
+    }
+
+    /// Does early a part of [`Steps::load`] that harms nothing if these steps are not run. What fails here, fails there too.
+    ///
+    /// Only built-in packs are loaded: no other may be fetched or compiled before its step has been checked.
+    pub fn prepare(source: &StepSource) {
+        super::schema::prepare();
+        for uses in source.steps.members().filter_map(|step| step.get("uses")?.as_text()) {
+            if let Uses::Pack(PackName::BuiltIn(name), _) = Uses::parse(uses)
+                && let Some(file) = pack::built_in(name)
+            {
+                _ = Pack::load(name, &file, Limits::default());
+            }
+        }
     }
 
     /// These steps, of which a policy's configuration gives some a level, settings or exceptions by their names.

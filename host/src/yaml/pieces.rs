@@ -1,9 +1,7 @@
 //! Cutting a stream into documents without parsing them.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::de::IgnoredAny;
 
 use super::fault::Fault;
@@ -57,9 +55,10 @@ pub(crate) fn pieces(text: &str) -> Vec<Range<usize>> {
 
 /// The first line that may end a document, from the one at `start` on. A line break lies before `start`.
 fn next_possible_marker(text: &str, start: usize) -> usize {
-    static MARKER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("[\r\n]\u{feff}?(?:---|\\.\\.\\.|%)").expect("the pattern is valid"));
-    MARKER.find_at(text, start - 1).map_or(text.len(), |found| found.start() + 1)
+    let bytes = text.as_bytes();
+    let mut starts = memchr::memchr2_iter(b'\n', b'\r', &bytes[start - 1..]).map(|offset| start + offset);
+    // The last is the first byte of a byte order mark.
+    starts.find(|start| matches!(bytes.get(*start), Some(b'-' | b'.' | b'%' | 0xef))).unwrap_or(text.len())
 }
 
 /// Where the line after the one at `start` starts. It ends in `\n`, `\r\n` or `\r`.

@@ -22,22 +22,18 @@ impl<'a> ResourceList<'a> {
     /// The list, if it is all that `inputs` hold.
     pub fn recognise(inputs: &'a [Input]) -> Option<Self> {
         let [Input { name, text }] = inputs else { return None };
-        if may_spell_group(text) { Self::parse(name, text) } else { None }
+        if !ends_in_other_document(text) && may_spell_group(text) { Self::parse(name, text) } else { None }
     }
 
     fn parse(name: &'a str, text: &'a str) -> Option<Self> {
-        let mut chunks = stream::split(name, text);
-        // Any other document shows that this is no function's input, and a short one shows it soonest.
-        chunks.sort_by_key(|chunk| chunk.text().len());
+        let chunks = stream::split(name, text);
         let mut documents = chunks.iter().map(stream::Chunk::parse).filter(|parsed| match parsed {
             Ok(parsed) => parsed.value().is_some(),
             Err(_) => true,
         });
         let parsed = documents.next()?.ok()?;
         let document = parsed.value()?.clone();
-        let is_list = document.get("kind")?.as_text()? == "ResourceList"
-            && document.get("apiVersion")?.as_text()?.starts_with(GROUP);
-        (is_list && documents.next().is_none()).then_some(Self { parsed, document })
+        (is_resource_list(&document) && documents.next().is_none()).then_some(Self { parsed, document })
     }
 
     /// Its `functionConfig`, if it has one, and where that is.
@@ -75,6 +71,18 @@ impl<'a> ResourceList<'a> {
     }
 }
 
+fn is_resource_list(document: &Value) -> bool {
+    let text = |key| document.get(key).and_then(Value::as_text).unwrap_or_default();
+    text("kind") == "ResourceList" && text("apiVersion").starts_with(GROUP)
+}
+
+/// Whether what follows the last `---` is a document of another kind. That tells of most streams without going through them.
+fn ends_in_other_document(text: &str) -> bool {
+    let Some(last) = memchr::memmem::rfind(text.as_bytes(), b"\n---\n") else { return false };
+    let is_other = |parsed: Parsed<'_>| parsed.value().is_some_and(|document| !is_resource_list(document));
+    stream::split("", &text[last + 1..]).iter().any(|chunk| chunk.parse().is_ok_and(is_other))
+}
+
 /// Whether any scalar of `text` can start with [`GROUP`]. It never says that something is a list: it only spares other
 /// input a second reading.
 ///
@@ -109,6 +117,15 @@ mod tests {
         }
         assert!(!is_recognised(&list("*own # config.kubernetes.io/v1")));
         assert!(!is_recognised(&list("config.kubernetes.io/v1").replace("kind: ", "kind: List\nnote: ")));
+    }
+
+    #[test]
+    fn the_list_must_be_the_only_document() {
+        let (list, other) = (list("config.kubernetes.io/v1"), "apiVersion: v1\nkind: Pod\n");
+        assert!(is_recognised(&format!("# A list\n---\n{list}")));
+        assert!(is_recognised(&format!("---\n{list}---\n# The end\n")));
+        assert!(!is_recognised(&format!("{list}---\n{other}")));
+        assert!(!is_recognised(&format!("{other}---\n{list}")));
     }
 
     #[test]
