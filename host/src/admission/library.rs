@@ -89,6 +89,9 @@ impl Library {
                 let object =
                     Resource::new(object_type.type_token(), "", written.value.clone()).with_secret_data_marked();
                 let props = as_mutated(&object.props, &self.shape_of(object_type), &|_| Value::unknown());
+                for policy in self.policies.iter_mut().filter(|policy| is_kind_of_params(policy, object_type)) {
+                    policy.possible_params.push(props.clone());
+                }
                 self.objects.push(Resource { props, ..object });
             }
         }
@@ -151,7 +154,7 @@ fn is_binding(written: &Written) -> bool {
 }
 
 /// Whether `policy` takes objects of this type as its params.
-pub(super) fn is_kind_of_params(policy: &Policy, object_type: ObjectType<'_>) -> bool {
+fn is_kind_of_params(policy: &Policy, object_type: ObjectType<'_>) -> bool {
     let text = |key| policy.spec.under(&["paramKind", key]).and_then(Value::as_text).unwrap_or_default();
     let wanted = ObjectType::of(text("apiVersion"), text("kind"));
     (wanted.group, wanted.kind) == (object_type.group, object_type.kind)

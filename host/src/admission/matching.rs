@@ -2,7 +2,6 @@
 
 use super::answer::{Answer, Open, all, any, not};
 use super::constraints::{Constraints, Rule, items, texts};
-use super::library::is_kind_of_params;
 use super::policy::{Binding, Policy};
 use super::request::{Operation, Request};
 use crate::model::value::{Data, Value};
@@ -90,21 +89,18 @@ pub(super) fn params(policy: &Policy, binding: &Binding, request: &Request<'_>) 
     };
     let (name, namespace) = (request.text_in(reference, &["name"])?, request.text_in(reference, &["namespace"])?);
     let mut found = Vec::new();
-    for object in &request.library.objects {
-        if !object.object_type().is_some_and(|object_type| is_kind_of_params(policy, object_type)) {
-            continue;
-        }
+    for object in &policy.possible_params {
         let is_chosen = match reference.get("selector").filter(|_| name.is_none()) {
-            Some(selector) => selects(selector, &object.props, request)?,
-            None => request.text_in(&object.props, &["metadata", "name"])? == name,
+            Some(selector) => selects(selector, object, request)?,
+            None => request.text_in(object, &["metadata", "name"])? == name,
         };
-        let is_in_reach = || match (request.text_in(&object.props, &["metadata", "namespace"])?, namespace) {
+        let is_in_reach = || match (request.text_in(object, &["metadata", "namespace"])?, namespace) {
             (None, _) => Ok(true),
             (own, Some(_)) => Ok(own == namespace),
             (own, None) => Ok(own == request.text_in(&request.object, &["metadata", "namespace"])?),
         };
         if is_chosen && is_in_reach()? {
-            found.push(object.props.clone());
+            found.push(object.clone());
         }
     }
     if found.is_empty() {

@@ -18,6 +18,8 @@ pub(super) struct Policy {
     pub constraints: Constraints,
     /// Without any in the files, it has one that takes all that it matches.
     pub bindings: Vec<Binding>,
+    /// The objects in the files that are of its `paramKind`.
+    pub possible_params: Vec<Value>,
     /// Each with its name as expressions spell it: `variables.NAME`.
     pub variables: Vec<(String, Expression)>,
     pub conditions: Vec<Expression>,
@@ -81,6 +83,7 @@ impl Policy {
             is_mutating: written.text(&["kind"]).starts_with("Mutating"),
             constraints: Constraints::read(written.value.under(&["spec", "matchConstraints"])),
             bindings: Vec::new(),
+            possible_params: Vec::new(),
             variables,
             conditions: compiler.each("matchConditions", "expression")?,
             validations: compiler.validations()?,

@@ -46,6 +46,10 @@ pub(super) fn decoded(value: &Value, shape: &Shape) -> Value {
         return value.clone();
     }
     let data = match value.data() {
+        // Labels and their like are most of an object's keys.
+        Data::Map(entries) if shape.name() == "{}text" && entries.values().all(|it| it.as_text().is_some()) => {
+            return value.clone();
+        }
         Data::Map(entries) => Data::Map(decoded_map(entries, shape)),
         Data::List(items) => {
             let shape = shape.item();
