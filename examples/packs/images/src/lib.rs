@@ -59,8 +59,9 @@ fn transform(resource: &Resource, settings: &Settings) -> Result<Outputs> {
     editor = resource.select_public(&fields).try_fold(editor, Editor::field)?;
     editor = resource.select_public(&arguments).try_fold(editor, Editor::argument)?;
     let json = props.json_text();
-    editor = search(&texts::read(&json)?, &rewrite).into_iter().fold(editor, Editor::text);
-    if json.contains("fn::secret") {
+    let texts = texts::read(&json)?;
+    editor = search(&texts, &rewrite).into_iter().fold(editor, Editor::text);
+    if texts.has_secret() {
         editor.ignored.extend(resource.select_secret(&settings.ignore).map(|place| place.path));
         editor = resource.select_secret(&fields).try_fold(editor, Editor::field)?;
         editor = resource.select_secret(&arguments).try_fold(editor, Editor::argument)?;

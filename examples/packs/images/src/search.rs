@@ -108,14 +108,15 @@ impl<'a> Search<'a, '_> {
     }
 
     fn in_text(&self, text: &'a str, names: (&'a str, &'a str)) -> Vec<Mention<'a>> {
-        let is_plain = !text.bytes().any(|byte| byte == b'/' || byte == b':');
         // An example must stay as it is, since its owner may check that.
-        if is_plain && !takes_bare_image(names.0) || names.0.starts_with("_example") {
+        if is_plain(text) && !takes_bare_image(names.0) || names.0.starts_with("_example") {
             return Vec::new();
         }
         let (mut mentions, mut parts) = (Vec::new(), Vec::new());
         each_word(text, names, &mut |word| {
-            mentions.extend(self.mention(&word, text));
+            if let Some(mention) = self.mention(&word, text) {
+                mentions.push(mention);
+            }
             if word.is_value && !word.is_part && is_part_key(word.names.0) {
                 parts.push(word);
             }
@@ -136,7 +137,7 @@ impl<'a> Search<'a, '_> {
 
     fn mention(&self, word: &Word<'a>, text: &str) -> Option<Mention<'a>> {
         let is_alone = word.is_value || word.text.len() == text.len();
-        let may_be_one = word.text.contains(['/', ':']) || is_alone && takes_bare_image(word.names.0);
+        let may_be_one = !is_plain(word.text) || is_alone && takes_bare_image(word.names.0);
         if !may_be_one {
             return None;
         }
@@ -150,6 +151,11 @@ impl<'a> Search<'a, '_> {
         let span = word.start..word.start + word.text.len();
         (certainty > Certainty::No).then_some(Mention { span, image, certainty, split: None, is_undecided: false })
     }
+}
+
+/// Whether `text` has neither a folder nor a tag.
+fn is_plain(text: &str) -> bool {
+    !text.bytes().any(|byte| byte == b'/' || byte == b':')
 }
 
 impl<'a> Mention<'a> {

@@ -19,6 +19,15 @@ impl Texts<'_> {
         matches!(self, Self::Map(entries) if entries.len() == 1 && entries[0].0.as_str() == Some("fn::unknown"))
     }
 
+    /// Whether it holds a secret, at any depth.
+    pub fn has_secret(&self) -> bool {
+        match self {
+            Self::List(items) => items.iter().any(Self::has_secret),
+            Self::Map(entries) => entries.iter().any(|(key, it)| key.as_str() == Some("fn::secret") || it.has_secret()),
+            Self::Text(_) | Self::Other => false,
+        }
+    }
+
     /// The text of the entry called `key`, if this is a map that has one.
     pub fn get(&self, key: &str) -> Option<&str> {
         let Self::Map(entries) = self else { return None };
@@ -69,10 +78,12 @@ impl<'a> Reader<'a> {
     /// Reads what follows an opening quote.
     fn text(&mut self) -> serde_json::Result<Cow<'a, str>> {
         let start = self.position;
-        let rest = &self.json[start..];
-        if let Some((plain, _)) = rest.split_once('"').filter(|(plain, _)| !plain.contains('\\')) {
-            self.position += plain.len() + 1;
-            return Ok(plain.into());
+        let rest = &self.json.as_bytes()[start..];
+        if let Some(length) = rest.iter().position(|byte| matches!(byte, b'"' | b'\\'))
+            && rest[length] == b'"'
+        {
+            self.position += length + 1;
+            return Ok(self.json[start..start + length].into());
         }
         let mut texts = serde_json::Deserializer::from_str(&self.json[start - 1..]).into_iter::<String>();
         let text = texts.next().transpose()?.unwrap_or_default();

@@ -70,8 +70,12 @@ impl<'a> Scanner<'a> {
 
     /// An item of a list is a block of its own, however far its dash is indented.
     fn indent(&mut self, line: &str) {
-        let dash = line.len() - line.trim_start().len();
-        let own = line.len() - line.trim_start().trim_start_matches("- ").trim_start().len();
+        let mut content = line.trim_start();
+        let dash = line.len() - content.len();
+        while let Some(item) = content.strip_prefix("- ") {
+            content = item;
+        }
+        let own = line.len() - content.trim_start().len();
         while self.blocks.len() > 1 && self.innermost().indentation.is_some_and(|open| open > dash) {
             self.blocks.pop();
         }
@@ -96,16 +100,16 @@ impl<'a> Scanner<'a> {
                 position += 1;
                 continue;
             }
-            let (start, word, rest) = (position, &line[position..position + length], &line[position + length..]);
+            let (start, word, rest) = (position, &line[position..position + length], &bytes[position + length..]);
             position += length;
-            let is_part =
-                rest.starts_with(['{', '$', '%', '*', '<']) || line[..start].ends_with(['}', '$', '%', '*', ')', '>']);
-            if rest.starts_with("\":") || rest.starts_with("':") || word.ends_with(':') && !is_part {
+            let is_part = matches!(rest, [b'{' | b'$' | b'%' | b'*' | b'<', ..])
+                || matches!(bytes[..start], [.., b'}' | b'$' | b'%' | b'*' | b')' | b'>']);
+            if matches!(rest, [b'"' | b'\'', b':', ..]) || bytes[position - 1] == b':' && !is_part {
                 if word != ":" {
                     self.innermost().key = Some(word.trim_end_matches(':'));
                 }
                 (is_value, flag) = (true, None);
-            } else if word.starts_with('-') || rest.trim_start().starts_with('=') {
+            } else if *byte == b'-' || line[position..].trim_start().starts_with('=') {
                 flag = Some(word).filter(|word| *word != "-");
             } else {
                 let own = self.names();
