@@ -71,6 +71,8 @@ fn install(prefix: &Path, source: &[impl AsRef<OsStr>]) -> Result<PathBuf> {
     install.arg("--locked").args(source).arg("--root").arg(prefix).arg("--target-dir").arg(&target);
     // Under another profile this build cannot pass for the checkout's own, even after an interruption. It is quicker too.
     install.arg(format!("--config=profile.release.package.{PACKAGE}.opt-level=0"));
+    // A package lacks the workspace's profile, and would build each dependency again.
+    install.arg(r#"--config=profile.release.package."*".codegen-units=1"#);
     // Any build for WebAssembly fails, as it would for a user without that target.
     install.env("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", "--there-is-no-webassembly-target");
     let installed = install.run();
