@@ -2,15 +2,15 @@
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::collections::HashSet;
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, SourceInfo, StructExpr, operators};
+use cel::common::ast::{CallExpr, EntryExpr, Expr, IdedExpr, LiteralValue, StructExpr, operators};
 
 use super::error::SyntaxError;
 use super::library;
 use super::messages::{TYPE_KEY, is_message_type};
 use super::optionals::compared_with_plain;
+use super::spans::Spans;
 use super::tree::{Comprehension, Element, Form, Kind, Node};
 use super::value::CelValue;
 use crate::base::diagnostic::{Diagnostic, nearest};
@@ -68,8 +68,8 @@ pub(super) fn compile(
     let parser = cel::Env::default().parser().enable_ident_escape_syntax(true).error_recovery_limit(1);
     let parsed = parser.max_recursion_depth(MAX_NESTING as u16).parse_with_source_info(source);
     let (root, positions) = parsed.map_err(|errors| syntax_error(source, &errors))?;
-    let mut resolver =
-        Resolver { source, positions: &positions, names, is_for_admission, locals: Vec::new(), slip: None };
+    let spans = Spans::new(source, &positions);
+    let mut resolver = Resolver { spans, names, is_for_admission, locals: Vec::new(), slip: None };
     Ok((resolver.node(&root)?, resolver.slip))
 }
 
@@ -102,8 +102,7 @@ fn syntax_error(source: &str, errors: &cel::ParseErrors) -> SyntaxError {
 }
 
 struct Resolver<'a> {
-    source: &'a str,
-    positions: &'a SourceInfo,
+    spans: Spans<'a>,
     names: &'a [Name<'a>],
     is_for_admission: bool,
     /// The variables of the comprehensions around the node at hand, the outermost first.
@@ -150,11 +149,11 @@ impl<'a> Resolver<'a> {
                 .hint("end it with `.orValue(...)`, or ask `.hasValue()`");
             self.slip.get_or_insert(SyntaxError { span: optional.span.clone(), diagnostic });
         }
-        Ok(Node { kind, span: self.span(written) })
+        Ok(Node { kind, span: self.spans.whole(written) })
     }
 
     fn message(&mut self, message: &'a StructExpr, whole: &IdedExpr) -> Resolved<Kind> {
-        let span = self.token(whole);
+        let span = self.spans.token(whole);
         let text = |text: &str| Node { kind: Kind::Literal(text.into()), span: span.clone() };
         let mut entries = vec![(text(TYPE_KEY), Element { node: text(&message.type_name), is_optional: false })];
         for entry in &message.entries {
@@ -184,7 +183,7 @@ impl<'a> Resolver<'a> {
 
     fn field(&mut self, holder: &'a IdedExpr, field: &str, is_optional: bool, whole: &IdedExpr) -> Resolved<Kind> {
         let holder = self.holder_of(holder, field, whole)?;
-        let key = Node { kind: Kind::Literal(field.into()), span: self.token(whole) };
+        let key = Node { kind: Kind::Literal(field.into()), span: self.spans.token(whole) };
         Ok(Kind::Member { holder, key: Box::new(key), is_optional })
     }
 
@@ -345,53 +344,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn error(&self, written: &IdedExpr, diagnostic: Diagnostic) -> SyntaxError {
-        SyntaxError { span: self.token(written), diagnostic }
-    }
-
-    /// The word or the sign that stands for `written`. Of a field or a call, the parser gives only the `.` or the `(`.
-    fn token(&self, written: &IdedExpr) -> Range<usize> {
-        let (start, last) = self.positions.offset_for(written.id).unwrap_or_default();
-        let start = self.source.floor_char_boundary(start as usize);
-        let sign = start..self.source.ceil_char_boundary((last as usize).saturating_add(1).max(start));
-        let after = |name: &str| {
-            let found = memchr::memmem::find(&self.source.as_bytes()[start..], name.as_bytes());
-            found.map_or(sign.clone(), |offset| start + offset..start + offset + name.len())
-        };
-        match &written.expr {
-            Expr::Select(select) => after(&select.field),
-            Expr::Call(CallExpr { func_name, args, .. }) => match &args[..] {
-                [_, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }]
-                    if func_name == operators::OPT_SELECT =>
-                {
-                    after(field)
-                }
-                _ if let Some(before) = self.source[..start].trim_end().strip_suffix(func_name) => {
-                    before.len()..before.len() + func_name.len()
-                }
-                _ => sign,
-            },
-            _ => sign,
-        }
-    }
-
-    /// From the first token of `written` to its last.
-    fn span(&self, written: &IdedExpr) -> Range<usize> {
-        let (first, last) = match &written.expr {
-            Expr::Select(select) => (Some(&*select.operand), None),
-            Expr::Call(call) => (call.target.as_deref().or(call.args.first()), call.args.last()),
-            Expr::List(list) => (None, list.elements.last()),
-            _ => (None, None),
-        };
-        let mut span = self.token(written);
-        if matches!(&written.expr, Expr::Call(_)) && self.source[span.end..].starts_with('(') {
-            span.end += 1;
-        }
-        // With one argument both are the same, and going down it twice would double the work at each level.
-        let last = last.filter(|last| first.is_none_or(|first| first.id != last.id));
-        for inner in first.into_iter().chain(last).map(|inner| self.span(inner)) {
-            span = span.start.min(inner.start)..span.end.max(inner.end);
-        }
-        span
+        SyntaxError { span: self.spans.token(written), diagnostic }
     }
 }
 
@@ -460,7 +413,7 @@ fn wrong_call(name: &str, is_method: bool) -> Diagnostic {
 fn dotted_name(written: &IdedExpr) -> Option<String> {
     match &written.expr {
         Expr::Ident(name) => Some(name.clone()),
-        Expr::Select(select) => Some(format!("{}.{}", dotted_name(&select.operand)?, select.field)),
+        Expr::Select(select) => Some(dotted_name(&select.operand)? + "." + &select.field),
         _ => None,
     }
 }

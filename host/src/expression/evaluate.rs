@@ -111,7 +111,10 @@ impl<'a> Evaluator<'a> {
             Kind::MapOptional { wraps, sides } => self.map_optional(*wraps, sides),
             Kind::Comprehension(parts) => Ok(comprehension::evaluate(self, parts, &node.span)?),
             Kind::Call { functions, arguments } => {
-                let values = arguments.iter().map(|argument| self.value(argument)).collect::<Result<_, _>>()?;
+                let mut values = Vec::with_capacity(arguments.len());
+                for argument in arguments {
+                    values.push(self.value(argument)?);
+                }
                 Ok(self.call(functions, values)?)
             }
         }
@@ -277,9 +280,15 @@ impl<'a> Evaluator<'a> {
         Ok(if wraps { CelValue::optional(Some(mapped?)) } else { mapped? })
     }
 
-    fn call(&mut self, functions: &[&Function], values: Vec<CelValue>) -> Result<CelValue, Fault> {
-        let read = values.into_iter().map(|value| self.reader.read_all(value)).collect::<Result<Vec<_>, _>>()?;
-        let Some(arguments) = read.into_iter().collect::<Option<Vec<_>>>() else { return Ok(CelValue::Unknown) };
+    fn call(&mut self, functions: &[&Function], mut arguments: Vec<CelValue>) -> Result<CelValue, Fault> {
+        // All are read even after an unknown, since the result hangs on each of them.
+        for argument in &mut arguments {
+            let unread = std::mem::replace(argument, CelValue::Unknown);
+            *argument = self.reader.read_all(unread)?.unwrap_or(CelValue::Unknown);
+        }
+        if arguments.iter().any(|argument| matches!(argument, CelValue::Unknown)) {
+            return Ok(CelValue::Unknown);
+        }
         for function in functions {
             match function.call(&arguments, &mut self.reader.meter) {
                 Err(Fault::OtherTypes) => {}

@@ -28,6 +28,7 @@ mod meter;
 mod optionals;
 mod program;
 mod reader;
+mod spans;
 #[cfg(test)]
 mod tests;
 mod tree;

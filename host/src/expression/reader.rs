@@ -75,14 +75,21 @@ impl<'a> Reader<'a> {
     }
 
     /// `value` with its top level read. Its members may still be unread.
+    #[inline]
     pub fn open(&mut self, value: CelValue) -> Result<CelValue, Fault> {
         if let Some(RelatedList { related, access }) = value.as_special() {
             let list = if related.may_be_more() { Value::unknown() } else { related.listed().clone() };
-            return self.open(CelValue::Unread(list, *access));
+            return self.open_input(&list, *access);
         }
-        let CelValue::Unread(value, access) = value else { return Ok(value) };
+        match value {
+            CelValue::Unread(input, access) => self.open_input(&input, access),
+            open => Ok(open),
+        }
+    }
+
+    fn open_input(&mut self, value: &Value, access: Access) -> Result<CelValue, Fault> {
         let unread = |member: &Value| CelValue::Unread(member.clone(), access);
-        Ok(match self.look(&value, access)? {
+        Ok(match self.look(value, access)? {
             Data::Null => CelValue::Null,
             Data::Boolean(truth) => CelValue::Bool(*truth),
             Data::Number(number) => number_of(number),

@@ -9,19 +9,20 @@
 //! | `!` | a merge cannot go into it |
 //! | `[]`, `{}` | a list of what follows, or a map of it |
 
-use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
 use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::base::diagnostic::nearest;
 use crate::model::ObjectType;
 use crate::model::value::{Data, Path, Segment, Value};
 
-type Fields = IndexMap<&'static str, &'static str>;
+/// Each key of an object is looked up in these tables. No input adds to them, so a quick hash is safe.
+type Fields = IndexMap<&'static str, &'static str, FxBuildHasher>;
 
 /// The rest of each type's row, and its fields once they are asked for.
-static TYPES: LazyLock<HashMap<&str, (&str, OnceLock<Fields>)>> = LazyLock::new(|| {
+static TYPES: LazyLock<FxHashMap<&str, (&str, OnceLock<Fields>)>> = LazyLock::new(|| {
     let rows = include_str!("shapes.txt").lines().filter_map(|row| row.split_once(' '));
     rows.map(|(name, fields)| (name, (fields, OnceLock::new()))).collect()
 });

@@ -1,17 +1,17 @@
 //! The defaults that the API server gives the built-in types.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::entries::{fill, has, is_one_of, map_at, maps_in, value};
 use crate::model::value::{Data, Map, Truth, Value};
 
 /// Those that hang on nothing, by type.
-static FIXED: LazyLock<HashMap<&str, Value>> = LazyLock::new(|| {
+static FIXED: LazyLock<FxHashMap<&str, Value>> = LazyLock::new(|| {
     let container = json!({"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File"});
     let (tcp, mode) = (json!({"protocol": "TCP"}), json!({"defaultMode": 0o644}));
     let rolling = json!({"type": "RollingUpdate"});
