@@ -66,7 +66,7 @@ impl Library {
                 }
             }
         }
-        let read: Vec<_> = policies.into_par_iter().map(Policy::read).collect();
+        let read: Vec<_> = policies.into_par_iter().with_max_len(1).map(Policy::read).collect();
         self.policies = read.into_iter().collect::<Result<_, _>>()?;
         Ok(())
     }

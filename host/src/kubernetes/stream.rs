@@ -57,7 +57,9 @@ type Parts<'a> = Vec<Cow<'a, str>>;
 pub fn patch<'a, E: Send>(inputs: &'a [Input], patcher: &Patcher<'_, E>) -> Result<Vec<Cow<'a, str>>, Error<E>> {
     let mut streams = Vec::with_capacity(inputs.len());
     for Input { name, text } in inputs {
-        let chunks = all_of(split(name, text).par_iter().map(|chunk| patch_chunk(chunk, patcher)).collect())?;
+        // A chart's few long documents lie side by side, so each must be free to go to another core.
+        let chunks = split(name, text);
+        let chunks = all_of(chunks.par_iter().with_max_len(1).map(|chunk| patch_chunk(chunk, patcher)).collect())?;
         streams.push(chunks.into_iter().flatten().collect());
     }
     Ok(join(streams))
