@@ -59,7 +59,7 @@ pub fn verdicts_on(resource: &Resource, library: &Library) -> Result<Verdicts> {
 pub fn compare(api: &Api, sets: &[Vec<Json>], context: &[Json], objects: &[Json]) -> Result<Vec<Vec<Comparison>>> {
     let mut replies = Vec::new();
     for set in sets {
-        api.set_policies(set)?;
+        api.set_policies(&set.iter().cloned().map(with_validations_on_one_line).collect::<Vec<_>>())?;
         replies.push(objects.iter().map(|object| api.create(object, true)).collect::<Result<Vec<_>>>()?);
     }
     // The server adds its defaults to what inlay has written, as it would in a deployment.
@@ -95,6 +95,33 @@ pub fn compare(api: &Api, sets: &[Vec<Json>], context: &[Json], objects: &[Json]
     Ok(all)
 }
 
+/// `document` as the server must get it to tell of each validation that fails with an error.
+///
+/// Its warning quotes the expression, and it drops a warning that holds a line break. A variable means the same in one line.
+fn with_validations_on_one_line(mut document: Json) -> Json {
+    let mut variables = document["spec"]["variables"].as_array().cloned().unwrap_or_default();
+    let Some(Json::Array(validations)) = document.pointer_mut("/spec/validations") else { return document };
+    for (index, validation) in validations.iter_mut().enumerate() {
+        let mut expression = text(&validation["expression"]).trim().to_owned();
+        if expression.contains('\n') {
+            let name = format!("validation{index}OnOneLine");
+            variables.push(json!({"name": name, "expression": expression}));
+            expression = format!("variables.{name}");
+            if validation.get("message").is_none() {
+                validation["message"] =
+                    json!(format!("failed expression: {}", one_line(text(&validation["expression"]))));
+            }
+        }
+        validation["expression"] = json!(expression);
+    }
+    document["spec"]["variables"] = json!(variables);
+    document
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 fn denials_in(verdicts: &Verdicts) -> BTreeSet<(String, String)> {
     let denials = verdicts.denials.iter();
     denials
@@ -116,7 +143,7 @@ fn outcome_of(Reply { object, warnings }: Reply) -> Outcome {
 
 /// A warning is one line, and the server cuts each short when there are many.
 fn shortened(message: &str) -> String {
-    message.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(48).collect()
+    one_line(message).chars().take(48).collect()
 }
 
 /// `stored` without what differs between any two requests, and without the items that the server adds to a Pod's lists.

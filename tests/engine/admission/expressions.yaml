@@ -96,3 +96,17 @@ spec:
     - {expression: "object.?data.key.orValue('') != 'b3Blbg=='", message: encoded}
     - {expression: "!has(object.spec) || !has(object.spec.volumes)", message: has volumes}
     - {expression: "object.?spec.containers[0].resources.requests.cpu.orValue('') != '500m'", message: respelt}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: several-lines}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [pods]}
+  validations:
+    - expression: |
+        // No Pod has this label, so the expression fails.
+        object.metadata.labels.absent
+          == 'a'
+      message: it has another value
