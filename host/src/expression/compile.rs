@@ -1,4 +1,4 @@
-//! From text to a tree. The `cel` crate parses, with its macros left as calls, and this resolves what it gives.
+//! From the parser's tree to one whose names and functions are resolved.
 
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::collections::HashSet;
@@ -10,15 +10,11 @@ use super::error::SyntaxError;
 use super::library;
 use super::messages::{TYPE_KEY, is_message_type};
 use super::optionals::compared_with_plain;
+use super::parse::parse;
 use super::spans::Spans;
-use super::tree::{Comprehension, Element, Form, Kind, Node};
+use super::tree::{Comprehension, Element, Field, Form, Kind, Node, Test};
 use super::value::CelValue;
 use crate::base::diagnostic::{Diagnostic, nearest};
-
-/// The longest expression, in bytes.
-pub const MAX_LENGTH: usize = 64 << 10;
-/// The most brackets, calls and operators that may lie within each other.
-pub const MAX_NESTING: usize = 100;
 
 /// The calls that are not functions of the library, each with whether it is a method and how it is written.
 const BUILT_IN: [(&str, bool, &str); 20] = [
@@ -61,44 +57,10 @@ pub(super) fn compile(
     names: &[Name<'_>],
     is_for_admission: bool,
 ) -> Result<(Node, Option<SyntaxError>), SyntaxError> {
-    if source.len() > MAX_LENGTH {
-        let long = Diagnostic::new(format!("this expression is longer than {} KiB", MAX_LENGTH >> 10));
-        return Err(SyntaxError { span: 0..0, diagnostic: long.hint("put its data in `vars`, or split the step") });
-    }
-    let parser = cel::Env::default().parser().enable_ident_escape_syntax(true).error_recovery_limit(1);
-    let parsed = parser.max_recursion_depth(MAX_NESTING as u16).parse_with_source_info(source);
-    let (root, positions) = parsed.map_err(|errors| syntax_error(source, &errors))?;
+    let (root, positions) = parse(source)?;
     let spans = Spans::new(source, &positions);
     let mut resolver = Resolver { spans, names, is_for_admission, locals: Vec::new(), slip: None };
     Ok((resolver.node(&root)?, resolver.slip))
-}
-
-fn syntax_error(source: &str, errors: &cel::ParseErrors) -> SyntaxError {
-    let all = &errors.errors;
-    if all.iter().any(|error| format!("{error:?}").to_lowercase().contains("recursion")) {
-        let deep = Diagnostic::new(format!("this expression is nested more than {MAX_NESTING} deep"));
-        return SyntaxError { span: 0..0, diagnostic: deep.hint("split it over several steps") };
-    }
-    let first = all.iter().find(|error| error.pos.0 > 0).or(all.first());
-    let (line, column) = first.map_or((1, 1), |error| error.pos);
-    let line_start: usize = source.split_inclusive('\n').take(line.max(1) as usize - 1).map(str::len).sum();
-    let within = source[line_start..].char_indices().nth(column.max(1) as usize - 1);
-    let start = within.map_or(source.len(), |(offset, _)| line_start + offset);
-    let rest = &source[start..];
-    let message = first.map_or("", |error| error.msg.as_str());
-    let diagnostic = match rest.chars().next() {
-        None => Diagnostic::new("the expression ends too early").hint("look for a bracket or a value that is missing"),
-        Some('\'' | '"') if message.contains("token recognition") => {
-            Diagnostic::new("this text is not closed, or has an escape that CEL lacks")
-                .hint("in a raw text such as `r'\\d+'` a backslash is itself")
-        }
-        Some(_) if !message.starts_with("Syntax error") => Diagnostic::new(format!("this is not valid CEL: {message}")),
-        Some(letter) => Diagnostic::new("the expression cannot go on like this").hint(match letter {
-            '=' => "CEL compares with `==`",
-            _ => "CEL has `&&`, `||`, `!` and `TEST ? A : B`, and a key with punctuation goes in brackets: `a['b/c']`",
-        }),
-    };
-    SyntaxError { span: start..source.ceil_char_boundary(start + 1), diagnostic }
 }
 
 struct Resolver<'a> {
@@ -183,8 +145,21 @@ impl<'a> Resolver<'a> {
 
     fn field(&mut self, holder: &'a IdedExpr, field: &str, is_optional: bool, whole: &IdedExpr) -> Resolved<Kind> {
         let holder = self.holder_of(holder, field, whole)?;
-        let key = Node { kind: Kind::Literal(field.into()), span: self.spans.token(whole) };
-        Ok(Kind::Member { holder, key: Box::new(key), is_optional })
+        Ok(with_field(holder, Field { key: field.into(), is_optional, span: self.spans.whole(whole) }))
+    }
+
+    fn index(
+        &mut self,
+        holder: &'a IdedExpr,
+        key: &'a IdedExpr,
+        is_optional: bool,
+        whole: &IdedExpr,
+    ) -> Resolved<Kind> {
+        let Expr::Literal(LiteralValue::String(key)) = &key.expr else {
+            return Ok(Kind::Index { is_optional, sides: self.nodes([holder, key])? });
+        };
+        let field = Field { key: key.inner().into(), is_optional, span: self.spans.whole(whole) };
+        Ok(with_field(Box::new(self.node(holder)?), field))
     }
 
     /// What is asked for `field`. If all its fields are known in advance, that must be one of them.
@@ -222,37 +197,44 @@ impl<'a> Resolver<'a> {
         special.map_or_else(|| self.function(name, call.target.is_some(), arguments, whole), Ok)
     }
 
+    /// The operators and plain calls that give yes, no or undecided.
+    fn test(&mut self, name: &str, arguments: &[&'a IdedExpr]) -> Resolved<Option<Test>> {
+        Ok(Some(match (name, arguments) {
+            (operators::LOGICAL_AND, &[a, b]) => logic(false, *self.nodes([a, b])?),
+            (operators::LOGICAL_OR, &[a, b]) => logic(true, *self.nodes([a, b])?),
+            (operators::LOGICAL_NOT, &[a]) => Test::Not(Box::new(self.node(a)?)),
+            (operators::EQUALS, &[a, b]) => Test::Equals { negated: false, sides: self.nodes([a, b])? },
+            (operators::NOT_EQUALS, &[a, b]) => Test::Equals { negated: true, sides: self.nodes([a, b])? },
+            (operators::LESS, &[a, b]) => Test::Order { accepted: &[Less], sides: self.nodes([a, b])? },
+            (operators::LESS_EQUALS, &[a, b]) => Test::Order { accepted: &[Less, Equal], sides: self.nodes([a, b])? },
+            (operators::GREATER, &[a, b]) => Test::Order { accepted: &[Greater], sides: self.nodes([a, b])? },
+            (operators::GREATER_EQUALS, &[a, b]) => {
+                Test::Order { accepted: &[Greater, Equal], sides: self.nodes([a, b])? }
+            }
+            (operators::IN, &[a, b]) => Test::In(self.nodes([a, b])?),
+            ("has", &[argument @ IdedExpr { expr: Expr::Select(select), .. }]) => Test::Has {
+                holder: self.holder_of(&select.operand, &select.field, argument)?,
+                key: select.field.as_str().into(),
+            },
+            _ => return Ok(None),
+        }))
+    }
+
     /// The operators and plain calls that must see unknowns, or leave some of their arguments unread.
     fn operator(&mut self, name: &str, arguments: &[&'a IdedExpr], whole: &IdedExpr) -> Resolved<Option<Kind>> {
         Ok(Some(match (name, arguments) {
-            (operators::LOGICAL_AND, &[a, b]) => Kind::Logic { decisive: false, sides: self.nodes([a, b])? },
-            (operators::LOGICAL_OR, &[a, b]) => Kind::Logic { decisive: true, sides: self.nodes([a, b])? },
             (operators::CONDITIONAL, &[test, then, otherwise]) => Kind::Choice(self.nodes([test, then, otherwise])?),
-            (operators::EQUALS, &[a, b]) => Kind::Equals { negated: false, sides: self.nodes([a, b])? },
-            (operators::NOT_EQUALS, &[a, b]) => Kind::Equals { negated: true, sides: self.nodes([a, b])? },
-            (operators::LESS, &[a, b]) => Kind::Order { accepted: &[Less], sides: self.nodes([a, b])? },
-            (operators::LESS_EQUALS, &[a, b]) => Kind::Order { accepted: &[Less, Equal], sides: self.nodes([a, b])? },
-            (operators::GREATER, &[a, b]) => Kind::Order { accepted: &[Greater], sides: self.nodes([a, b])? },
-            (operators::GREATER_EQUALS, &[a, b]) => {
-                Kind::Order { accepted: &[Greater, Equal], sides: self.nodes([a, b])? }
-            }
-            (operators::IN, &[a, b]) => Kind::In(self.nodes([a, b])?),
             (operators::ADD, &[a, b]) => Kind::Add(self.nodes([a, b])?),
             (operators::INDEX | operators::OPT_INDEX, &[holder, key]) => {
-                let (holder, key) = (Box::new(self.node(holder)?), Box::new(self.node(key)?));
-                Kind::Member { holder, key, is_optional: name == operators::OPT_INDEX }
+                self.index(holder, key, name == operators::OPT_INDEX, whole)?
             }
             (operators::OPT_SELECT, &[holder, IdedExpr { expr: Expr::Literal(LiteralValue::String(field)), .. }]) => {
                 self.field(holder, field, true, whole)?
             }
-            ("has", &[argument @ IdedExpr { expr: Expr::Select(select), .. }]) => Kind::Has {
-                holder: self.holder_of(&select.operand, &select.field, argument)?,
-                key: select.field.as_str().into(),
-            },
             ("dyn", &[value]) => self.node(value)?.kind,
             ("size", &[value]) => Kind::Size(Box::new(self.node(value)?)),
             ("string", &[value]) => Kind::Spell(Box::new(self.node(value)?)),
-            _ => return Ok(None),
+            _ => return Ok(self.test(name, arguments)?.map(Kind::Test)),
         }))
     }
 
@@ -260,7 +242,7 @@ impl<'a> Resolver<'a> {
     fn method(&mut self, name: &str, arguments: &[&'a IdedExpr]) -> Resolved<Option<Kind>> {
         let (form, variables, has_filter) = match (name, arguments) {
             ("size", &[value]) => return Ok(Some(Kind::Size(Box::new(self.node(value)?)))),
-            ("hasValue", &[value]) => return Ok(Some(Kind::HasValue(Box::new(self.node(value)?)))),
+            ("hasValue", &[value]) => return Ok(Some(Kind::Test(Test::HasValue(Box::new(self.node(value)?))))),
             ("or" | "orValue", &[a, b]) => {
                 return Ok(Some(Kind::Fallback { unwraps: name == "orValue", sides: self.nodes([a, b])? }));
             }
@@ -346,6 +328,29 @@ impl<'a> Resolver<'a> {
     fn error(&self, written: &IdedExpr, diagnostic: Diagnostic) -> SyntaxError {
         SyntaxError { span: self.spans.token(written), diagnostic }
     }
+}
+
+/// `holder.field`. A chain of fields is one node.
+fn with_field(holder: Box<Node>, field: Field) -> Kind {
+    match holder.kind {
+        Kind::Fields { holder, mut fields } => {
+            fields.push(field);
+            Kind::Fields { holder, fields }
+        }
+        _ => Kind::Fields { holder, fields: vec![field] },
+    }
+}
+
+/// `a || b` or `a && b`. A row of the same operator is one node.
+fn logic(decisive: bool, operands: [Node; 2]) -> Test {
+    let mut sides = Vec::new();
+    for operand in operands {
+        match operand.kind {
+            Kind::Test(Test::Logic { decisive: own, sides: inner }) if own == decisive => sides.extend(inner),
+            _ => sides.push(operand),
+        }
+    }
+    Test::Logic { decisive, sides }
 }
 
 /// A list of literals is a literal too, and so is made only once.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fault::Fault;
+use super::fault::{Fault, Stop};
 use super::meter::MAX_BYTES;
 use crate::base::diagnostic::Diagnostic;
 use crate::model::value::{BRIEF_CHARACTERS, CUT};
@@ -34,15 +34,11 @@ pub enum Error {
     Stopped,
 }
 
-/// A fault, and the part of the expression that had it.
-pub(super) struct Located {
-    pub fault: Fault,
-    pub part: Range<usize>,
-}
-
 impl Error {
-    pub(super) fn new(Located { fault, part }: Located, source: &str, has_read_secret: bool) -> Self {
-        let part = balanced(source, part).split_whitespace().collect::<Vec<_>>().join(" ");
+    /// A `stop` that blames no part is one of the `whole` expression.
+    pub(super) fn new(stop: Stop, source: &str, whole: &Range<usize>, has_read_secret: bool) -> Self {
+        let (fault, part) = stop.into_parts();
+        let part = balanced(source, part.as_ref().unwrap_or(whole)).split_whitespace().collect::<Vec<_>>().join(" ");
         let hint = match &fault {
             Fault::MissingKey(_) | Fault::MissingItem => Some(optional_form(&part)),
             Fault::Memory => Some("build less: `all` and `exists` hold nothing from one item to the next".to_owned()),
@@ -81,7 +77,7 @@ fn brief(text: &str) -> String {
 }
 
 /// `part` of `source`, with the brackets beside it that pair with its own. The parser does not say where those are.
-fn balanced(source: &str, part: Range<usize>) -> &str {
+fn balanced<'a>(source: &'a str, part: &Range<usize>) -> &'a str {
     let (mut start, mut end) = (source.floor_char_boundary(part.start), source.ceil_char_boundary(part.end));
     let (mut unopened, mut unclosed) = (0, 0);
     for letter in source[start..end].chars() {

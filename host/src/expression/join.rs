@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::tree::{Comprehension, Form, Kind, Node};
+use super::tree::{Comprehension, Form, Kind, Node, Test};
 use super::value::{Access, CelValue, Special};
 use crate::model::value::Segment;
 use crate::model::{Link, Related};
@@ -61,13 +61,14 @@ pub(super) fn joins(comprehension: &Comprehension, slot: usize) -> Vec<Join<'_>>
 /// Adds each join without which `test` is `neutral`.
 fn add_joins<'a>(test: &'a Node, slot: usize, neutral: bool, joins: &mut Vec<Join<'a>>) {
     let mut add = |of_item, link, key| joins.extend(path_of(of_item, slot).map(|path| Join { path, link, key }));
-    match &test.kind {
-        Kind::Equals { negated, sides } if *negated == neutral => {
+    let Kind::Test(test) = &test.kind else { return };
+    match test {
+        Test::Equals { negated, sides } if *negated == neutral => {
             add(&sides[0], Link::Is, &sides[1]);
             add(&sides[1], Link::Is, &sides[0]);
         }
-        Kind::In(sides) if !neutral => add(&sides[1], Link::Holds, &sides[0]),
-        Kind::Logic { decisive, sides } if *decisive == neutral => {
+        Test::In(sides) if !neutral => add(&sides[1], Link::Holds, &sides[0]),
+        Test::Logic { decisive, sides } if *decisive == neutral => {
             sides.iter().for_each(|side| add_joins(side, slot, neutral, joins));
         }
         _ => {}
@@ -85,10 +86,9 @@ fn path_of(node: &Node, slot: usize) -> Option<Vec<Segment>> {
 fn chain(node: &Node, slot: usize, may_be_optional: bool) -> Option<Vec<Segment>> {
     match &node.kind {
         Kind::Local(local) if *local == slot => Some(Vec::new()),
-        Kind::Member { holder, key, is_optional } if may_be_optional || !is_optional => {
-            let Kind::Literal(CelValue::Text(key)) = &key.kind else { return None };
+        Kind::Fields { holder, fields } if may_be_optional || fields.iter().all(|field| !field.is_optional) => {
             let mut path = chain(holder, slot, may_be_optional)?;
-            path.push(Segment::from(&**key));
+            path.extend(fields.iter().map(|field| Segment::from(&*field.key)));
             Some(path)
         }
         _ => None,

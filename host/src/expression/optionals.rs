@@ -2,7 +2,7 @@
 //!
 //! An optional equals no plain value, so `a.?b != true` holds whatever `a` is. A rule like that would pass everything.
 
-use super::tree::{Kind, Node};
+use super::tree::{Kind, Node, Test};
 use super::value::CelValue;
 
 /// The functions that give an optional.
@@ -11,7 +11,8 @@ const FUNCTIONS: [&str; 6] = ["optional.of", "optional.ofNonZeroValue", "optiona
 /// Whether `node` gives an optional, at least on one of its branches.
 pub(super) fn may_be_optional(node: &Node) -> bool {
     match &node.kind {
-        Kind::Member { holder, is_optional, .. } => *is_optional || may_be_optional(holder),
+        Kind::Fields { holder, fields } => fields.iter().any(|field| field.is_optional) || may_be_optional(holder),
+        Kind::Index { is_optional, sides } => *is_optional || may_be_optional(&sides[0]),
         Kind::Fallback { unwraps, .. } => !unwraps,
         Kind::MapOptional { .. } => true,
         Kind::Choice(parts) => parts[1..].iter().any(may_be_optional),
@@ -23,11 +24,11 @@ pub(super) fn may_be_optional(node: &Node) -> bool {
 /// The optional that `kind` compares with a plain value, if it does.
 pub(super) fn compared_with_plain(kind: &Kind) -> Option<&Node> {
     match kind {
-        Kind::Equals { sides, .. } => match &**sides {
+        Kind::Test(Test::Equals { sides, .. }) => match &**sides {
             [optional, other] | [other, optional] if may_be_optional(optional) && is_plain(other) => Some(optional),
             _ => None,
         },
-        Kind::In(sides) => {
+        Kind::Test(Test::In(sides)) => {
             let [wanted, holder] = &**sides;
             let holds_plain = match &holder.kind {
                 Kind::List(items) => items.iter().all(|item| is_plain(&item.node)),

@@ -1,15 +1,16 @@
 //! A compiled expression, and the three kinds of result that can be asked of it.
 
 use super::compile::{Name, compile};
-use super::comprehension::Walk;
-use super::error::{Error, Located, SyntaxError};
+use super::error::{Error, SyntaxError};
 use super::evaluate::Evaluator;
 use super::export::export;
+use super::fault::Stop;
 use super::meter::Meter;
 use super::optionals::may_be_optional;
 use super::reader::Reader;
 use super::tree::Node;
 use super::value::CelValue;
+use super::walk::Walk;
 use crate::model::value::{Marks, Truth, Value};
 
 /// An expression whose syntax, names and functions have been checked.
@@ -75,8 +76,7 @@ impl Expression {
     pub fn compute(&self, inputs: Inputs<'_>) -> Result<Evaluated<Option<Value>>, Error> {
         self.run(inputs, |evaluator| {
             let value = evaluator.value(&self.root)?;
-            let exported = export(evaluator.reader(), &value, 0);
-            let exported = exported.map_err(|fault| Located { fault, part: self.root.span.clone() })?;
+            let exported = export(evaluator.reader(), &value, 0)?;
             Ok(exported.map(|value| value.marked(&evaluator.reader().marks)))
         })
     }
@@ -85,7 +85,7 @@ impl Expression {
     pub fn evaluate(&self, inputs: Inputs<'_>) -> Result<Evaluated<Option<CelValue>>, Error> {
         self.run(inputs, |evaluator| {
             let value = evaluator.value(&self.root)?;
-            evaluator.reader().read_all(value).map_err(|fault| Located { fault, part: self.root.span.clone() })
+            Ok(evaluator.reader().read_all(value)?)
         })
     }
 
@@ -97,12 +97,12 @@ impl Expression {
     fn run<T>(
         &self,
         inputs: Inputs<'_>,
-        work: impl FnOnce(&mut Evaluator<'_>) -> Result<T, Located>,
+        work: impl FnOnce(&mut Evaluator<'_>) -> Result<T, Stop>,
     ) -> Result<Evaluated<T>, Error> {
         let mut evaluator = Evaluator::new(Reader::new(Meter::new(inputs.may_go_on)), inputs.values);
         let result = work(&mut evaluator);
         let Reader { marks, unknowns, .. } = evaluator.into_reader();
-        let result = result.map_err(|located| Error::new(located, &self.source, marks.secret))?;
+        let result = result.map_err(|stop| Error::new(stop, &self.source, &self.root.span, marks.secret))?;
         Ok(Evaluated { result, marks, unknowns: unknowns.into_values().collect() })
     }
 }

@@ -27,6 +27,17 @@ pub(super) enum Member {
     NoHolder(&'static str),
 }
 
+impl Member {
+    /// Whether it is there.
+    pub fn presence(&self) -> Truth {
+        match self {
+            Self::Present(_) => Truth::Yes,
+            Self::Perhaps(_) => Truth::Undecided,
+            Self::Absent | Self::NoHolder(_) => Truth::No,
+        }
+    }
+}
+
 /// An asset or the like, which an expression can move but not read.
 pub(super) struct Opaque(pub Value);
 
@@ -46,14 +57,26 @@ impl<'a> Reader<'a> {
     }
 
     /// The top level of `value`.
+    #[inline]
     fn look<'v>(&mut self, value: &'v Value, access: Access) -> Result<&'v Data, Fault> {
+        let (data, marks) = (value.data(), value.marks());
+        if marks.secret || !marks.dependencies.is_empty() || matches!(data, Data::Unknown) {
+            self.take_note(value, access)?;
+        }
+        self.meter.work(1)?;
+        Ok(data)
+    }
+
+    /// Keeps track of a value that is marked or unknown, as few are.
+    #[cold]
+    fn take_note(&mut self, value: &Value, access: Access) -> Result<(), Fault> {
         if value.is_secret() && !access.secrets {
             return Err(Fault::Secret);
         }
-        self.meter.work(1 + value.marks().dependencies.len())?;
+        self.meter.work(value.marks().dependencies.len())?;
         self.marks.add(value.marks());
         self.note_if_unknown(value);
-        Ok(value.data())
+        Ok(())
     }
 
     pub fn note_if_unknown(&mut self, value: &Value) -> bool {
@@ -149,6 +172,14 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// What the input `holder` has under `key`, if it is a map and has anything there.
+    #[inline]
+    pub fn entry<'v>(&mut self, holder: &'v Value, access: Access, key: &str) -> Result<Option<&'v Value>, Fault> {
+        self.meter.scan(key.len())?;
+        self.look(holder, access)?;
+        Ok(present_entry(holder, access, key))
+    }
+
     /// What `holder` has under `key`, which is open and known. No other member of an input is touched.
     pub fn member(&mut self, holder: &CelValue, key: &CelValue) -> Result<Member, Fault> {
         if let CelValue::Text(text) = key {
@@ -157,8 +188,7 @@ impl<'a> Reader<'a> {
         let found = match holder {
             CelValue::Unread(value, access) => match (self.look(value, *access)?, key) {
                 (Data::Map(_), CelValue::Text(key)) => {
-                    let entry = value.get(key).filter(|entry| !(access.nulls_are_absent && entry.is_null()));
-                    entry.map(|entry| CelValue::Unread(entry.clone(), *access))
+                    present_entry(value, *access, key).map(|entry| CelValue::Unread(entry.clone(), *access))
                 }
                 (Data::Map(_), _) => None,
                 (Data::List(items), _) => return item(items, key, |item| CelValue::Unread(item.clone(), *access)),
@@ -223,6 +253,10 @@ pub(super) fn check_depth(depth: usize) -> Result<(), Fault> {
     } else {
         Ok(())
     }
+}
+
+fn present_entry<'v>(map: &'v Value, access: Access, key: &str) -> Option<&'v Value> {
+    map.get(key).filter(|entry| !(access.nulls_are_absent && entry.is_null()))
 }
 
 fn item<T>(items: &[T], index: &CelValue, as_value: impl Fn(&T) -> CelValue) -> Result<Member, Fault> {

@@ -102,6 +102,9 @@ fn an_error_names_the_part_that_failed() {
     let missing = "object.labels.tier: there is no key `tier`: if it may be absent, write `object.labels.?tier`";
     assert!(failure("'é' != '' && object.labels.tier.trim() == 'a'").starts_with(missing));
     assert!(failure("1 + object.labels['a/b']").starts_with("object.labels['a/b']: there is no key `a/b`"));
+    assert!(failure("object.labels.tier.a['b'].c").starts_with("object.labels.tier: there is no key `tier`"));
+    assert_eq!(failure("object.?two.a.b"), "object.?two.a: a value of type int has no member `a`: ");
+    assert_eq!(failure("true && !object.two && true"), "object.two: this is of type int, not true or false: ");
     assert_eq!(failure("[(1 + 2) / int('0')]"), "(1 + 2) / int('0'): it divides by zero: ");
     assert_eq!(failure("object.two.trim()"), "object.two.trim(): this cannot be done with int: ");
 }

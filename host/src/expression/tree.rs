@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::library::Function;
 use super::value::CelValue;
@@ -18,42 +19,25 @@ pub(super) enum Kind {
     Input(String),
     /// The variable of a comprehension, counted from the outermost.
     Local(usize),
-    /// `holder.key` or `holder[key]`, or with a `?`.
-    Member {
+    /// `holder.a.b.c`. There is at least one field.
+    Fields {
         holder: Box<Node>,
-        key: Box<Node>,
+        fields: Vec<Field>,
+    },
+    /// `holder[key]` or `holder[?key]`, where the key is no literal text.
+    Index {
         is_optional: bool,
+        sides: Box<[Node; 2]>,
     },
-    /// `has(holder.key)`.
-    Has {
-        holder: Box<Node>,
-        key: CelValue,
-    },
+    Test(Test),
     List(Vec<Element>),
     Map(Vec<(Node, Element)>),
-    /// `||` if `decisive` is true, and `&&` if it is false.
-    Logic {
-        decisive: bool,
-        sides: Box<[Node; 2]>,
-    },
     /// `test ? then : otherwise`.
     Choice(Box<[Node; 3]>),
-    Equals {
-        negated: bool,
-        sides: Box<[Node; 2]>,
-    },
-    /// `<` and its like, with the orderings for which it is true.
-    Order {
-        accepted: &'static [Ordering],
-        sides: Box<[Node; 2]>,
-    },
-    In(Box<[Node; 2]>),
     Add(Box<[Node; 2]>),
     Size(Box<Node>),
     /// `string(...)`, which spells a number of the user's as it was written.
     Spell(Box<Node>),
-    /// `optional.hasValue()`.
-    HasValue(Box<Node>),
     /// `optional.orValue(other)` if it `unwraps`, and else `optional.or(other)`.
     Fallback {
         unwraps: bool,
@@ -70,6 +54,41 @@ pub(super) enum Kind {
         functions: Vec<&'static Function>,
         arguments: Vec<Node>,
     },
+}
+
+/// What gives yes, no or undecided.
+pub(super) enum Test {
+    /// `a || b || c` if `decisive` is true, and `a && b && c` if it is false.
+    Logic {
+        decisive: bool,
+        sides: Vec<Node>,
+    },
+    Not(Box<Node>),
+    Equals {
+        negated: bool,
+        sides: Box<[Node; 2]>,
+    },
+    /// `<` and its like, with the orderings for which it is true.
+    Order {
+        accepted: &'static [Ordering],
+        sides: Box<[Node; 2]>,
+    },
+    In(Box<[Node; 2]>),
+    /// `has(holder.key)`.
+    Has {
+        holder: Box<Node>,
+        key: CelValue,
+    },
+    /// `optional.hasValue()`.
+    HasValue(Box<Node>),
+}
+
+/// `.key` or `['key']`, or with a `?`.
+pub(super) struct Field {
+    pub key: Arc<str>,
+    pub is_optional: bool,
+    /// The text of its chain, from the start up to here.
+    pub span: Range<usize>,
 }
 
 /// An item of a list or the value of an entry. An optional one is left out if it is none.

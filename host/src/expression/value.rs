@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use chrono::{DateTime, FixedOffset, TimeDelta};
 
-use crate::model::value::Value;
+use crate::model::value::{Truth, Value};
 
 /// What one value costs, apart from its text.
 pub(super) const VALUE_BYTES: usize = 64;
@@ -18,6 +18,8 @@ pub type Map = indexmap::IndexMap<Key, CelValue>;
 /// A value during an evaluation. Cloning is cheap.
 #[derive(Clone)]
 #[allow(missing_docs, reason = "the first are CEL's own types")]
+// With a tag of one word, a value is moved as whole words. The processor is slow to read back smaller pieces.
+#[repr(u64)]
 pub enum CelValue {
     Null,
     Bool(bool),
@@ -109,6 +111,17 @@ impl CelValue {
         }
     }
 
+    /// What a message calls it, as the key of a map.
+    pub(super) fn spelt_as_key(&self) -> String {
+        match self {
+            Self::Text(text) => format!("`{}`", &text[..text.floor_char_boundary(1 << 10)]),
+            Self::Bool(truth) => truth.to_string(),
+            Self::Int(number) => number.to_string(),
+            Self::Uint(number) => number.to_string(),
+            other => format!("of type {}", other.type_name()),
+        }
+    }
+
     /// An input that fails the expression which uses it, with this `cause`.
     pub fn failure(cause: String) -> Self {
         Self::Special(Arc::new(Failure(cause)))
@@ -181,6 +194,12 @@ impl From<&str> for CelValue {
 impl From<bool> for CelValue {
     fn from(truth: bool) -> Self {
         Self::Bool(truth)
+    }
+}
+
+impl From<Truth> for CelValue {
+    fn from(truth: Truth) -> Self {
+        if truth == Truth::Undecided { Self::Unknown } else { Self::Bool(truth == Truth::Yes) }
     }
 }
 

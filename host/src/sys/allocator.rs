@@ -17,18 +17,22 @@ pub struct OrExit;
 
 // SAFETY: each call goes to the inner allocator unchanged, and nothing unwinds.
 unsafe impl GlobalAlloc for OrExit {
+    #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         or_exit(unsafe { Inner.alloc(layout) })
     }
 
+    #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         or_exit(unsafe { Inner.alloc_zeroed(layout) })
     }
 
+    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         or_exit(unsafe { Inner.realloc(block, layout, size) })
     }
 
+    #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         unsafe { Inner.dealloc(block, layout) }
     }

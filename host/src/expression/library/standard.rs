@@ -24,10 +24,6 @@ pub(in crate::expression) static ADD: Function = Function::new("_+_(A, B)", add)
 pub(super) const STRING: Function = Function::new("string(VALUE)", string);
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("!_(A)", |_, arguments, _| match arguments {
-        [CelValue::Bool(truth)] => Ok(CelValue::Bool(!truth)),
-        _ => Err(Fault::OtherTypes),
-    }),
     Function::new("type(VALUE)", |_, arguments, _| Ok(CelValue::Type(arguments[0].type_name()))),
     Function::new("-_(A)", reading),
     Function::new("_-_(A, B)", reading),
