@@ -49,6 +49,7 @@ fn a_policy_that_the_server_would_refuse_is_an_error_at_its_place() {
         (rule("variables.none"), "7:", "has no `none`"),
         (rule("true").replace("validations", "validation"), "7:3", "did you mean `validations`?"),
         (rule("true").replace("CREATE", "create"), "6:", "`operations` cannot be `create`"),
+        (rule("true") + &binding("validationActions: [deny]"), "12:26", "did you mean `Deny`?"),
         (rule("true") + &rule("false"), "9:", "is called `rule` too"),
         (rule("true") + "a: [\n", "", "all.yaml"),
     ] {
@@ -56,6 +57,17 @@ fn a_policy_that_the_server_would_refuse_is_an_error_at_its_place() {
         assert_eq!(run.code, 2);
     }
     check("{apiVersion: kyverno.io/v1, kind: ClusterPolicy}").fails().says("hold no ValidatingAdmissionPolicy");
+}
+
+#[test]
+fn an_expression_that_two_policies_have_reads_the_variables_of_each() {
+    let with = |name: &str, variable: &str, value: &str| {
+        let variables = format!("variables: [{{name: {variable}, expression: '{value}'}}]");
+        policy(name, "deployments", &format!("{variables}\n  validations: [{{expression: variables.holds}}]"))
+    };
+    let run = check(&(with("lax", "holds", "true") + &with("strict", "holds", "false"))).fails();
+    run.says("breaks `strict`").never_says("breaks `lax`");
+    check(&(with("lax", "holds", "true") + &with("slip", "hold", "true"))).fails().says("has no `holds`");
 }
 
 #[test]
@@ -111,6 +123,21 @@ fn a_binding_that_warns_is_advisory_and_an_exception_waives_a_policy_by_its_name
     project(&policies, "", "except: [{rules: [lable], reason: old}]")
         .inlay(&["check", "in.yaml"])
         .says("did you mean `label`?");
+}
+
+#[test]
+fn a_binding_that_names_no_action_denies() {
+    for actions in ["", "validationActions: []", "validationActions: null"] {
+        check(&(rule("false") + &binding(actions))).fails().says("breaks `rule`");
+    }
+}
+
+#[test]
+fn an_empty_name_or_namespace_of_params_is_none() {
+    let policy = rule("params.data.mode == 'open'") + "  paramKind: {apiVersion: v1, kind: ConfigMap}\n";
+    let bound = binding("validationActions: [Deny], paramRef: {name: '', namespace: '', selector: {}}");
+    let params = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: shop}, data: {mode: shut}}";
+    check(&(policy + &bound + params)).fails().says("breaks `rule`").says("0 unjudged");
 }
 
 #[test]

@@ -81,7 +81,7 @@ pub fn compare(api: &Api, sets: &[Vec<Json>], context: &[Json], objects: &[Json]
                 ours.stored = stored(&mutated.to_json(Secrets::Expose))?;
             }
             ours.denials.retain(|_| ours.stored.is_some());
-            let (matched, is_mutated) = (verdicts.matched.len(), verdicts.mutated.is_some());
+            let (matched, is_mutated) = (BTreeSet::from_iter(&verdicts.matched).len(), verdicts.mutated.is_some());
             comparisons.push(Comparison {
                 theirs: outcome_of(reply),
                 ours,

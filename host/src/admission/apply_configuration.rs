@@ -16,10 +16,10 @@ pub(super) fn apply(patch: &Value, request: &Request<'_>) -> Answer<Value> {
     if patch.as_map().is_none() {
         return Err(failed("it must give an `Object`"));
     }
-    if let Some(misfit) = request.shape.misfits(&[], patch).first() {
+    if let Some(misfit) = request.kind.shape.misfits(&[], patch).first() {
         return Err(failed(misfit.cause()));
     }
-    Merger { request }.merge(Some(&request.object), patch, &request.shape, &Path::default())
+    Merger { request }.merge(Some(&request.object), patch, &request.kind.shape, &Path::default())
 }
 
 fn failed(cause: impl std::fmt::Display) -> Open {

@@ -4,7 +4,7 @@ use super::files::Written;
 use crate::base::diagnostic::Diagnostic;
 use crate::kubernetes::Shape;
 use crate::model::ObjectType;
-use crate::model::value::{Path, Value};
+use crate::model::value::{Segment, Value};
 
 pub(super) const GROUP: &str = "admissionregistration.k8s.io";
 
@@ -30,19 +30,38 @@ pub(super) fn check(written: &Written) -> Result<(), Diagnostic> {
     if written.text(&["metadata", "name"]).is_empty() {
         return Err(Diagnostic::new("this has no `metadata.name`").at(written.locate(&[], None)));
     }
-    let mut pending = Vec::from_iter(written.value.get("spec").map(|it| (Path::from_iter(["spec"]), it)));
-    while let Some((path, value)) = pending.pop() {
-        pending.extend(value.as_list().into_iter().flatten().enumerate().map(|(index, it)| (path.join(index), it)));
-        for (key, entry) in value.as_map().into_iter().flatten().filter(|(key, _)| *key != "matchLabels") {
-            let path = path.join(key.as_str());
-            let words = WORDS.iter().find(|(field, _)| field == key).map_or(&[][..], |(_, words)| words);
-            let mut texts = entry.members().chain([entry]).filter_map(Value::as_text);
-            if let Some(wrong) = texts.find(|text| !words.is_empty() && !words.contains(text)) {
-                let unknown = Diagnostic::new(format!("`{key}` cannot be `{wrong}`"));
-                return Err(unknown.suggest(wrong, words.iter().copied()).at(written.locate(&path, None)));
-            }
-            pending.push((path, entry));
+    let Some(mut wrong) = written.value.get("spec").and_then(wrong_word) else { return Ok(()) };
+    wrong.way_back.push("spec".into());
+    wrong.way_back.reverse();
+    Err(wrong.diagnostic.at(written.locate(&wrong.way_back, None)))
+}
+
+struct WrongWord {
+    diagnostic: Diagnostic,
+    /// The path to its field, from the end.
+    way_back: Vec<Segment>,
+}
+
+/// The first field in `value` that holds a word which it may not.
+fn wrong_word(value: &Value) -> Option<WrongWord> {
+    let below = |segment: Segment, mut wrong: WrongWord| {
+        wrong.way_back.push(segment);
+        wrong
+    };
+    if let Some(items) = value.as_list() {
+        return items.iter().enumerate().find_map(|(index, item)| Some(below(index.into(), wrong_word(item)?)));
+    }
+    for (key, entry) in value.as_map()?.iter().filter(|(key, _)| *key != "matchLabels") {
+        if let Some((_, words)) = WORDS.iter().find(|(field, _)| field == key)
+            && let Some(word) = entry.members().chain([entry]).filter_map(Value::as_text).find(|it| !words.contains(it))
+        {
+            let diagnostic =
+                Diagnostic::new(format!("`{key}` cannot be `{word}`")).suggest(word, words.iter().copied());
+            return Some(WrongWord { diagnostic, way_back: vec![key.as_str().into()] });
+        }
+        if let Some(wrong) = wrong_word(entry) {
+            return Some(below(key.as_str().into(), wrong));
         }
     }
-    Ok(())
+    None
 }

@@ -16,9 +16,10 @@ pub(super) fn apply(patch: &Value, request: &Request<'_>) -> Answer<Value> {
         }
     }
     // It decodes the result strictly, unless the kind is custom.
-    if let Shape::BuiltIn(_) = request.shape {
+    if let Shape::BuiltIn(_) = request.kind.shape {
         for change in diff(&request.object, &patcher.object) {
-            if let Some(misfit) = change.after.and_then(|after| request.shape.misfits(&change.path, &after).pop()) {
+            if let Some(misfit) = change.after.and_then(|after| request.kind.shape.misfits(&change.path, &after).pop())
+            {
                 return Err(Open::Refused(format!("after its JSON Patch, {}", misfit.cause())));
             }
         }

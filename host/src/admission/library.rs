@@ -2,18 +2,21 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::check::{GROUP, check};
+use super::compiler::Compiled;
 use super::files::{self, Written};
-use super::policy::{Binding, Policy};
+use super::kind::Kind;
+use super::policy::{Binding, POLICY_KINDS, Policy};
 use crate::base::diagnostic::Diagnostic;
-use crate::kubernetes::{Shape, as_mutated};
+use crate::expression::warm_up_parser;
+use crate::kubernetes::as_mutated;
 use crate::model::value::{Data, Value};
 use crate::model::{ObjectType, Resource};
-
-pub(super) const POLICY_KINDS: [&str; 2] = ["ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
 
 /// Policies, with their bindings and what those refer to.
 #[derive(Default)]
@@ -24,6 +27,8 @@ pub struct Library {
     pub(super) objects: Vec<Resource>,
     /// The `spec` of each CustomResourceDefinition, by its group and kind.
     definitions: HashMap<(String, String), Value>,
+    /// The types that have been met, by their tokens.
+    kinds: Mutex<HashMap<String, Arc<Kind>>>,
     /// Each binding whose policy is not in the files, and that policy.
     pub stray_bindings: Vec<(String, String)>,
 }
@@ -31,6 +36,7 @@ pub struct Library {
 impl Library {
     /// Reads these files and folders.
     pub fn read(paths: &[PathBuf]) -> Result<Self, Diagnostic> {
+        rayon::spawn(warm_up_parser);
         let all = files::read(paths)?;
         let checked: Vec<_> = all.par_iter().filter(|it| is_policy(it) || is_binding(it)).map(check).collect();
         checked.into_iter().collect::<Result<(), _>>()?;
@@ -66,7 +72,8 @@ impl Library {
                 }
             }
         }
-        let read: Vec<_> = policies.into_par_iter().with_max_len(1).map(Policy::read).collect();
+        let compiled = Compiled::default();
+        let read: Vec<_> = policies.into_par_iter().with_max_len(1).map(|it| Policy::read(it, &compiled)).collect();
         self.policies = read.into_iter().collect::<Result<_, _>>()?;
         Ok(())
     }
@@ -84,16 +91,18 @@ impl Library {
     fn add_objects(&mut self, all: &[Written]) {
         for written in all {
             let object_type = type_of(written);
-            let is_param = self.policies.iter().any(|policy| is_kind_of_params(policy, object_type));
-            if is_param || (object_type.group, object_type.kind) == ("core", "Namespace") {
-                let object =
-                    Resource::new(object_type.type_token(), "", written.value.clone()).with_secret_data_marked();
-                let props = as_mutated(&object.props, &self.shape_of(object_type), &|_| Value::unknown());
-                for policy in self.policies.iter_mut().filter(|policy| is_kind_of_params(policy, object_type)) {
-                    policy.possible_params.push(props.clone());
-                }
-                self.objects.push(Resource { props, ..object });
+            let takers =
+                (0..self.policies.len()).filter(|position| self.policies[*position].takes_as_params(object_type));
+            let takers: Vec<_> = takers.collect();
+            if takers.is_empty() && (object_type.group, object_type.kind) != ("core", "Namespace") {
+                continue;
             }
+            let object = Resource::new(object_type.type_token(), "", written.value.clone()).with_secret_data_marked();
+            let props = as_mutated(&object.props, &self.kind(object_type).shape, &|_| Value::unknown());
+            for position in takers {
+                self.policies[position].possible_params.push(props.clone());
+            }
+            self.objects.push(Resource { props, ..object });
         }
     }
 
@@ -125,18 +134,18 @@ impl Library {
         parts.into()
     }
 
-    /// The `spec` of the definition of a custom kind, if that is among the files.
-    pub(super) fn definition(&self, ObjectType { group, kind, .. }: ObjectType<'_>) -> Option<&Value> {
-        if self.definitions.is_empty() { None } else { self.definitions.get(&(group.to_owned(), kind.to_owned())) }
+    /// What holds for all objects of this type.
+    pub(super) fn kind(&self, object_type: ObjectType<'_>) -> Arc<Kind> {
+        let work_out = || {
+            let definition = self.definitions.get(&(object_type.group.to_owned(), object_type.kind.to_owned()));
+            Arc::new(Kind::of(object_type, definition, &self.policies))
+        };
+        self.kinds.lock().entry(object_type.type_token()).or_insert_with(work_out).clone()
     }
 
-    pub(super) fn shape_of(&self, object_type: ObjectType<'_>) -> Shape {
-        Shape::of_kind(object_type).unwrap_or_else(|| {
-            let versions = self.definition(object_type).and_then(|spec| spec.get("versions"));
-            let is_own = |version: &&Value| version.get("name").and_then(Value::as_text) == Some(object_type.version);
-            let own = versions.into_iter().flat_map(Value::members).find(is_own);
-            Shape::CustomKind(own.and_then(|version| version.under(&["schema", "openAPIV3Schema"])).cloned())
-        })
+    /// The policies that have a rule for `kind`.
+    pub(super) fn policies_for<'a>(&'a self, kind: &Kind) -> impl Iterator<Item = &'a Policy> {
+        kind.policies.iter().map(|position| &self.policies[*position])
     }
 }
 
@@ -151,11 +160,4 @@ fn is_policy(written: &Written) -> bool {
 fn is_binding(written: &Written) -> bool {
     let ObjectType { group, kind, .. } = type_of(written);
     group == GROUP && kind.strip_suffix("Binding").is_some_and(|kind| POLICY_KINDS.contains(&kind))
-}
-
-/// Whether `policy` takes objects of this type as its params.
-fn is_kind_of_params(policy: &Policy, object_type: ObjectType<'_>) -> bool {
-    let text = |key| policy.spec.under(&["paramKind", key]).and_then(Value::as_text).unwrap_or_default();
-    let wanted = ObjectType::of(text("apiVersion"), text("kind"));
-    (wanted.group, wanted.kind) == (object_type.group, object_type.kind)
 }

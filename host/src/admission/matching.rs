@@ -2,7 +2,7 @@
 
 use super::answer::{Answer, Open, all, any, not};
 use super::constraints::{Constraints, Rule, items, texts};
-use super::policy::{Binding, Policy};
+use super::policy::{Binding, ParamKind, Policy};
 use super::request::{Operation, Request};
 use crate::model::value::{Data, Value};
 
@@ -33,7 +33,7 @@ fn meets(constraints: &Constraints, request: &Request<'_>, operation: Operation)
 
 /// Whether `rule` takes the request in some version.
 fn rule_takes(rule: &Rule, request: &Request<'_>, operation: Operation) -> Answer<bool> {
-    if !rule.names_kind(request.object_type, &request.resources) || !rule.operations.include(operation.name()) {
+    if !rule.names_kind(request.object_type, &request.kind.resources) || !rule.operations.include(operation.name()) {
         return Ok(false);
     }
     let is_in_scope =
@@ -81,16 +81,15 @@ fn selects_by<'a>(selector: &Value, label: impl Fn(&str) -> Answer<Option<&'a st
 ///
 /// The cluster may hold what the files lack, so `parameterNotFoundAction` cannot be followed.
 pub(super) fn params(policy: &Policy, binding: &Binding, request: &Request<'_>) -> Answer<Vec<Value>> {
-    let kind = policy.spec.under(&["paramKind", "kind"]).and_then(Value::as_text);
-    let (Some(kind), Some(reference)) = (kind, binding.spec.get("paramRef")) else {
-        let is_unbound = kind.is_some() && binding.spec.is_null();
+    let (Some(ParamKind { kind, .. }), Some(reference)) = (&policy.param_kind, &binding.reference) else {
+        let is_unbound = policy.param_kind.is_some() && binding.spec.is_null();
         let unbound = || request.stand_in("its params, since no binding in the files names any");
         return Ok(vec![if is_unbound { unbound() } else { Data::Null.into() }]);
     };
-    let (name, namespace) = (request.text_in(reference, &["name"])?, request.text_in(reference, &["namespace"])?);
+    let (name, namespace) = (reference.name.as_deref(), reference.namespace.as_deref());
     let mut found = Vec::new();
     for object in &policy.possible_params {
-        let is_chosen = match reference.get("selector").filter(|_| name.is_none()) {
+        let is_chosen = match reference.selector.as_ref().filter(|_| name.is_none()) {
             Some(selector) => selects(selector, object, request)?,
             None => request.text_in(object, &["metadata", "name"])? == name,
         };

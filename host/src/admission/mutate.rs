@@ -71,7 +71,7 @@ impl Mutator<'_, '_> {
                 operations.push((Operation::Update, on_update));
             }
             for (operation, applies) in operations.into_iter().filter(|(_, applies)| *applies != Ok(false)) {
-                self.verdicts.matched.insert(policy.name.clone());
+                self.verdicts.matched.push(policy.name.clone());
                 let doubt = applies.err();
                 match params(policy, binding, self.request) {
                     Ok(all) => {

@@ -1,15 +1,16 @@
 //! One policy, with its expressions compiled.
 
-use super::constraints::Constraints;
+use std::sync::Arc;
+
+use super::compiler::{Compiled, Compiler};
+use super::constraints::{Constraints, texts};
 use super::files::Written;
 use crate::base::diagnostic::Diagnostic;
-use crate::expression::{Expression, Name};
+use crate::expression::Expression;
+use crate::model::ObjectType;
 use crate::model::value::{Data, Path, Value};
 
-/// What an expression of a policy can name, beside its variables.
-const NAMES: [&str; 7] = ["object", "oldObject", "request", "params", "namespaceObject", "authorizer", "variables"];
-/// Each may use the one before, and so takes room on the stack.
-const MAX_VARIABLES: usize = 128;
+pub(super) const POLICY_KINDS: [&str; 2] = ["ValidatingAdmissionPolicy", "MutatingAdmissionPolicy"];
 
 pub(super) struct Policy {
     pub name: String,
@@ -18,65 +19,78 @@ pub(super) struct Policy {
     pub constraints: Constraints,
     /// Without any in the files, it has one that takes all that it matches.
     pub bindings: Vec<Binding>,
+    pub param_kind: Option<ParamKind>,
     /// The objects in the files that are of its `paramKind`.
     pub possible_params: Vec<Value>,
     /// Each with its name as expressions spell it: `variables.NAME`.
-    pub variables: Vec<(String, Expression)>,
-    pub conditions: Vec<Expression>,
+    pub variables: Vec<(String, Arc<Expression>)>,
+    pub conditions: Vec<Arc<Expression>>,
     pub validations: Vec<Validation>,
     /// The values of its audit annotations. They decide nothing, unless they fail.
-    pub annotations: Vec<Expression>,
+    pub annotations: Vec<Arc<Expression>>,
     pub mutations: Vec<Mutation>,
     /// Whether an expression can tell an update from a creation.
     pub asks_about_updates: bool,
 }
 
+pub(super) struct ParamKind {
+    group: String,
+    pub kind: String,
+}
+
 pub(super) struct Validation {
-    pub test: Expression,
+    pub test: Arc<Expression>,
     pub message: String,
-    pub computed_message: Option<Expression>,
+    pub computed_message: Option<Arc<Expression>>,
 }
 
 pub(super) enum Mutation {
-    JsonPatch(Expression),
-    ApplyConfiguration(Expression),
+    JsonPatch(Arc<Expression>),
+    ApplyConfiguration(Arc<Expression>),
 }
 
 pub(super) struct Binding {
     /// Null for a policy that has no binding.
     pub spec: Value,
     pub constraints: Constraints,
+    /// Its `paramRef`.
+    pub reference: Option<ParamRef>,
+    /// Whether it only warns or audits.
+    pub is_advisory: bool,
+}
+
+/// Which objects a binding gives its policy as params.
+pub(super) struct ParamRef {
+    pub name: Option<String>,
+    pub namespace: Option<String>,
+    pub selector: Option<Value>,
 }
 
 impl Binding {
     pub(super) fn of(spec: Value) -> Self {
-        Self { constraints: Constraints::read(spec.get("matchResources")), spec }
+        let reference = spec.get("paramRef").map(|reference| {
+            // To the server, an empty text is none.
+            let text = |key| reference.get(key).and_then(Value::as_text).filter(|it| !it.is_empty()).map(str::to_owned);
+            ParamRef { name: text("name"), namespace: text("namespace"), selector: reference.get("selector").cloned() }
+        });
+        // One that names no action denies, so that a slip cannot weaken its policy.
+        let actions: Vec<_> = texts(&spec, "validationActions").collect();
+        let is_advisory = !actions.is_empty() && !actions.contains(&"Deny");
+        Self { constraints: Constraints::read(spec.get("matchResources")), reference, is_advisory, spec }
     }
 
     pub(super) fn implied() -> Self {
         Self::of(Data::Null.into())
     }
-
-    /// Whether it only warns or audits.
-    pub(super) fn is_advisory(&self) -> bool {
-        self.spec
-            .get("validationActions")
-            .is_some_and(|actions| actions.members().all(|it| it.as_text() != Some("Deny")))
-    }
 }
 
 impl Policy {
-    pub(super) fn read(written: &Written) -> Result<Self, Diagnostic> {
-        let mut compiler = Compiler { written, variables: Vec::new(), asks_about_updates: false };
-        let mut variables = Vec::new();
-        for (path, variable) in compiler.items("variables") {
-            if variables.len() == MAX_VARIABLES {
-                return Err(compiler.blame(&path, format!("this policy has more than {MAX_VARIABLES} variables")));
-            }
-            let name = format!("variables.{}", variable.get("name").and_then(Value::as_text).unwrap_or_default());
-            variables.push((name.clone(), compiler.compile(&path.join("expression"))?));
-            compiler.variables.push(name);
-        }
+    pub(super) fn read<'a>(written: &'a Written, compiled: &Compiled<'a>) -> Result<Self, Diagnostic> {
+        let mut compiler = Compiler::new(written, compiled);
+        let param_kind = written.value.under(&["spec", "paramKind", "kind"]).and_then(Value::as_text).map(|kind| {
+            let group = ObjectType::of(written.text(&["spec", "paramKind", "apiVersion"]), kind).group;
+            ParamKind { group: group.to_owned(), kind: kind.to_owned() }
+        });
         let policy = Self {
             name: written.text(&["metadata", "name"]).to_owned(),
             spec: written.value.get("spec").cloned().unwrap_or_else(|| Data::Null.into()),
@@ -84,11 +98,12 @@ impl Policy {
             constraints: Constraints::read(written.value.under(&["spec", "matchConstraints"])),
             bindings: Vec::new(),
             possible_params: Vec::new(),
-            variables,
+            param_kind,
+            variables: compiler.variables()?,
             conditions: compiler.each("matchConditions", "expression")?,
-            validations: compiler.validations()?,
+            validations: validations(&mut compiler)?,
             annotations: compiler.each("auditAnnotations", "valueExpression")?,
-            mutations: compiler.mutations()?,
+            mutations: mutations(&mut compiler)?,
             asks_about_updates: compiler.asks_about_updates,
         };
         let spec = Path::from_iter(["spec"]);
@@ -101,6 +116,10 @@ impl Policy {
         Ok(policy)
     }
 
+    pub(super) fn takes_as_params(&self, object_type: ObjectType<'_>) -> bool {
+        self.param_kind.as_ref().is_some_and(|own| own.kind == object_type.kind && own.group == object_type.group)
+    }
+
     /// Whether the server admits an object on which an expression fails.
     pub(super) fn ignores_failures(&self) -> bool {
         self.spec.get("failurePolicy").and_then(Value::as_text) == Some("Ignore")
@@ -111,62 +130,27 @@ impl Policy {
     }
 }
 
-struct Compiler<'a> {
-    written: &'a Written,
-    /// The variables so far.
-    variables: Vec<String>,
-    asks_about_updates: bool,
+fn validations(compiler: &mut Compiler<'_, '_>) -> Result<Vec<Validation>, Diagnostic> {
+    let mut validations = Vec::new();
+    for (path, item) in compiler.items("validations") {
+        let text = |key| item.get(key).and_then(Value::as_text).map(str::trim).filter(|text| !text.is_empty());
+        let test = compiler.compile(&path.join("expression"))?;
+        let message = text("message").map_or(format!("failed expression: {}", test.source().trim()), str::to_owned);
+        let computed = text("messageExpression").map(|_| compiler.compile(&path.join("messageExpression")));
+        validations.push(Validation { test, message, computed_message: computed.transpose()? });
+    }
+    Ok(validations)
 }
 
-impl<'a> Compiler<'a> {
-    /// The items of a list in the policy's `spec`, each with its path.
-    fn items(&self, list: &'a str) -> impl Iterator<Item = (Path, &'a Value)> + use<'a> {
-        let items = self.written.value.under(&["spec", list]).into_iter().flat_map(Value::members);
-        items.enumerate().map(move |(index, item)| (Path::from_iter(["spec", list]).join(index), item))
+fn mutations(compiler: &mut Compiler<'_, '_>) -> Result<Vec<Mutation>, Diagnostic> {
+    let mut mutations = Vec::new();
+    for (path, item) in compiler.items("mutations") {
+        let mut compile = |key| compiler.compile(&path.join(key).join("expression"));
+        mutations.push(match item.get("patchType").and_then(Value::as_text) {
+            Some("JSONPatch") => Mutation::JsonPatch(compile("jsonPatch")?),
+            Some("ApplyConfiguration") => Mutation::ApplyConfiguration(compile("applyConfiguration")?),
+            _ => return Err(compiler.blame(&path, "`patchType` must be `JSONPatch` or `ApplyConfiguration`")),
+        });
     }
-
-    fn each(&mut self, list: &'a str, key: &str) -> Result<Vec<Expression>, Diagnostic> {
-        self.items(list).map(|(path, _)| self.compile(&path.join(key))).collect()
-    }
-
-    fn validations(&mut self) -> Result<Vec<Validation>, Diagnostic> {
-        let mut validations = Vec::new();
-        for (path, item) in self.items("validations") {
-            let text = |key| item.get(key).and_then(Value::as_text).map(str::trim).filter(|text| !text.is_empty());
-            let test = self.compile(&path.join("expression"))?;
-            let message = text("message").map_or(format!("failed expression: {}", test.source().trim()), str::to_owned);
-            let computed = text("messageExpression").map(|_| self.compile(&path.join("messageExpression")));
-            validations.push(Validation { test, message, computed_message: computed.transpose()? });
-        }
-        Ok(validations)
-    }
-
-    fn mutations(&mut self) -> Result<Vec<Mutation>, Diagnostic> {
-        let mut mutations = Vec::new();
-        for (path, item) in self.items("mutations") {
-            let mut compile = |key| self.compile(&path.join(key).join("expression"));
-            mutations.push(match item.get("patchType").and_then(Value::as_text) {
-                Some("JSONPatch") => Mutation::JsonPatch(compile("jsonPatch")?),
-                Some("ApplyConfiguration") => Mutation::ApplyConfiguration(compile("applyConfiguration")?),
-                _ => return Err(self.blame(&path, "`patchType` must be `JSONPatch` or `ApplyConfiguration`")),
-            });
-        }
-        Ok(mutations)
-    }
-
-    fn compile(&mut self, path: &Path) -> Result<Expression, Diagnostic> {
-        let Some(source) = self.written.value.at(path).and_then(Value::as_text) else {
-            return Err(self.blame(path, format!("`{path}` is missing")));
-        };
-        self.asks_about_updates |= source.contains("oldObject") || source.contains("operation");
-        let fields: Vec<_> = self.variables.iter().map(|name| name.trim_start_matches("variables.")).collect();
-        let names = NAMES.into_iter().chain(self.variables.iter().map(String::as_str));
-        let names: Vec<_> = names.map(|name| Name { name, fields: (name == "variables").then_some(&fields) }).collect();
-        Expression::compile_for_admission(source, &names)
-            .map_err(|error| error.diagnostic.at(self.written.locate(path, Some(&error.span))))
-    }
-
-    fn blame(&self, path: &Path, cause: impl std::fmt::Display) -> Diagnostic {
-        Diagnostic::new(cause).hint("the API server would refuse it too").at(self.written.locate(path, None))
-    }
+    Ok(mutations)
 }

@@ -1,13 +1,15 @@
 //! What the API server would know when it is asked to admit one object.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use serde_json::json;
 
 use super::answer::{Answer, Open};
+use super::kind::Kind;
 use super::library::Library;
 use super::namespaces::Namespaces;
-use crate::kubernetes::{Shape, as_mutated, as_validated, built_in_kinds};
+use crate::kubernetes::{as_mutated, as_validated};
 use crate::model::ObjectType;
 use crate::model::value::{Data, Map, Path, Value};
 
@@ -27,9 +29,7 @@ impl Operation {
 pub(super) struct Request<'a> {
     pub library: &'a Library,
     pub object_type: ObjectType<'a>,
-    pub shape: Shape,
-    /// What rules call its kind. Without its definition, a custom kind has several guesses.
-    pub resources: Vec<String>,
+    pub kind: Arc<Kind>,
     pub is_namespaced: Answer<bool>,
     pub may_go_on: &'a dyn Fn() -> bool,
     /// The object as it is written, with the mutations so far.
@@ -43,21 +43,20 @@ pub(super) struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub(super) fn new(
-        (object_type, written): (ObjectType<'a>, Value),
+        (object_type, kind, written): (ObjectType<'a>, Arc<Kind>, Value),
         library: &'a Library,
         namespaces: &'a Namespaces,
         may_go_on: &'a dyn Fn() -> bool,
     ) -> Self {
-        let built_in = built_in_kinds(object_type.group).find(|(kind, _)| *kind == object_type.kind).map(|it| it.1);
-        let defined =
-            library.definition(object_type).and_then(|spec| Some(spec.get("scope")?.as_text()? == "Namespaced"));
         let stated = written.under(&["metadata", "namespace"]).map(|_| true);
         let mut request = Self {
             library,
             object_type,
-            shape: library.shape_of(object_type),
-            resources: resources_of(object_type, library),
-            is_namespaced: built_in.or(defined).or(stated).ok_or(Open::Unseen("the scope of its kind".to_owned())),
+            is_namespaced: kind
+                .is_namespaced
+                .or(stated)
+                .ok_or_else(|| Open::Unseen("the scope of its kind".to_owned())),
+            kind,
             may_go_on,
             object: written.clone(),
             written: written.clone(),
@@ -69,7 +68,7 @@ impl<'a> Request<'a> {
     }
 
     pub(super) fn set_written(&mut self, written: Value) {
-        let mut object = as_mutated(&written, &self.shape, &|name| self.stand_in(name));
+        let mut object = as_mutated(&written, &self.kind.shape, &|name| self.stand_in(name));
         if let Data::Map(entries) = object.data_mut() {
             entries.insert("apiVersion".to_owned(), self.api_version().into());
             entries.insert("kind".to_owned(), self.object_type.kind.into());
@@ -94,7 +93,7 @@ impl<'a> Request<'a> {
 
     /// Moves on from mutation to validation.
     pub(super) fn finish_mutating(&mut self) {
-        self.object = as_validated(&self.object, &self.shape, &|name| self.stand_in(name));
+        self.object = as_validated(&self.object, &self.kind.shape, &|name| self.stand_in(name));
     }
 
     fn api_version(&self) -> String {
@@ -168,7 +167,7 @@ impl<'a> Request<'a> {
     pub(super) fn described(&self, operation: Operation) -> Value {
         let (group, ObjectType { version, kind, .. }) = (self.object_type.api_group(), self.object_type);
         let kind = json!({"group": group, "version": version, "kind": kind});
-        let resource = json!({"group": group, "version": version, "resource": self.resources[0]});
+        let resource = json!({"group": group, "version": version, "resource": self.kind.resources[0]});
         let mut request = Value::from_marked_json(&json!({"kind": kind, "requestKind": kind, "resource": resource,
             "requestResource": resource, "operation": operation.name(), "dryRun": false}));
         if let Data::Map(entries) = request.data_mut() {
@@ -185,23 +184,4 @@ impl<'a> Request<'a> {
 
 pub(super) fn map<const N: usize>(entries: [(&str, Value); N]) -> Value {
     entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect::<Map>().into()
-}
-
-/// What rules may call objects of this type, the likeliest first.
-pub(super) fn resources_of(object_type: ObjectType<'_>, library: &Library) -> Vec<String> {
-    if let Some(plural) = library.definition(object_type).and_then(|spec| spec.under(&["names", "plural"])?.as_text()) {
-        return vec![plural.to_owned()];
-    }
-    let kind = object_type.kind.to_ascii_lowercase();
-    let plural = match kind.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if kind == "endpoints" => kind.clone(),
-        _ if kind.ends_with(['s', 'x', 'z']) || kind.ends_with("ch") || kind.ends_with("sh") => format!("{kind}es"),
-        _ => format!("{kind}s"),
-    };
-    if built_in_kinds(object_type.group).next().is_some() {
-        vec![plural]
-    } else {
-        vec![plural, format!("{kind}s"), kind]
-    }
 }

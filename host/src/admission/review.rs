@@ -1,13 +1,12 @@
 //! All the policies of a library, on one resource.
 
 use super::answer::Stopped;
-use super::check::GROUP;
-use super::library::{Library, POLICY_KINDS};
+use super::library::Library;
 use super::mutate::mutate;
 use super::namespaces::Namespaces;
 use super::pods::{POD, PodTemplate};
 use super::policy::Policy;
-use super::request::{Request, resources_of};
+use super::request::Request;
 use super::validate::validate;
 use super::verdicts::{Denial, Verdicts};
 use crate::model::value::Value;
@@ -31,14 +30,8 @@ impl Library {
     /// Whether any policy could apply to objects of this type, or if it `takes_workloads` to their Pods.
     pub fn concerns(&self, object_type: ObjectType<'_>, takes_workloads: bool) -> bool {
         let is_workload = takes_workloads && object_type.pod_template().is_some();
-        self.policies_for(object_type).next().is_some() || is_workload && self.policies_for(POD).next().is_some()
-    }
-
-    /// The server runs no policy on a policy or a binding.
-    fn policies_for<'a>(&'a self, object_type: ObjectType<'a>) -> impl Iterator<Item = &'a Policy> {
-        let is_exempt = object_type.group == GROUP && POLICY_KINDS.iter().any(|it| object_type.kind.starts_with(it));
-        let resources = resources_of(object_type, self);
-        self.policies.iter().filter(move |policy| !is_exempt && policy.constraints.name_kind(object_type, &resources))
+        let has_policies = |object_type| !self.kind(object_type).policies.is_empty();
+        has_policies(object_type) || is_workload && has_policies(POD)
     }
 }
 
@@ -49,10 +42,11 @@ pub fn review(resource: &Resource, reviewer: &Reviewer<'_>) -> Result<Verdicts, 
         return Ok(of_patch(object_type, reviewer));
     }
     let mut verdicts = review_object(object_type, &resource.props, reviewer)?;
-    let workload = verdicts.mutated.clone().unwrap_or_else(|| resource.props.clone());
-    let Some(template) = PodTemplate::of(object_type, &workload).filter(|_| reviewer.takes_workloads) else {
+    if !reviewer.takes_workloads {
         return Ok(verdicts);
-    };
+    }
+    let workload = verdicts.mutated.clone().unwrap_or_else(|| resource.props.clone());
+    let Some(template) = PodTemplate::of(object_type, &workload) else { return Ok(verdicts) };
     let of_pod = review_object(POD, &template.pod, reviewer)?;
     // Many policies name workloads beside Pods, and need not say it twice.
     let is_new = |denial: &Denial| !verdicts.denials.iter().any(|it| it.policy == denial.policy && it.is_decided);
@@ -70,9 +64,10 @@ pub fn review(resource: &Resource, reviewer: &Reviewer<'_>) -> Result<Verdicts, 
 fn of_patch(object_type: ObjectType<'_>, reviewer: &Reviewer<'_>) -> Verdicts {
     let mut verdicts = Verdicts::default();
     let has_pods = reviewer.takes_workloads && object_type.pod_template().is_some();
-    let for_pods = reviewer.library.policies_for(POD).filter(|_| has_pods);
-    for Policy { name, .. } in reviewer.library.policies_for(object_type).chain(for_pods) {
-        verdicts.matched.insert(name.clone());
+    let library = reviewer.library;
+    let (own, pod) = (library.kind(object_type), library.kind(POD));
+    for Policy { name, .. } in library.policies_for(&own).chain(library.policies_for(&pod).filter(|_| has_pods)) {
+        verdicts.matched.push(name.clone());
         verdicts.unjudged.insert((name.clone(), "the rest of the object that this patches".to_owned()));
     }
     verdicts
@@ -80,14 +75,15 @@ fn of_patch(object_type: ObjectType<'_>, reviewer: &Reviewer<'_>) -> Verdicts {
 
 fn review_object(object_type: ObjectType<'_>, object: &Value, reviewer: &Reviewer<'_>) -> Result<Verdicts, Stopped> {
     let mut verdicts = Verdicts::default();
+    let Reviewer { library, namespaces, may_go_on, .. } = *reviewer;
+    let kind = library.kind(object_type);
     let (mut mutating, validating): (Vec<_>, Vec<_>) =
-        reviewer.library.policies_for(object_type).partition(|policy| policy.is_mutating);
+        library.policies_for(&kind).partition(|policy| policy.is_mutating);
     mutating.retain(|policy| !(reviewer.is_waived)(&policy.name));
     if mutating.is_empty() && validating.is_empty() {
         return Ok(verdicts);
     }
-    let Reviewer { library, namespaces, may_go_on, .. } = *reviewer;
-    let mut request = Request::new((object_type, object.clone()), library, namespaces, may_go_on);
+    let mut request = Request::new((object_type, kind, object.clone()), library, namespaces, may_go_on);
     let doubt = mutate(&mutating, &mut request, &mut verdicts)?;
     verdicts.mutated = (request.written != *object).then(|| request.written.clone());
     request.finish_mutating();

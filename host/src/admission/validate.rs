@@ -52,7 +52,7 @@ impl Judge<'_> {
         if applies == Ok(false) {
             return Ok(());
         }
-        self.verdicts.matched.insert(policy.name.clone());
+        self.verdicts.matched.push(policy.name.clone());
         // An unknown mutation may break a rule that holds without it.
         let is_pass_in_doubt = doubt == Some(Open::Unknown);
         let doubt = doubt.or(applies.err());

@@ -19,8 +19,8 @@ pub struct Verdicts {
     pub unjudged: BTreeSet<(String, String)>,
     /// What else there is to say of them.
     pub notes: BTreeSet<String>,
-    /// The policies that apply to the object, or may.
-    pub matched: BTreeSet<String>,
+    /// The policies that apply to the object, or may. One may be named more than once.
+    pub matched: Vec<String>,
 }
 
 /// A policy's objection.
@@ -51,7 +51,7 @@ impl Verdicts {
             Some(Open::Stopped) => return Err(Stopped),
             Some(Open::Unseen(need)) => _ = self.unjudged.insert((name, need.clone())),
             _ => {
-                let (is_decided, is_advisory) = (doubt.is_none(), binding.is_advisory());
+                let (is_decided, is_advisory) = (doubt.is_none(), binding.is_advisory);
                 let denial = Denial { policy: name, path: Path::default(), message, is_decided, is_advisory };
                 if !self.denials.contains(&denial) {
                     self.denials.push(denial);

@@ -17,7 +17,7 @@ type Unseen<'a> = dyn Fn(&str) -> Value + 'a;
 
 /// `object`, which has this `shape`, as mutating policies see it.
 pub fn as_mutated(object: &Value, shape: &Shape, unseen: &Unseen<'_>) -> Value {
-    let mut object = decoded(object, shape);
+    let mut object = decoded(object, shape.clone());
     if shape.name() == "core/Pod"
         && let Data::Map(entries) = object.data_mut()
         && let Some(spec) = map_at(entries, &["spec"])

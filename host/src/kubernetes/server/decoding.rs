@@ -2,7 +2,7 @@
 
 use super::{defaults, quantity};
 use crate::kubernetes::shape::Shape;
-use crate::model::value::{Data, Map, Value};
+use crate::model::value::{Data, Map, Marks, Source, Value};
 
 /// The fields that Go keeps as a plain boolean or number, and so leaves out when they are false or 0.
 const DROPPED_WHEN_ZERO: [&str; 21] = [
@@ -40,28 +40,41 @@ const KEPT_WHEN_EMPTY: [&str; 7] = [
 ];
 
 /// `value`, which has this `shape`, decoded and with its defaults.
-pub(super) fn decoded(value: &Value, shape: &Shape) -> Value {
+pub(super) fn decoded(value: &Value, shape: Shape) -> Value {
     // The schemas in a definition are large, and have no defaults.
     if matches!(shape, Shape::Open) || shape.name() == "apiextensions.JSONSchemaProps" {
         return value.clone();
     }
-    let data = match value.data() {
+    match value.data() {
         // Labels and their like are most of an object's keys.
         Data::Map(entries) if shape.name() == "{}text" && entries.values().all(|it| it.as_text().is_some()) => {
-            return value.clone();
+            value.clone()
         }
-        Data::Map(entries) => Data::Map(decoded_map(entries, shape)),
-        Data::List(items) => {
-            let shape = shape.item();
-            Data::List(items.iter().map(|item| decoded(item, &shape)).collect())
-        }
-        _ if shape.name() != "quantity" => return value.clone(),
+        Data::Map(_) | Data::List(_) => Value::lazy(Undecoded { written: value.clone(), shape }),
+        _ if shape.name() != "quantity" => value.clone(),
         _ => match value.spelling() {
-            Some(text) => Data::Text(quantity::respelt(&text).unwrap_or_else(|| text.into_owned())),
-            None => return value.clone(),
+            Some(text) => {
+                Value::from(quantity::respelt(&text).unwrap_or_else(|| text.into_owned())).marked(value.marks())
+            }
+            None => value.clone(),
         },
-    };
-    Value::new(data, value.marks().clone())
+    }
+}
+
+/// A map or a list. Policies look into few of an object's, so each is decoded when it is first read.
+struct Undecoded {
+    written: Value,
+    shape: Shape,
+}
+
+impl Source for Undecoded {
+    fn decode(&self) -> (Data, Marks) {
+        let data = match self.written.as_map() {
+            Some(entries) => Data::Map(decoded_map(entries, &self.shape)),
+            None => Data::List(self.written.members().map(|item| decoded(item, self.shape.item())).collect()),
+        };
+        (data, self.written.marks().clone())
+    }
 }
 
 fn decoded_map(written: &Map, shape: &Shape) -> Map {
@@ -83,7 +96,7 @@ fn decoded_map(written: &Map, shape: &Shape) -> Map {
     }
     // A field that the table lacks may be one of a newer Kubernetes, so it stays.
     for (key, value) in &mut entries {
-        *value = decoded(value, &shape.entry(key).unwrap_or(Shape::Open));
+        *value = decoded(value, shape.entry(key).unwrap_or(Shape::Open));
     }
     entries
 }
