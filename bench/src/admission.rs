@@ -47,10 +47,12 @@ pub fn measure(inlay: &Path, policies: &[PathBuf], objects: &[PathBuf], rounds: 
         let all = [validating.concat(), context].concat();
         hide_fields(&all, &objects)?;
         api.set_policies(&validating.concat())?;
+        // A turn of inlay's is over in milliseconds, so a few of them would tell more of the machine's other load.
+        let rounds = 3 * rounds;
         race_judging(&api, &all, &objects, rounds)?;
         // For a while the server checks the types in its new policies, on the cores that loading would use.
         drop(api);
-        race_loading(inlay, &all, 3 * rounds)?;
+        race_loading(inlay, &all, rounds)?;
     }
     ensure!(wrong == 0, "{wrong} verdicts differ");
     Ok(())
