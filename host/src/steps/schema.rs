@@ -1,6 +1,6 @@
 //! Checking a value against a JSON Schema, with errors that point at the line.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
@@ -28,7 +28,8 @@ pub(super) fn check(schema: &Json, value: &Value, what: &str, origin: &Origin) -
 
 /// Has another core compile the schema that all schemas are held to, while the caller loads its packs.
 pub(super) fn prepare() {
-    rayon::spawn(|| _ = jsonschema::meta::validate(&Json::Object(serde_json::Map::new())));
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| rayon::spawn(|| _ = jsonschema::meta::validate(&Json::Object(serde_json::Map::new()))));
 }
 
 /// A schema that is ready to check many values.

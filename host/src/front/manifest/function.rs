@@ -78,7 +78,8 @@ fn is_resource_list(document: &Value) -> bool {
 
 /// Whether what follows the last `---` is a document of another kind. That tells of most streams without going through them.
 fn ends_in_other_document(text: &str) -> bool {
-    let Some(last) = memchr::memmem::rfind(text.as_bytes(), b"\n---\n") else { return false };
+    let is_alone_on_line = |start: &usize| text[start + "\n---".len()..].starts_with(['\n', '\r']);
+    let Some(last) = memchr::memmem::rfind_iter(text.as_bytes(), b"\n---").find(is_alone_on_line) else { return false };
     let is_other = |parsed: Parsed<'_>| parsed.value().is_some_and(|document| !is_resource_list(document));
     stream::split("", &text[last + 1..]).iter().any(|chunk| chunk.parse().is_ok_and(is_other))
 }
@@ -126,6 +127,7 @@ mod tests {
         assert!(is_recognised(&format!("---\n{list}---\n# The end\n")));
         assert!(!is_recognised(&format!("{list}---\n{other}")));
         assert!(!is_recognised(&format!("{other}---\n{list}")));
+        assert!(ends_in_other_document(&format!("{list}---\n{other}").replace('\n', "\r\n")));
     }
 
     #[test]
