@@ -126,16 +126,28 @@ fn admissible(api: &Api, mut objects: Vec<Json>, context: &mut Vec<Json>) -> Res
 fn bound(api: &Api, policy: Json, documents: &[Json], context: &mut Vec<Json>) -> Result<Vec<Json>> {
     let mut binding = binding_of(&policy);
     if let Some(params) = documents.iter().find(|document| document["kind"] == policy["spec"]["paramKind"]["kind"]) {
-        if !context.contains(params) {
-            api.create(params, false)?.object.map_err(anyhow::Error::msg)?;
-            context.push(params.clone());
-        }
+        let params = created_once(api, params, context)?;
         binding["spec"]["paramRef"] = json!({"name": params["metadata"]["name"], "parameterNotFoundAction": "Deny"});
         if let Some(namespace) = params["metadata"].get("namespace") {
             binding["spec"]["paramRef"]["namespace"] = namespace.clone();
         }
     }
     Ok(vec![policy, binding])
+}
+
+/// Adds `object` to the server and to the `context`, and returns it with the namespace in which the server has put it.
+fn created_once(api: &Api, object: &Json, context: &mut Vec<Json>) -> Result<Json> {
+    let is_same =
+        |known: &&Json| known["kind"] == object["kind"] && known["metadata"]["name"] == object["metadata"]["name"];
+    if let Some(known) = context.iter().find(is_same) {
+        return Ok(known.clone());
+    }
+    let (stored, mut object) = (api.create(object, false)?.object.map_err(anyhow::Error::msg)?, object.clone());
+    if let Some(namespace) = stored["metadata"].get("namespace") {
+        object["metadata"]["namespace"] = namespace.clone();
+    }
+    context.push(object.clone());
+    Ok(object)
 }
 
 /// Prints how many results are equal. There is one for each policy and each object that either side takes it to match.

@@ -141,6 +141,22 @@ fn an_empty_name_or_namespace_of_params_is_none() {
 }
 
 #[test]
+fn params_that_state_no_namespace_are_not_taken_to_lie_in_every_one() {
+    let run = |reference: &str, object: &str| {
+        let policy = rule("params.data.mode == 'open'") + "  paramKind: {apiVersion: v1, kind: ConfigMap}\n";
+        let bound = binding(&format!("validationActions: [Deny], paramRef: {{name: a, {reference}}}"));
+        let params = "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {mode: open}}";
+        let stack = project(&(policy + &bound + params), "", "");
+        stack.write("in.yaml", object).unwrap();
+        stack.inlay(&["check", "--strict", "in.yaml"])
+    };
+    run("", WEB).fails().says("needs the namespace of its params, which that ConfigMap does not state");
+    run("namespace: rules", WEB).succeeds();
+    run("", &WEB.replace("shop", "default")).succeeds();
+    run("", &WEB.replace(", namespace: shop", "")).succeeds();
+}
+
+#[test]
 fn a_template_is_held_to_the_policies_for_pods_only_on_request() {
     let owned = "validations: [{expression: 'has(object.metadata.ownerReferences)'}, \
                  {expression: \"object.spec.containers.all(c, c.imagePullPolicy != 'Always')\", message: pulled}]";

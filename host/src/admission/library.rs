@@ -98,9 +98,10 @@ impl Library {
                 continue;
             }
             let object = Resource::new(object_type.type_token(), "", written.value.clone()).with_secret_data_marked();
-            let props = as_mutated(&object.props, &self.kind(object_type).shape, &|_| Value::unknown());
+            let kind = self.kind(object_type);
+            let props = as_mutated(&object.props, &kind.shape, &|_| Value::unknown());
             for position in takers {
-                self.policies[position].possible_params.push(props.clone());
+                self.policies[position].add_params(props.clone(), kind.is_namespaced == Some(true));
             }
             self.objects.push(Resource { props, ..object });
         }

@@ -81,7 +81,8 @@ fn selects_by<'a>(selector: &Value, label: impl Fn(&str) -> Answer<Option<&'a st
 ///
 /// The cluster may hold what the files lack, so `parameterNotFoundAction` cannot be followed.
 pub(super) fn params(policy: &Policy, binding: &Binding, request: &Request<'_>) -> Answer<Vec<Value>> {
-    let (Some(ParamKind { kind, .. }), Some(reference)) = (&policy.param_kind, &binding.reference) else {
+    let (Some(ParamKind { kind, is_namespaced, .. }), Some(reference)) = (&policy.param_kind, &binding.reference)
+    else {
         let is_unbound = policy.param_kind.is_some() && binding.spec.is_null();
         let unbound = || request.stand_in("its params, since no binding in the files names any");
         return Ok(vec![if is_unbound { unbound() } else { Data::Null.into() }]);
@@ -94,6 +95,9 @@ pub(super) fn params(policy: &Policy, binding: &Binding, request: &Request<'_>) 
             None => request.text_in(object, &["metadata", "name"])? == name,
         };
         let is_in_reach = || match (request.text_in(object, &["metadata", "namespace"])?, namespace) {
+            (None, None) if *is_namespaced && !is_in_default_namespace(request)? => {
+                Err(Open::Unseen(format!("the namespace of its params, which that {kind} does not state")))
+            }
             (None, _) => Ok(true),
             (own, Some(_)) => Ok(own == namespace),
             (own, None) => Ok(own == request.text_in(&request.object, &["metadata", "namespace"])?),
@@ -107,4 +111,12 @@ pub(super) fn params(policy: &Policy, binding: &Binding, request: &Request<'_>) 
         return Err(Open::Unseen(format!("its params, the {kind} {which}, which the files lack")));
     }
     Ok(found)
+}
+
+/// Whether the object lies where a client puts those that state no namespace.
+fn is_in_default_namespace(request: &Request<'_>) -> Answer<bool> {
+    if request.is_namespaced == Ok(false) {
+        return Ok(false);
+    }
+    Ok(matches!(request.text_in(&request.written, &["metadata", "namespace"])?, None | Some("default")))
 }

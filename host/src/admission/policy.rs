@@ -36,6 +36,8 @@ pub(super) struct Policy {
 pub(super) struct ParamKind {
     group: String,
     pub kind: String,
+    /// False too for a custom kind whose definition is not at hand.
+    pub is_namespaced: bool,
 }
 
 pub(super) struct Validation {
@@ -89,7 +91,7 @@ impl Policy {
         let mut compiler = Compiler::new(written, compiled);
         let param_kind = written.value.under(&["spec", "paramKind", "kind"]).and_then(Value::as_text).map(|kind| {
             let group = ObjectType::of(written.text(&["spec", "paramKind", "apiVersion"]), kind).group;
-            ParamKind { group: group.to_owned(), kind: kind.to_owned() }
+            ParamKind { group: group.to_owned(), kind: kind.to_owned(), is_namespaced: false }
         });
         let policy = Self {
             name: written.text(&["metadata", "name"]).to_owned(),
@@ -118,6 +120,14 @@ impl Policy {
 
     pub(super) fn takes_as_params(&self, object_type: ObjectType<'_>) -> bool {
         self.param_kind.as_ref().is_some_and(|own| own.kind == object_type.kind && own.group == object_type.group)
+    }
+
+    /// Adds an object of its `paramKind`, which `is_namespaced` or not.
+    pub(super) fn add_params(&mut self, object: Value, is_namespaced: bool) {
+        self.possible_params.push(object);
+        if let Some(kind) = &mut self.param_kind {
+            kind.is_namespaced = is_namespaced;
+        }
     }
 
     /// Whether the server admits an object on which an expression fails.
