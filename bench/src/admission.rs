@@ -109,11 +109,9 @@ fn admissible(api: &Api, mut objects: Vec<Json>, context: &mut Vec<Json>) -> Res
     }
     objects.retain(|object| object["kind"] != "CustomResourceDefinition" && object["metadata"]["name"].is_string());
     let mut taken = Vec::new();
-    for mut object in objects {
+    for object in objects {
         if let Ok(stored) = api.create(&object, true)?.object {
-            if let Some(namespace) = stored["metadata"].get("namespace") {
-                object["metadata"]["namespace"] = namespace.clone();
-            }
+            let object = in_namespace_of(&stored, object);
             if !taken.contains(&object) {
                 taken.push(object);
             }
@@ -142,12 +140,18 @@ fn created_once(api: &Api, object: &Json, context: &mut Vec<Json>) -> Result<Jso
     if let Some(known) = context.iter().find(is_same) {
         return Ok(known.clone());
     }
-    let (stored, mut object) = (api.create(object, false)?.object.map_err(anyhow::Error::msg)?, object.clone());
+    let stored = api.create(object, false)?.object.map_err(anyhow::Error::msg)?;
+    let object = in_namespace_of(&stored, object.clone());
+    context.push(object.clone());
+    Ok(object)
+}
+
+/// `object`, with the namespace that the server has given its `stored` form, if it has one.
+fn in_namespace_of(stored: &Json, mut object: Json) -> Json {
     if let Some(namespace) = stored["metadata"].get("namespace") {
         object["metadata"]["namespace"] = namespace.clone();
     }
-    context.push(object.clone());
-    Ok(object)
+    object
 }
 
 /// Prints how many results are equal. There is one for each policy and each object that either side takes it to match.

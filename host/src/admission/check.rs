@@ -30,38 +30,26 @@ pub(super) fn check(written: &Written) -> Result<(), Diagnostic> {
     if written.text(&["metadata", "name"]).is_empty() {
         return Err(Diagnostic::new("this has no `metadata.name`").at(written.locate(&[], None)));
     }
-    let Some(mut wrong) = written.value.get("spec").and_then(wrong_word) else { return Ok(()) };
-    wrong.way_back.push("spec".into());
-    wrong.way_back.reverse();
-    Err(wrong.diagnostic.at(written.locate(&wrong.way_back, None)))
+    written.value.get("spec").map_or(Ok(()), |spec| check_words(written, spec, &mut vec!["spec".into()]))
 }
 
-struct WrongWord {
-    diagnostic: Diagnostic,
-    /// The path to its field, from the end.
-    way_back: Vec<Segment>,
-}
-
-/// The first field in `value` that holds a word which it may not.
-fn wrong_word(value: &Value) -> Option<WrongWord> {
-    let below = |segment: Segment, mut wrong: WrongWord| {
-        wrong.way_back.push(segment);
-        wrong
-    };
-    if let Some(items) = value.as_list() {
-        return items.iter().enumerate().find_map(|(index, item)| Some(below(index.into(), wrong_word(item)?)));
+/// Refuses the first field in `value`, which lies at `path`, that holds a word which it may not.
+fn check_words(written: &Written, value: &Value, path: &mut Vec<Segment>) -> Result<(), Diagnostic> {
+    for (index, item) in value.as_list().into_iter().flatten().enumerate() {
+        path.push(index.into());
+        check_words(written, item, path)?;
+        path.pop();
     }
-    for (key, entry) in value.as_map()?.iter().filter(|(key, _)| *key != "matchLabels") {
+    for (key, entry) in value.as_map().into_iter().flatten().filter(|(key, _)| *key != "matchLabels") {
+        path.push(key.as_str().into());
         if let Some((_, words)) = WORDS.iter().find(|(field, _)| field == key)
             && let Some(word) = entry.members().chain([entry]).filter_map(Value::as_text).find(|it| !words.contains(it))
         {
-            let diagnostic =
-                Diagnostic::new(format!("`{key}` cannot be `{word}`")).suggest(word, words.iter().copied());
-            return Some(WrongWord { diagnostic, way_back: vec![key.as_str().into()] });
+            let unknown = Diagnostic::new(format!("`{key}` cannot be `{word}`"));
+            return Err(unknown.suggest(word, words.iter().copied()).at(written.locate(path, None)));
         }
-        if let Some(wrong) = wrong_word(entry) {
-            return Some(below(key.as_str().into(), wrong));
-        }
+        check_words(written, entry, path)?;
+        path.pop();
     }
-    None
+    Ok(())
 }

@@ -71,7 +71,10 @@ impl Source for Undecoded {
     fn decode(&self) -> (Data, Marks) {
         let data = match self.written.as_map() {
             Some(entries) => Data::Map(decoded_map(entries, &self.shape)),
-            None => Data::List(self.written.members().map(|item| decoded(item, self.shape.item())).collect()),
+            None => {
+                let shape = self.shape.item();
+                Data::List(self.written.members().map(|item| decoded(item, shape.clone())).collect())
+            }
         };
         (data, self.written.marks().clone())
     }
